@@ -1,0 +1,1 @@
+"""The rules: cards, variants, states, views and records. Standard library only."""

@@ -1,0 +1,98 @@
+"""Where shuffles come from.
+
+Stored matches keep only their key, so the derivations here are a storage format: never change them.
+"""
+
+import hashlib
+import hmac
+import os
+import struct
+from collections.abc import Sequence
+from random import Random
+from typing import TypeVar
+
+from arena.games.cards import Card
+
+T = TypeVar("T")
+
+
+def new_key(seed: str | None = None) -> bytes:
+    """Return a secret 256-bit key, or the guessable one that a chosen seed stands for."""
+    if seed is None:
+        return os.urandom(32)
+    return hashlib.sha256(b"seed/" + seed.encode("utf-8", "surrogatepass")).digest()
+
+
+def key_hash(key: bytes) -> str:
+    """Return the commitment that a tournament publishes before it plays."""
+    return hashlib.sha256(key).hexdigest()
+
+
+def derive(key: bytes, label: str) -> bytes:
+    return hmac.digest(key, label.encode(), "sha256")
+
+
+def shuffled(key: bytes, items: Sequence[T]) -> list[T]:
+    """Order the items by 64-bit lots drawn from SHAKE-256 of the key."""
+    count = len(items)
+    lots = struct.unpack(f">{count}Q", hashlib.shake_256(key).digest(8 * count))
+    return [items[index] for index in sorted(range(count), key=lots.__getitem__)]
+
+
+class Deal:
+    """All the shuffles of one game."""
+
+    def shuffle(self, hand: int, deck: Sequence[Card]) -> list[Card]:
+        """Return the deck as it lies before hand number `hand` (from 0) is dealt, top card first."""
+        raise NotImplementedError
+
+
+class KeyedDeal(Deal):
+    def __init__(self, key: bytes) -> None:
+        self.key = key
+
+    def shuffle(self, hand: int, deck: Sequence[Card]) -> list[Card]:
+        return shuffled(derive(self.key, f"hand/{hand}"), deck)
+
+
+class RandomDeal(Deal):
+    """Shuffles for simulations, where nothing is secret."""
+
+    def __init__(self, rng: Random) -> None:
+        self.seed = rng.getrandbits(64)
+
+    def shuffle(self, hand: int, deck: Sequence[Card]) -> list[Card]:
+        return shuffled(struct.pack(">QI", self.seed, hand), deck)
+
+
+class MatchDeals:
+    """The cards and the seating of every game of a match.
+
+    With `fresh_attempt`, each rotation has cards of its own, and so has each attempt at the match.
+    """
+
+    def __init__(self, key: bytes, players: int, fresh_attempt: int | None = None) -> None:
+        self.key = key
+        self.players = players
+        self.fresh_attempt = fresh_attempt
+
+    def _game_key(self, deal: int, rotation: int) -> bytes:
+        if self.fresh_attempt is None:
+            return derive(self.key, f"deal/{deal}")
+        return derive(self.key, f"deal/{deal}/rotation/{rotation}/attempt/{self.fresh_attempt}")
+
+    def deal(self, deal: int, rotation: int) -> KeyedDeal:
+        return KeyedDeal(self._game_key(deal, rotation))
+
+    def seating(self, deal: int, rotation: int) -> list[int]:
+        """Return, for each seat, the position in the match's list of bots of the one who sits there."""
+        order = shuffled(derive(self.key, f"seating/{deal}"), range(self.players))
+        return order[rotation:] + order[:rotation]
+
+    def secret(self, deal: int, rotation: int, seat: int) -> bytes:
+        """Return bytes for a seat's ids and random numbers, which tell nothing about the cards."""
+        return derive(self._game_key(deal, rotation), f"rotation/{rotation}/seat/{seat}")
+
+
+def match_key(tournament_key: bytes, number: int) -> bytes:
+    return derive(tournament_key, f"match/{number}")

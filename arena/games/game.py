@@ -1,0 +1,154 @@
+"""The interface that every game offers: a variant is the rules, a state is one play of them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from random import Random
+from typing import Final, NamedTuple
+
+from arena.games.actions import Action
+from arena.games.cards import Card
+from arena.games.deals import Deal
+from arena.games.scene import Scene
+
+NOBODY: Final = -1
+EVERYONE: Final = -1
+"""As an audience: a bit mask with every seat's bit set."""
+
+OptionValue = bool | int | str
+Layout = dict[str, list[Card] | list[list[Card]]]
+"""One hand's cards as dealt, under the keys that a record uses."""
+
+
+class Event(NamedTuple):
+    """Something that a seat saw happen. Each family's .proto file lists its kinds."""
+
+    kind: str
+    seat: int = NOBODY
+    cards: tuple[str, ...] = ()
+    """Cards, ranks or a suit."""
+    numbers: tuple[float, ...] = ()
+
+
+class HandResult(NamedTuple):
+    points: tuple[float, ...]
+    """By seat: game points, penalties or the place score."""
+    details: Mapping[str, tuple[int, ...]]
+    """Further figures by seat, under their keys in `arena replay check`."""
+
+
+class Figure(NamedTuple):
+    """One of a game's own statistics about a bot, such as its pick rate."""
+
+    label: str
+    value: float
+    is_share: bool
+    samples: int
+
+
+class View:
+    """All that one seat knows. It never changes, and holds no reference to the state."""
+
+    def __init__(self, seat: int) -> None:
+        self.seat = seat
+
+    def sample_state(self, rng: Random) -> "State":
+        """Return a full state, with this seat to move, that agrees with all that the seat knows."""
+        raise NotImplementedError
+
+
+class State(ABC):
+    """One game in progress. It deals each hand itself, and leaves forced moves to the caller."""
+
+    def __init__(self) -> None:
+        self.to_move = NOBODY
+        """The seat to act; NOBODY once the game is over."""
+        self.hand = 0
+        """The number of the hand in play, from 0."""
+        self.results: list[HandResult] = []
+        self.log: list[tuple[int, Event]] | None = None
+        """Events with their audiences, one bit a seat. Copies and sampled states keep none."""
+
+    @property
+    def finished(self) -> bool:
+        return self.to_move == NOBODY
+
+    def events(self, seat: int, since: int = 0) -> list[Event]:
+        """Return what the seat saw from position `since` of the log on."""
+        if self.log is None:
+            return []
+        bit = 1 << seat
+        return [event for audience, event in self.log[since:] if audience & bit]
+
+    @abstractmethod
+    def legal(self) -> list[Action]:
+        """Return the actions open to `to_move`, in an order that depends only on its view."""
+
+    @abstractmethod
+    def apply(self, action: str) -> None:
+        """Play an action in canonical text, or raise IllegalActionError and change nothing."""
+
+    @abstractmethod
+    def view(self, seat: int) -> View: ...
+
+    @abstractmethod
+    def scores(self) -> list[float]:
+        """Return the game scores by seat, from the hands finished so far. Higher is better."""
+
+    @abstractmethod
+    def copy(self) -> "State": ...
+
+    @abstractmethod
+    def playout(self, rng: Random) -> int:
+        """Play uniformly random actions to the end of this hand, and return how many were played."""
+
+    @abstractmethod
+    def scene(self, seat: int | None) -> Scene:
+        """Return the table as the seat sees it or, for None, with all cards open."""
+
+    @abstractmethod
+    def counts(self, seat: int) -> dict[str, float]:
+        """Return counters from the finished hands. Summed over games, they feed `Variant.figures`."""
+
+
+class Variant(ABC):
+    """A game with all its options resolved. Equal rules have equal specs."""
+
+    def __init__(self, spec: str, players: int, hands: int, rules_version: int) -> None:
+        self.spec = spec
+        self.players = players
+        self.hands = hands
+        self.rules_version = rules_version
+        """Raised whenever a correction changes how a stored game would replay."""
+
+    @abstractmethod
+    def start(self, deal: Deal, logged: bool = True) -> State:
+        """Deal the first hand. A game that is not `logged` keeps no events, and runs faster."""
+
+    @abstractmethod
+    def parse_action(self, text: str) -> Action:
+        """Return the canonical form of an action as a person typed it, or raise MalformedError."""
+
+    @abstractmethod
+    def deck(self) -> list[Card]:
+        """Return the cards in the fixed order that `Deal.shuffle` is given."""
+
+    @abstractmethod
+    def lay_out(self, hand: int, shuffled: Sequence[Card]) -> Layout:
+        """Say where each card of a shuffled deck goes in hand number `hand`."""
+
+    @abstractmethod
+    def narrate(self, event: Event, names: Sequence[str]) -> str:
+        """Tell an event in one line, calling the seats by these names; empty if not worth telling."""
+
+    @abstractmethod
+    def explain(self) -> list[tuple[str, str]]:
+        """Return the rules as configured, as (heading, paragraph) pairs in a card player's words."""
+
+    @abstractmethod
+    def figures(self, counts: Mapping[str, float]) -> list[Figure]: ...
+
+
+def place_scores(standing: Sequence[float]) -> list[float]:
+    """Return (opponents behind − opponents ahead) / (players − 1) for each seat; higher stands ahead."""
+    opponents = len(standing) - 1
+    return [sum((other < own) - (other > own) for other in standing) / opponents for own in standing]

@@ -1,0 +1,32 @@
+"""A table as an onlooker would draw it, in terms that suit every game."""
+
+from typing import NamedTuple
+
+from arena.games.cards import Card
+
+
+class Pile(NamedTuple):
+    """Cards that lie together, bottom first. Those that the viewer may not see are `HIDDEN`."""
+
+    name: str
+    """At a seat: `hand`, `face-up`, `face-down`, `played` (to this trick), `buried` or `under`.
+    In the middle: `pile`, `stock`, `burnt` or `blind`."""
+    cards: tuple[Card, ...]
+
+
+class SeatScene(NamedTuple):
+    piles: tuple[Pile, ...]
+    roles: tuple[str, ...]
+    """What the viewer knows this seat to be: `dealer`, `picker`, `partner`, `President`, `out 1st`..."""
+    note: str
+    """How the seat stands in this hand, such as `2 tricks, 34 points`."""
+    total: float
+    """Its points from the finished hands."""
+
+
+class Scene(NamedTuple):
+    hand: int
+    seats: tuple[SeatScene, ...]
+    middle: tuple[Pile, ...]
+    facts: tuple[tuple[str, str], ...]
+    """Labelled facts about the hand: trump, the called card, the stakes, what may be played next."""

@@ -1,0 +1,1 @@
+"""Bundles, builds, the sandbox and bot processes."""

@@ -1,0 +1,1 @@
+"""The use cases: accounts, submissions, tournaments, schedules and standings."""

@@ -1,0 +1,1 @@
+"""TrueSkill, intervals, sequential tests and round-robin designs. No I/O."""

@@ -1,0 +1,1 @@
+"""Runs tables: turns, clocks and faults."""

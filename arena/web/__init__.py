@@ -1,0 +1,1 @@
+"""The read-only site and its JSON API."""
