@@ -113,12 +113,14 @@ class State(ABC):
 class Variant(ABC):
     """A game with all its options resolved. Equal rules have equal specs."""
 
-    def __init__(self, spec: str, players: int, hands: int, rules_version: int) -> None:
+    def __init__(self, spec: str, players: int, hands: int, rules_version: int, match_deals: int) -> None:
         self.spec = spec
         self.players = players
         self.hands = hands
         self.rules_version = rules_version
         """Raised whenever a correction changes how a stored game would replay."""
+        self.match_deals = match_deals
+        """The deals of a match of the default length."""
 
     @abstractmethod
     def start(self, deal: Deal, logged: bool = True) -> State:
