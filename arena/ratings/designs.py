@@ -1,0 +1,119 @@
+"""Who meets whom in one round of a round robin.
+
+A large round is a cyclic design. The entrants stand in a circle, and each of a few base tables is
+turned through every position. All then play equally often, and how often two meet depends only on
+their distance, so the search has to balance entrants / 2 distances instead of every pair.
+"""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+from math import ceil, comb
+from random import Random
+from typing import Final
+
+from arena.games.errors import ArenaError
+
+Table = tuple[int, ...]
+
+FEW_TABLES: Final = 126
+"""Up to this many combinations, all of them play."""
+LEAST_TABLES: Final = 60
+MEETINGS: Final = 2
+"""How often a pair meets in a large round. Exactly once is out of reach for most sizes."""
+
+_SWEEPS: Final = 40
+_CANDIDATES: Final = 100
+_UNMET_PENALTY: Final = 4
+
+
+def plan_round(entrants: int, seats: int, round_number: int) -> list[Table]:
+    """Return the round's tables as entrant numbers from 0, so ordered that every prefix is near balance."""
+    if not 2 <= seats <= entrants:
+        raise ArenaError(f"cannot seat {entrants} entrants at tables of {seats}; add entrants or house bots")
+    rng = Random(f"round/{entrants}/{seats}/{round_number}")
+    groups: Iterable[Sequence[Table]]
+    if comb(entrants, seats) <= FEW_TABLES:
+        groups = [list(combinations(range(entrants), seats))]
+    elif seats == 2:
+        groups = (_turns((0, distance), entrants) for distance in range(1, entrants // 2 + 1))
+        groups = (list(dict.fromkeys(group)) for group in groups)  # Opposite points repeat after half a turn.
+    else:
+        groups = (_turns(base, entrants) for base in _base_tables(entrants, seats, rng))
+    names = rng.sample(range(entrants), entrants)
+    return [tuple(sorted(names[point] for point in table)) for group in groups for table in _in_turn(group)]
+
+
+def _turns(base: Sequence[int], entrants: int) -> list[Table]:
+    return [tuple(sorted((point + turn) % entrants for point in base)) for turn in range(entrants)]
+
+
+def _in_turn(tables: Sequence[Table]) -> list[Table]:
+    """Order the tables so that those whose players have played least come next."""
+    played: Counter[int] = Counter()
+    waiting = [(0, index) for index in range(len(tables))]
+    ordered = []
+    while waiting:
+        known_load, index = heapq.heappop(waiting)
+        load = sum(played[player] ** 2 for player in tables[index])
+        if load > known_load:
+            heapq.heappush(waiting, (load, index))
+        else:
+            ordered.append(tables[index])
+            played.update(tables[index])
+    return ordered
+
+
+class _Circle:
+    """How often two entrants meet, by their distance in either direction."""
+
+    def __init__(self, entrants: int) -> None:
+        self.meetings = [0] * entrants
+
+    def count(self, point: int, others: Iterable[int], step: int) -> int:
+        """Add (step 1) or remove (−1) a point's meetings, and return the change in imbalance."""
+        meetings, change = self.meetings, 0
+        for other in others:
+            for distance in (point - other, other - point):
+                before = meetings[distance]
+                after = meetings[distance] = before + step
+                change += after * after - before * before + _UNMET_PENALTY * ((after == 0) - (before == 0))
+        return change
+
+    def seat_best(self, others: list[int], rng: Random) -> None:
+        """Add to a base table the point that balances the meetings best, out of a sample."""
+
+        def cost(point: int) -> int:
+            change = self.count(point, others, 1)
+            self.count(point, others, -1)
+            return change
+
+        free = [point for point in range(len(self.meetings)) if point not in others]
+        best = min(rng.sample(free, min(len(free), _CANDIDATES)), key=cost)
+        self.count(best, others, 1)
+        others.append(best)
+
+
+def _base_tables(entrants: int, seats: int, rng: Random) -> list[list[int]]:
+    wanted = ceil(max(MEETINGS * (entrants - 1) / (seats * (seats - 1)), LEAST_TABLES / entrants))
+    circle = _Circle(entrants)
+    bases: list[list[int]] = []
+    while len(bases) < wanted or 0 in circle.meetings[1:]:
+        bases.append([])
+        for _ in range(seats):
+            circle.seat_best(bases[-1], rng)
+        if len(bases) >= wanted:
+            _improve(bases, circle, rng)
+    return bases
+
+
+def _improve(bases: Sequence[list[int]], circle: _Circle, rng: Random) -> None:
+    """Move one point at a time, until the meetings are within one of each other or the sweeps run out."""
+    for _ in range(_SWEEPS):
+        if max(circle.meetings) - min(circle.meetings[1:]) <= 1:
+            return
+        for base in bases:
+            for _ in range(len(base)):
+                circle.count(base.pop(0), base, -1)
+                circle.seat_best(base, rng)

@@ -1,0 +1,47 @@
+"""Student's 95% interval, which every fixed-length estimate here uses."""
+
+from math import sqrt
+from statistics import NormalDist
+from typing import Final, NamedTuple
+
+NORMAL_95: Final = NormalDist().inv_cdf(0.975)
+
+LEAST_SCATTER: Final = 0.25
+"""The floor of a sum of squared deviations: as if one deal had strayed by half a point.
+
+Scores are discrete, so a few deals often agree exactly. That does not make their mean certain.
+"""
+
+
+class Interval(NamedTuple):
+    score: float
+    low: float
+    high: float
+
+    @classmethod
+    def around(cls, score: float, radius: float) -> "Interval":
+        return cls(score, score - radius, score + radius)
+
+
+def student_95(freedom: float) -> float:
+    """Return the 97.5% quantile of Student's t: exact below 3 degrees of freedom, then Fisher's series."""
+    if freedom < 2:
+        return 12.7062
+    if freedom < 3:
+        return 4.3027
+    z = NORMAL_95
+    terms = (
+        z,
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
+    )
+    return sum(term / freedom**power for power, term in enumerate(terms))
+
+
+def mean_interval(mean: float, scatter: float, deals: float) -> Interval:
+    """Return the interval of a mean of `deals` values whose squared deviations sum to `scatter`."""
+    freedom = max(deals - 1, 1)
+    variance = max(scatter, LEAST_SCATTER) / freedom
+    return Interval.around(mean, student_95(freedom) * sqrt(variance / max(deals, 1)))

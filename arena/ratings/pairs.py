@@ -1,0 +1,108 @@
+"""Running sums for each pair of versions. The ladder is computed from these, never from the matches."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from math import fsum
+from typing import NamedTuple
+
+from arena.ratings.evidence import Evidence
+from arena.ratings.intervals import mean_interval
+
+
+class PairTally(NamedTuple):
+    """Sums for a pair (a, b), from a's side. They are stored as a list, so the order of the fields is fixed.
+
+    Below, w is a deal's worth and d is a's score less b's on that deal.
+    The tally of (a, a) holds only `matches` and `freedom`.
+    """
+
+    matches: int = 0
+    wins: int = 0
+    losses: int = 0
+    draws: int = 0
+    sum_w: float = 0.0
+    sum_wd: float = 0.0
+    sum_ww: float = 0.0
+    sum_wwd: float = 0.0
+    sum_wwdd: float = 0.0
+    link: float = 0.0
+    """The pair's weight in the least-squares fit."""
+    lead: float = 0.0
+    """`link` times the difference in strength that the pair's deals show."""
+    noise: float = 0.0
+    """Minus the covariance of a's and b's total leads over their tables."""
+    freedom: float = 0.0
+    """The degrees of freedom behind a version's `noise`."""
+
+    def __add__(self, other: "PairTally") -> "PairTally":  # type: ignore[override]
+        return PairTally._make(mine + theirs for mine, theirs in zip(self, other, strict=True))
+
+
+Tallies = Mapping[tuple[int, int], PairTally]
+
+
+class HeadToHead(NamedTuple):
+    matches: int
+    wins: int
+    losses: int
+    draws: int
+    difference: float
+    """The mean lead in game score at the tables that the two shared."""
+    low: float
+    high: float
+
+
+def pair_tallies(evidence: Evidence) -> dict[tuple[int, int], PairTally]:
+    """Return what the match adds to each pair (a, b) with a <= b."""
+    scores, ranks, held = evidence.by_player(), evidence.player_ranks(), Counter(evidence.players)
+    seats, deals, worth = len(evidence.players), len(evidence.scores), evidence.deal_worth
+    # A bot's gain is its opponents' loss, so scores differ by seats / (seats − 1) times the strengths.
+    to_strength = (seats - 1) / seats
+    table_means = [fsum(deal) / seats for deal in evidence.scores]
+    surprises = {
+        player: _deviations(
+            [worth * held[player] * to_strength * (s - m) for s, m in zip(own, table_means, strict=True)]
+        )
+        for player, own in scores.items()
+    }
+    freedom = max(deals - 1, 1)
+    tallies = {(player, player): PairTally(matches=1, freedom=min(freedom, deals)) for player in scores}
+    for a, b in combinations(scores, 2):
+        differences = [mine - theirs for mine, theirs in zip(scores[a], scores[b], strict=True)]
+        total, pairings = fsum(differences), held[a] * held[b] / seats
+        tallies[a, b] = PairTally(
+            matches=1,
+            wins=int(ranks[a] < ranks[b]),
+            losses=int(ranks[a] > ranks[b]),
+            draws=int(ranks[a] == ranks[b]),
+            sum_w=worth * deals,
+            sum_wd=worth * total,
+            sum_ww=worth**2 * deals,
+            sum_wwd=worth**2 * total,
+            sum_wwdd=worth**2 * fsum(difference**2 for difference in differences),
+            link=worth * pairings * deals,
+            lead=worth * pairings * to_strength * total,
+            noise=-fsum(x * y for x, y in zip(surprises[a], surprises[b], strict=True)) * deals / freedom,
+        )
+    return tallies
+
+
+def _deviations(values: Sequence[float]) -> list[float]:
+    """A lone deal has no mean to stray from: all of it counts as noise, which errs on the wide side."""
+    mean = fsum(values) / len(values) if len(values) > 1 else 0.0
+    return [value - mean for value in values]
+
+
+def head_to_head(tallies: Tallies, a: int, b: int) -> HeadToHead:
+    """Return a's record against b, from the tally of that pair alone."""
+    tally = tallies.get((min(a, b), max(a, b)), PairTally()) if a != b else PairTally()
+    mean = scatter = deals = 0.0
+    if tally.sum_w:
+        mean = tally.sum_wd / tally.sum_w
+        deals = tally.sum_w**2 / tally.sum_ww  # Kish's effective sample size.
+        scatter = (tally.sum_wwdd - 2 * mean * tally.sum_wwd + mean**2 * tally.sum_ww) * deals / tally.sum_ww
+    wins, losses = tally.wins, tally.losses
+    if a > b:
+        wins, losses, mean = losses, wins, 0.0 - mean
+    return HeadToHead(tally.matches, wins, losses, tally.draws, *mean_interval(mean, scatter, deals))

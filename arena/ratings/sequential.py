@@ -1,0 +1,98 @@
+"""A confidence sequence for a mean difference: an interval that may be read after every deal.
+
+It is the empirical Bernstein bound of Howard, Ramdas, McAuliffe and Sekhon. Let S be the sum of the
+differences less their true mean, and V the sum of their squared surprises (each difference less the
+mean before it). If no surprise exceeds c, then for every stake 0 < s < 1
+
+    exp(s·S/c + (s + log(1 − s))·V/c²)
+
+is a supermartingale. So is a mixture over stakes, which by Ville's inequality ever reaches 2 / alpha
+with a probability of at most alpha / 2. The same goes for −S.
+"""
+
+from math import exp, isfinite, log, log1p
+from random import Random
+from statistics import fmean
+from typing import Final, Literal
+
+from arena.games.deals import RandomDeal
+from arena.games.errors import ArenaError
+from arena.games.game import Variant
+from arena.ratings.intervals import Interval
+
+Verdict = Literal["better", "worse", "same", "undecided"]
+
+LEAST_SWING: Final = 4.0
+"""A surprise of this size is allowed for before it is seen, so a run of zeros proves little.
+
+It is the most that place scores permit, and as much as 20 points in one of five rotations.
+"""
+
+_STAKES: Final = tuple(0.9 / 2**step for step in range(10))
+_SHARES: Final = (0.2, 0.15, 0.15, 0.15, 0.12, 0.09, 0.06, 0.04, 0.02, 0.02)
+
+_MARGIN_SHARE: Final = 0.03
+_MARGIN_GAMES: Final = 100
+
+
+class Comparison:
+    """Takes, for each deal, the new bot's mean game score less the old bot's."""
+
+    def __init__(self, margin: float, alpha: float = 0.05) -> None:
+        if not (isfinite(margin) and margin >= 0):
+            raise ArenaError(f"the margin is {margin}; give a game score of 0 or more, such as 0.05")
+        if not 0 < alpha < 1:
+            raise ArenaError(f"the error rate is {alpha}; give a number between 0 and 1, such as 0.05")
+        self.margin = margin
+        self.alpha = alpha
+        self.deals = 0
+        self._mean = 0.0
+        self._surprises = 0.0
+        self._swing = LEAST_SWING
+
+    def add(self, difference: float) -> None:
+        """Count one deal. Add deals in the order dealt: the quick ones are no fair sample."""
+        surprise = difference - self._mean
+        self.deals += 1
+        self._mean += surprise / self.deals
+        self._surprises += surprise * surprise
+        self._swing = max(self._swing, abs(surprise))
+
+    def interval(self) -> Interval:
+        boundary = _boundary(self._surprises / self._swing**2, log(2 / self.alpha))
+        return Interval.around(self._mean, boundary * self._swing / max(self.deals, 1))
+
+    def verdict(self) -> Verdict:
+        _, low, high = self.interval()
+        if -self.margin <= low and high <= self.margin:
+            return "same"
+        if low > 0:
+            return "better"
+        return "worse" if high < 0 else "undecided"
+
+
+def _boundary(variance: float, threshold: float) -> float:
+    """Return the S/c at which the log of the mixture reaches the threshold."""
+    lines = [
+        (stake, log(share) + (stake + log1p(-stake)) * variance - threshold)
+        for stake, share in zip(_STAKES, _SHARES, strict=True)
+    ]
+    # The function is convex, so Newton's steps from above stay above the root: stopping early is safe.
+    boundary = min(-offset / stake for stake, offset in lines)
+    for _ in range(3):
+        terms = [exp(stake * boundary + offset) for stake, offset in lines]
+        slope = sum(stake * term for stake, term in zip(_STAKES, terms, strict=True))
+        boundary -= log(sum(terms)) * sum(terms) / slope
+    return boundary
+
+
+def default_margin(variant: Variant) -> float:
+    """Return 3% of what a seat typically wins or loses in a game of random play, to one digit."""
+    rng = Random(0)
+    sizes: list[float] = []
+    for _ in range(_MARGIN_GAMES):
+        state = variant.start(RandomDeal(rng), logged=False)
+        while not state.finished:
+            state.playout(rng)
+        sizes.extend(map(abs, state.scores()))
+    return float(f"{_MARGIN_SHARE * fmean(sizes):.1g}")

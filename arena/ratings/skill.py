@@ -1,0 +1,128 @@
+"""TrueSkill, updated once a match (Herbrich, Minka and Graepel's model, by the trueskill library)."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from math import copysign, erfc, sqrt
+from statistics import NormalDist, fmean
+from typing import Final, NamedTuple
+
+import trueskill
+
+from arena.ratings.evidence import Evidence
+
+
+class Skill(NamedTuple):
+    mu: float
+    sigma: float
+
+    @property
+    def rating(self) -> float:
+        return self.mu - 3 * self.sigma
+
+
+class Parameters(NamedTuple):
+    """For a default duplicate match. `python -m benchmarks.calibration` compares other values."""
+
+    beta: float = 2.0
+    """The luck left in one match's performance."""
+    tau: float = 0.02
+    """The uncertainty that each match adds, which keeps old ratings able to move."""
+    draw_probability: float = 0.02
+
+
+NEW_SKILL: Final = Skill(25.0, 25.0 / 3)
+CALIBRATED: Final = Parameters()
+SETTLED_WEIGHT: Final = 10.0
+"""The default matches after which a rating is no longer provisional."""
+
+
+def restart(skill: Skill) -> Skill:
+    """Return where a new or reactivated version starts: the last mean, with fresh uncertainty."""
+    return Skill(skill.mu, NEW_SKILL.sigma)
+
+
+def match_weight(evidence: Evidence) -> float:
+    """Return what the match is worth, in default duplicate matches."""
+    return len(evidence.scores) * evidence.deal_worth / evidence.standard_deals
+
+
+def is_provisional(weight_played: float) -> bool:
+    return round(weight_played, 9) < SETTLED_WEIGHT
+
+
+def update(
+    skills: Mapping[int, Skill], evidence: Evidence, parameters: Parameters = CALIBRATED
+) -> dict[int, Skill]:
+    """Return the skill after the match of each id that played. One missing from `skills` is new."""
+    ranks = evidence.player_ranks()
+    before = {player: Skill(*skills.get(player, NEW_SKILL)) for player in ranks}
+    weight = match_weight(evidence)
+    if len(ranks) < 2 or weight == 0:
+        return before
+    model = _model(parameters, weight)
+    after = _rate(model, before, ranks)
+    for player in evidence.forfeiters():
+        # A shared last place or a smaller sigma could raise the rating, so a forfeiter gets neither.
+        alone_last = _rate(model, before, {**ranks, player: len(ranks) + 1})[player]
+        after[player] = Skill(min(alone_last.mu, before[player].mu), before[player].sigma)
+    return after
+
+
+def _rate(model: "_Model", skills: Mapping[int, Skill], ranks: Mapping[int, int]) -> dict[int, Skill]:
+    # The library's result depends a little on the order of tied players. So the order is fixed
+    # without regard to ids, and those whom it cannot separate share their average.
+    order = sorted(ranks, key=lambda player: (ranks[player], skills[player]))
+    teams = [(trueskill.Rating(*skills[player]),) for player in order]
+    rated = model.rate(teams, [ranks[player] for player in order])
+    alike = defaultdict(list)
+    for player, (rating,) in zip(order, rated, strict=True):
+        alike[ranks[player], skills[player]].append(rating)
+    shared = {
+        key: Skill(fmean([rating.mu for rating in group]), fmean([rating.sigma for rating in group]))
+        for key, group in alike.items()
+    }
+    return {player: shared[ranks[player], skills[player]] for player in ranks}
+
+
+def _model(parameters: Parameters, weight: float) -> "_Model":
+    """The luck in a mean score falls with the square root of the deals played."""
+    normal = NormalDist()
+    return _Model(
+        beta=parameters.beta / sqrt(weight),
+        tau=parameters.tau * sqrt(min(weight, 1.0)),
+        draw_probability=parameters.draw_probability,
+        backend=(_normal_cdf, normal.pdf, normal.inv_cdf),
+    )
+
+
+def _normal_cdf(x: float) -> float:
+    """Unlike NormalDist.cdf, this keeps its precision in the lower tail."""
+    return erfc(-x / sqrt(2)) / 2
+
+
+_FAR: Final = 20.0
+_ALMOST_ONE: Final = 1 - 1 / _FAR**2
+
+
+class _Model(trueskill.TrueSkill):  # type: ignore[misc]
+    """Takes the corrections' limits beyond _FAR standard deviations, where the library would underflow."""
+
+    def v_win(self, diff: float, draw_margin: float) -> float:
+        if abs(diff - draw_margin) > _FAR:
+            return max(draw_margin - diff, 0.0)
+        return float(super().v_win(diff, draw_margin))
+
+    def w_win(self, diff: float, draw_margin: float) -> float:
+        if abs(diff - draw_margin) > _FAR:
+            return _ALMOST_ONE if diff < draw_margin else 0.0
+        return float(super().w_win(diff, draw_margin))
+
+    def v_draw(self, diff: float, draw_margin: float) -> float:
+        if abs(diff) > _FAR:
+            return copysign(draw_margin, diff) - diff
+        return float(super().v_draw(diff, draw_margin))
+
+    def w_draw(self, diff: float, draw_margin: float) -> float:
+        if abs(diff) > _FAR:
+            return _ALMOST_ONE
+        return float(super().w_draw(diff, draw_margin))
