@@ -1,0 +1,97 @@
+"""What a finished hand is worth."""
+
+from arena.games.game import NOBODY
+from arena.games.sheepshead.deck import POINTS, points_of
+from arena.games.sheepshead.rules import WINNING_POINTS
+from arena.games.sheepshead.table import Table
+
+
+def card_points(table: Table) -> list[int]:
+    """Return each seat's card points, with the bury, the under card and a leaster's blind."""
+    points = table.taken.copy()
+    contract = table.contract
+    if contract.picker != NOBODY:
+        points[contract.picker] += points_of(table.buried)
+    if table.under_taker != NOBODY:
+        points[table.under_taker] += POINTS[table.under_card]
+    for index, trick in enumerate(contract.blind_tricks):
+        points[table.leaders[trick]] += POINTS[table.blind[index]]
+    return points
+
+
+def open_partner(table: Table) -> int:
+    """Return the picker's partner, or NOBODY if the picker is alone, openly or not."""
+    return NOBODY if table.partner == table.contract.picker else table.partner
+
+
+def offence_points(table: Table, points: list[int]) -> int:
+    partner = open_partner(table)
+    return points[table.contract.picker] + (0 if partner == NOBODY else points[partner])
+
+
+def offence_tricks(table: Table) -> int:
+    tricks = 0
+    for trick in range(1, len(table.leaders)):
+        winner = table.leaders[trick]
+        if winner == table.contract.picker or winner == table.partner:
+            tricks += 1
+    return tricks
+
+
+def game_points(table: Table, points: list[int], doubled: bool) -> list[int]:
+    """Return each seat's game points, given its card points and whether a doubler is queued."""
+    if table.contract.picker == NOBODY:
+        return _all_pass_points(table, points)
+    offence, tricks = offence_points(table, points), offence_tricks(table)
+    if table.rules.target:
+        return _bid_points(table, offence, tricks)
+    stake = table.contract.stakes(doubled)
+    if tricks == 0 or tricks == table.rules.tricks:
+        stake *= 3
+    elif offence >= 91 or offence <= 30:
+        stake *= 2
+    if offence < WINNING_POINTS:
+        stake *= -2 if table.rules.bump else -1
+    alone = open_partner(table) == NOBODY
+    return _shares(table, stake * (4 if alone else 2), stake, -stake)
+
+
+def _bid_points(table: Table, offence: int, tricks: int) -> list[int]:
+    if offence < WINNING_POINTS:
+        return _shares(table, 0, 0, 3 if table.players == 5 and tricks == 0 else 1)
+    if table.players == 4:
+        return _shares(table, 2, 0, 0)
+    won = 3 if offence == 120 else 2 if offence >= 91 else 1
+    return _shares(table, won, won, 0)
+
+
+def _shares(table: Table, picker: int, partner: int, defender: int) -> list[int]:
+    shares = [defender] * table.players
+    if table.partner != NOBODY:
+        shares[table.partner] = partner
+    shares[table.contract.picker] = picker
+    return shares
+
+
+def singled_out(table: Table, points: list[int]) -> int:
+    """Return the winner of a leaster or the loser of a moster; NOBODY on a tie."""
+    is_leaster = table.rules.all_pass == "leaster"
+    found, extreme = NOBODY, -121
+    for seat in range(table.players):
+        if is_leaster and seat not in table.leaders[1:]:
+            continue
+        standing = -points[seat] if is_leaster else points[seat]
+        if standing >= extreme:
+            found = seat if standing > extreme else NOBODY
+            extreme = standing
+    return found
+
+
+def _all_pass_points(table: Table, points: list[int]) -> list[int]:
+    seat = singled_out(table, points) if table.contract.blind_tricks else NOBODY
+    if seat == NOBODY:
+        return [0] * table.players
+    from_each = 1 if table.rules.all_pass == "leaster" else -2 if points[seat] > 60 else -1
+    shares = [-from_each] * table.players
+    shares[seat] = from_each * (table.players - 1)
+    return shares

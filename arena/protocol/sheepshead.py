@@ -1,0 +1,165 @@
+"""Sheepshead rules and views as protocol messages.
+
+A view is encoded for every decision, so it is joined from cached pieces: serialised messages of one
+type concatenate to their merger.
+"""
+
+from functools import cache, lru_cache
+from typing import Any
+
+from arena.games.cards import SUITS
+from arena.games.game import NOBODY
+from arena.games.sheepshead import SheepsheadVariant, SheepsheadView
+from arena.games.sheepshead.deck import NAMES, NONE, NUMBERS, names_of
+from arena.games.sheepshead.rules import Contract
+from arena.protocol.v1 import sheepshead_pb2 as pb
+
+_BITS = {name: 1 << number for name, number in NUMBERS.items()}
+
+
+def encode_rules(variant: SheepsheadVariant) -> pb.SheepsheadRules:
+    rules = variant.rules
+    return pb.SheepsheadRules(
+        players=rules.players,
+        hands=variant.hands,
+        trump=_suit(rules.trump),
+        partner=f"SHEEPSHEAD_PARTNER_{rules.partner.upper()}",
+        all_pass=f"SHEEPSHEAD_ALL_PASS_{rules.all_pass.upper()}",
+        bump=rules.bump,
+        blitz=rules.blitz,
+        rap=rules.rap,
+        target=rules.target or None,
+    )
+
+
+def _suit(suit: int) -> str:
+    return "" if suit == NONE else SUITS[suit]
+
+
+def _card(card: int) -> str:
+    return "" if card == NONE else NAMES[card]
+
+
+def _seat(seat: int) -> int | None:
+    return None if seat == NOBODY else seat
+
+
+def _piece(**fields: Any) -> bytes:
+    return pb.SheepsheadView(**fields).SerializeToString()
+
+
+_PLAYED = [_piece(played=[name]) for name in NAMES]
+_TRICK = [_piece(trick=[name]) for name in NAMES]
+
+
+@lru_cache(maxsize=8192)
+def _game_piece(hand_number: int, totals: tuple[int, ...], doublers: int) -> bytes:
+    dealer = (hand_number - 1) % len(totals)
+    return _piece(hand_number=hand_number, dealer=dealer, totals=totals, doublers=doublers)
+
+
+@cache
+def _seat_piece(seat: int, phase: int, partner: int, under_card: int) -> bytes:
+    return _piece(seat=seat, phase=phase + 1, partner=_seat(partner), under_card=_card(under_card))
+
+
+@cache
+def _hand_piece(cards: int) -> bytes:
+    return _piece(hand=names_of(cards))
+
+
+@cache
+def _buried_piece(cards: int) -> bytes:
+    return _piece(buried=names_of(cards))
+
+
+@lru_cache(maxsize=8192)
+def _tricks_piece(leaders: tuple[int, ...], card_points: tuple[int, ...]) -> bytes:
+    return b"".join([*map(_leader_piece, leaders), *map(_points_piece, card_points)])
+
+
+@cache
+def _leader_piece(seat: int) -> bytes:
+    return _piece(leaders=[seat])
+
+
+@cache
+def _points_piece(points: int) -> bytes:
+    return _piece(card_points=[points])
+
+
+@lru_cache(maxsize=8192)
+def _contract_piece(key: tuple[Any, ...]) -> bytes:
+    trump, passes, picker, called, alone, under, blitzer, shown, rapper, re_rapper, blind_tricks = key
+    contract = pb.SheepsheadContract(
+        passes=passes,
+        picker=_seat(picker),
+        trump=_suit(trump),
+        called_card=_card(called),
+        alone=alone,
+        under=under,
+        blitzer=_seat(blitzer),
+        blitz_cards=names_of(shown),
+        rapper=_seat(rapper),
+        re_rapper=_seat(re_rapper),
+        blind_tricks=blind_tricks,
+    )
+    return _piece(contract=contract)
+
+
+def encode_view(view: SheepsheadView) -> bytes:
+    """Return a serialised SheepsheadView."""
+    held, plays, leaders, totals = view.raw_held, view.raw_plays, view.leaders, view.totals
+    pieces = [
+        _seat_piece(view.seat, view.raw_phase, view.raw_partner, view.raw_under_card),
+        _game_piece(view.hand_number, totals, view.doublers),
+        _contract_piece(view.raw_contract.key()),
+        _hand_piece(held & 0x7FF),
+        _hand_piece(held & 0x3FF800),
+        _hand_piece(held & 0xFFC00000),
+        _buried_piece(view.raw_buried),
+        _tricks_piece(leaders, view.card_points),
+    ]
+    finished = (len(leaders) - 1) * len(totals)
+    for card in plays[:finished]:
+        pieces.append(_PLAYED[card])
+    for card in plays[finished:]:
+        pieces.append(_TRICK[card])
+    return b"".join(pieces)
+
+
+@lru_cache(maxsize=8192)
+def _decode_contract(serialised: bytes) -> Contract:
+    message = pb.SheepsheadContract.FromString(serialised)
+    contract = Contract(SUITS.index(message.trump) if message.trump else NONE)
+    contract.passes = message.passes
+    contract.picker = message.picker if message.HasField("picker") else NOBODY
+    contract.called = NUMBERS.get(message.called_card, NONE)
+    contract.alone = message.alone
+    contract.under = message.under
+    contract.blitzer = message.blitzer if message.HasField("blitzer") else NOBODY
+    contract.shown = sum(_BITS[card] for card in message.blitz_cards)
+    contract.rapper = message.rapper if message.HasField("rapper") else NOBODY
+    contract.re_rapper = message.re_rapper if message.HasField("re_rapper") else NOBODY
+    contract.blind_tricks = tuple(message.blind_tricks)
+    return contract
+
+
+def decode_view(message: pb.SheepsheadView, variant: SheepsheadVariant) -> SheepsheadView:
+    # Slicing a repeated field is much quicker than iterating over it.
+    return SheepsheadView(
+        variant,
+        message.seat,
+        message.hand_number,
+        tuple(message.totals[:]),
+        message.doublers,
+        message.phase - 1,
+        _decode_contract(message.contract.SerializeToString()),
+        sum(map(_BITS.__getitem__, message.hand[:])),
+        sum(map(_BITS.__getitem__, message.buried[:])),
+        NUMBERS.get(message.under_card, NONE),
+        message.partner if message.HasField("partner") else NOBODY,
+        tuple(map(NUMBERS.__getitem__, message.played[:] + message.trick[:])),
+        tuple(message.leaders[:]),
+        tuple(message.card_points[:]),
+    )
