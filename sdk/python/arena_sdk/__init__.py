@@ -1,1 +1,63 @@
-"""Write, run and submit Card Arena bots."""
+"""Write, run and submit Card Arena bots.
+
+from arena_sdk import Bot, run
+
+class First(Bot):
+    def act(self, turn):
+        return turn.legal[0]
+
+if __name__ == "__main__":
+    run(First)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from arena.games.actions import Action
+from arena.games.errors import ArenaError
+from arena.games.game import Event, State, Variant, View
+from arena.games.sheepshead import SheepsheadView
+from arena.games.shithead import ShitheadView
+from arena_sdk.bot import Bot, Result, Turn
+from arena_sdk.runner import run
+
+if TYPE_CHECKING:
+    from arena.bots.house import heuristic, search
+    from arena_sdk.client import Client
+    from arena_sdk.remote import connect
+    from arena_sdk.training import play_games
+
+__all__ = [
+    "Action",
+    "ArenaError",
+    "Bot",
+    "Client",
+    "Event",
+    "Result",
+    "SheepsheadView",
+    "ShitheadView",
+    "State",
+    "Turn",
+    "Variant",
+    "View",
+    "connect",
+    "heuristic",
+    "play_games",
+    "run",
+    "search",
+]
+
+# A tournament starts hundreds of bot processes, and few of them need these.
+_ON_DEMAND = {
+    "Client": "arena_sdk.client",
+    "connect": "arena_sdk.remote",
+    "heuristic": "arena.bots.house",
+    "play_games": "arena_sdk.training",
+    "search": "arena.bots.house",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _ON_DEMAND:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_ON_DEMAND[name]), name)

@@ -1,0 +1,37 @@
+"""The files in ARENA_HOME through which clients find their server."""
+
+import json
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from arena.games.errors import ArenaError
+
+SERVER_FILE = "server.json"
+ADMIN_TOKEN_FILE = "admin.token"
+LOGIN_FILE = "login.json"
+
+
+def arena_home() -> Path:
+    return Path(os.environ.get("ARENA_HOME") or "~/.card-arena").expanduser().absolute()
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """Return the file's contents, which are empty if there is no such file."""
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (OSError, ValueError, TypeError) as error:
+        raise ArenaError(
+            f"Cannot read {path} ({error}). Delete it, and log in or start the server again."
+        ) from None
+
+
+def write_private(path: Path, text: str) -> None:
+    """Replace a file in one step, readable by its owner alone."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as file:
+        file.write(text)
+    os.replace(file.name, path)

@@ -1,0 +1,1 @@
+"""The private link between workers and the server."""

@@ -1,0 +1,91 @@
+"""Serialises turns and results for the referee.
+
+Serialised protobuf fields may be concatenated. Events and actions recur endlessly, so each is
+serialised once, and a turn is mostly a join of cached bytes: several times faster than building messages.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from arena.games.actions import Action
+from arena.games.game import NOBODY, Event, Variant, View
+from arena.protocol.families import codec_for, variant_message
+from arena.protocol.v1 import referee_pb2 as pb
+
+_LENGTH_DELIMITED = 2
+
+
+@lru_cache(maxsize=16384)
+def _header(field: int, length: int) -> bytes:
+    """Return the tag (for a field numbered below 16) and the varint length that precede a nested message."""
+    header = [field << 3 | _LENGTH_DELIMITED]
+    while length > 0x7F:
+        header.append(length & 0x7F | 0x80)
+        length >>= 7
+    return bytes([*header, length])
+
+
+def _nested(field: int, message: bytes) -> bytes:
+    return _header(field, len(message)) + message
+
+
+def _event_message(event: Event) -> pb.Event:
+    seat = None if event.seat == NOBODY else event.seat
+    return pb.Event(kind=event.kind, seat=seat, cards=event.cards, numbers=event.numbers)
+
+
+def decode_event(message: pb.Event) -> Event:
+    seat = message.seat if message.HasField("seat") else NOBODY
+    return Event(message.kind, seat, tuple(message.cards), tuple(message.numbers))
+
+
+@lru_cache(maxsize=32768)
+def _turn_event(event: Event) -> bytes:
+    return pb.Turn(events=[_event_message(event)]).SerializeToString()
+
+
+@lru_cache(maxsize=32768)
+def _result_event(event: Event) -> bytes:
+    return pb.Result(events=[_event_message(event)]).SerializeToString()
+
+
+@lru_cache(maxsize=4096)
+def _turn_action(action: Action) -> bytes:
+    return pb.Turn(legal=[pb.Action(text=action, kind=action.kind, args=action.args)]).SerializeToString()
+
+
+class TurnEncoder:
+    """Makes the Turns and Results messages of one variant, as serialised PlayResponses."""
+
+    def __init__(self, variant: Variant) -> None:
+        codec = codec_for(variant)
+        self._variant = variant_message(variant)
+        self._encode_view = codec.encode_view
+        self._view_field = pb.Turn.DESCRIPTOR.fields_by_name[codec.field].number
+
+    def turn(
+        self, turn_id: int, game: int, seed: int, view: View, events: Iterable[Event], legal: Iterable[Action]
+    ) -> bytes:
+        encoded_view = self._encode_view(view)
+        parts = (
+            pb.Turn(id=turn_id, game=game, seed=seed, seat=view.seat).SerializeToString(),
+            _header(self._view_field, len(encoded_view)),
+            encoded_view,
+            *map(_turn_event, events),
+            *map(_turn_action, legal),
+        )
+        return _nested(pb.Turns.TURNS_FIELD_NUMBER, b"".join(parts))
+
+    def turns(self, message_id: int, clock: pb.Clock, turns: Iterable[bytes]) -> bytes:
+        head = pb.Turns(id=message_id, variant=self._variant, clock=clock).SerializeToString()
+        return _nested(pb.PlayResponse.TURNS_FIELD_NUMBER, head + b"".join(turns))
+
+    def result(
+        self, game: int, seat: int, scores: Sequence[float], events: Iterable[Event], forfeited: bool
+    ) -> bytes:
+        head = pb.Result(game=game, seat=seat, scores=scores, forfeited=forfeited).SerializeToString()
+        return _nested(pb.Results.RESULTS_FIELD_NUMBER, head + b"".join(map(_result_event, events)))
+
+    def results(self, results: Iterable[bytes]) -> bytes:
+        head = pb.Results(variant=self._variant).SerializeToString()
+        return _nested(pb.PlayResponse.RESULTS_FIELD_NUMBER, head + b"".join(results))

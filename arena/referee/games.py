@@ -1,0 +1,84 @@
+"""One game in flight, and what each of its seats has been told."""
+
+import struct
+from random import Random
+
+from arena.games.actions import Action
+from arena.games.game import NOBODY, Event, View
+from arena.referee.matches import Match
+
+_ID_BITS = 52
+_ID_MASK = (1 << _ID_BITS) - 1
+_SEED_STEP = 0x9E3779B97F4A7  # Odd and large, so that one turn's seed is far from the next one's.
+
+
+class Chair:
+    """One seat of one game. Its ids and seeds count only its own turns, so they give nothing away."""
+
+    __slots__ = ("_rng", "_seed", "_told", "game", "game_id", "position", "seat", "turns")
+
+    def __init__(self, game: "Game", seat: int, position: int, secret: bytes) -> None:
+        self.game = game
+        self.seat = seat
+        self.position = position
+        """Whose chair it is, as an index into the match's players."""
+        game_id, seed = struct.unpack_from(">QQ", secret)
+        self.game_id: int = game_id & _ID_MASK
+        self._seed: int = seed
+        self.turns = 0
+        self._told = 0
+        self._rng: Random | None = None
+
+    @property
+    def turn_id(self) -> int:
+        return self.game_id + self.turns + 1
+
+    @property
+    def turn_seed(self) -> int:
+        return (self._seed + self.turns * _SEED_STEP) & _ID_MASK
+
+    def view(self) -> View:
+        return self.game.state.view(self.seat)
+
+    def news(self) -> list[Event]:
+        """Return the events that this seat has not been told yet, and count them as told."""
+        state = self.game.state
+        events = state.events(self.seat, self._told)
+        self._told = len(state.log or ())
+        return events
+
+    def rng(self) -> Random:
+        """Return the generator for the moves that the referee's process makes in this chair."""
+        if self._rng is None:
+            self._rng = Random(self._seed)
+        return self._rng
+
+
+class Game:
+    """One deal of a match in one rotation."""
+
+    def __init__(self, match: Match, deal: int, rotation: int, logged: bool) -> None:
+        self.match = match
+        self.deal = deal
+        self.state = match.variant.start(match.deals.deal(deal, rotation), logged)
+        self.actions: list[Action] = []
+        self.legal: list[Action] = []
+        self.chairs = [
+            Chair(self, seat, position, match.deals.secret(deal, rotation, seat))
+            for seat, position in enumerate(match.deals.seating(deal, rotation))
+        ]
+
+    def advance(self, action: Action | None) -> Chair | None:
+        """Play the action and the forced moves after it. Return who decides next, or None at the end."""
+        state, actions = self.state, self.actions
+        while True:
+            if action is not None:
+                state.apply(action)
+                actions.append(action)
+            seat = state.to_move
+            if seat == NOBODY:
+                return None
+            self.legal = legal = state.legal()
+            if len(legal) > 1:
+                return self.chairs[seat]
+            action = legal[0]

@@ -1,0 +1,167 @@
+"""The seat of a bot that speaks the protocol, whichever way its messages travel."""
+
+import random
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from arena.games.actions import Action
+from arena.games.game import Variant
+from arena.protocol import MAX_MESSAGE_BYTES
+from arena.protocol.turns import TurnEncoder
+from arena.protocol.v1 import referee_pb2 as pb
+from arena.referee.clocks import Clock, Pace, TimeControl
+from arena.referee.games import Chair
+from arena.referee.matches import STRIKES_TO_FORFEIT
+from arena.referee.seats import BotFaultError, Reply, Seat
+
+_FULL_MESSAGE_BYTES = MAX_MESSAGE_BYTES // 4
+_MESSAGE_SECONDS = 1.0
+_NOTE_LENGTH = 500
+
+
+class Exchange(NamedTuple):
+    answers: pb.Answers | None
+    """None when they were late."""
+    seconds: float
+    """What the bot is charged."""
+    lateness: str = ""
+    """How the time was spent, if it was too much."""
+
+
+class Link(ABC):
+    """Carries serialised PlayResponses to one bot, and measures the time that it takes."""
+
+    first_id = 1
+
+    @abstractmethod
+    async def open(self) -> int:
+        """Wait for the bot and return the most turns that it wants at once, or raise BotFaultError."""
+
+    @abstractmethod
+    async def exchange(self, message_id: int, message: bytes, seconds: float) -> Exchange:
+        """Send Turns and wait for their Answers, or raise BotFaultError."""
+
+    @abstractmethod
+    def send(self, message: bytes) -> None:
+        """Send a message that needs no reply, without waiting."""
+
+    @abstractmethod
+    async def close(self) -> str:
+        """Deliver what is left, if that is possible, and return what the bot printed."""
+
+
+class LinkedSeat(Seat):
+    def __init__(self, link: Link, control: TimeControl) -> None:
+        self._link = link
+        self._clock = Clock(control)
+        self._pace = Pace(_MESSAGE_SECONDS)
+        self._max_turns = 1
+        self._next_id = link.first_id
+        self._late_in_a_row = 0
+        self._variant: Variant | None = None
+        self._encoder: TurnEncoder
+        self._results: list[bytes] = []
+        self._results_size = 0
+
+    async def open(self) -> None:
+        self._max_turns = await self._link.open()
+
+    async def ask(self, waiting: Sequence[Chair]) -> Reply:
+        self._send_results()
+        chairs, turns = self._encode(waiting[: min(self._max_turns, self._pace.turns)])
+        message_id, self._next_id = self._next_id, self._next_id + 1
+        clock = pb.Clock(allowance_seconds=self._clock.allowance(len(chairs)), bank_seconds=self._clock.bank)
+        limit = clock.allowance_seconds + clock.bank_seconds
+
+        started = time.monotonic()
+        exchange = await self._link.exchange(message_id, self._encoder.turns(message_id, clock, turns), limit)
+        self._pace.record(len(chairs), time.monotonic() - started)
+        self._clock.charge(len(chairs), exchange.seconds if exchange.answers else limit)
+
+        if exchange.answers is None:
+            cause = f"was late: it {exchange.lateness} on {len(chairs)} turn(s), and had {limit:.2f} s"
+            self._count_late(cause)
+            reply = Reply(chairs, [None] * len(chairs), exchange.seconds, cause)
+        else:
+            self._late_in_a_row = 0
+            reply = _judge(chairs, exchange.answers, exchange.seconds)
+        if reply.cause and not reply.crashed:
+            strike = pb.Strike(id=message_id, cause=f"The bot {reply.cause}")
+            self._link.send(pb.PlayResponse(strike=strike).SerializeToString())
+        return reply
+
+    def _count_late(self, cause: str) -> None:
+        self._late_in_a_row += 1
+        if self._late_in_a_row == 1:
+            self._first_lateness = cause
+        if self._late_in_a_row >= STRIKES_TO_FORFEIT:
+            raise BotFaultError(f"{self._first_lateness}; then it was late twice more in a row")
+
+    def _encode(self, offered: Sequence[Chair]) -> tuple[list[Chair], list[bytes]]:
+        """Return as many of the chairs as fit in one message, and their turns, shuffled alike."""
+        encode = self._encoder_for(offered[0]).turn
+        taken: list[tuple[Chair, bytes]] = []
+        size = 0
+        for chair in offered:
+            turn = encode(
+                chair.turn_id, chair.game_id, chair.turn_seed, chair.view(), chair.news(), chair.game.legal
+            )
+            taken.append((chair, turn))
+            size += len(turn)
+            if size > _FULL_MESSAGE_BYTES:
+                break
+        # The order of arrival would tell which games waited on a hidden question to another seat.
+        random.shuffle(taken)
+        return [chair for chair, _ in taken], [turn for _, turn in taken]
+
+    def _encoder_for(self, chair: Chair) -> TurnEncoder:
+        variant = chair.game.match.variant
+        if variant is not self._variant:
+            self._send_results()
+            self._variant, self._encoder = variant, TurnEncoder(variant)
+        return self._encoder
+
+    def tell(self, chair: Chair, forfeited: bool) -> None:
+        scores = chair.game.state.scores()
+        result = self._encoder_for(chair).result(chair.game_id, chair.seat, scores, chair.news(), forfeited)
+        self._results.append(result)
+        self._results_size += len(result)
+        if self._results_size > _FULL_MESSAGE_BYTES:
+            self._send_results()
+
+    def _send_results(self) -> None:
+        if self._results:
+            random.shuffle(self._results)
+            self._link.send(self._encoder.results(self._results))
+            self._results, self._results_size = [], 0
+
+    async def close(self) -> str:
+        self._send_results()
+        return await self._link.close()
+
+
+def _judge(chairs: Sequence[Chair], answers: pb.Answers, seconds: float) -> Reply:
+    """Turn a bot's choices into actions, and word what was wrong with the others."""
+    note = answers.note[:_NOTE_LENGTH].replace("\0", "") if answers.note else ""
+    if len(answers.choices) != len(chairs):
+        cause = f"gave {len(answers.choices)} choices for {len(chairs)} turn(s)"
+        return Reply(chairs, [None] * len(chairs), seconds, f"{cause} ({note})" if note else cause)
+
+    crashed_ids = set(answers.crashed_turns)
+    crashed = [chair for chair in chairs if chair.turn_id in crashed_ids] if crashed_ids else []
+    actions: list[Action | None] = []
+    cause = ""
+    for chair, choice in zip(chairs, answers.choices, strict=True):
+        legal = chair.game.legal
+        if crashed and chair.turn_id in crashed_ids:
+            actions.append(None)
+        elif choice < len(legal):
+            actions.append(legal[choice])
+        else:
+            actions.append(None)
+            cause = f"gave an illegal answer: {note or f'choice {choice} among {len(legal)} legal actions'}"
+    if crashed:
+        cause = f"crashed: {note}" if note else "crashed"
+    return Reply(chairs, actions, seconds, cause, crashed)

@@ -1,0 +1,83 @@
+"""A match as the referee is given it, and as it fills it in."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from arena.games.deals import MatchDeals
+from arena.games.game import State, Variant
+
+if TYPE_CHECKING:
+    from arena.referee.seats import Seat
+
+STRIKES_TO_FORFEIT = 3
+
+
+@dataclass(eq=False)
+class Player:
+    """A bot in a batch. It gets a new seat, and so a new process, for every rotation."""
+
+    name: str
+    new_seat: Callable[[], "Seat"]
+    logs: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Conduct:
+    """How one player got through one match."""
+
+    decisions: int = 0
+    seconds: float = 0.0
+    faults: list[str] = field(default_factory=list)
+    forfeited: bool = False
+    counts: Counter[str] = field(default_factory=Counter)
+
+    def strike(self, cause: str) -> None:
+        if len(self.faults) + 1 < STRIKES_TO_FORFEIT:
+            self.faults.append(f"strike: {cause}")
+        else:
+            self.forfeit(f"third strike: {cause}")
+
+    def forfeit(self, cause: str) -> None:
+        if not self.forfeited:
+            self.forfeited = True
+            self.faults.append(f"forfeit: {cause}")
+
+
+class Match:
+    """Players at one table for some deals. Only a house player may hold more than one position."""
+
+    def __init__(
+        self,
+        variant: Variant,
+        players: Sequence[Player],
+        deals: MatchDeals,
+        deal_count: int,
+        rotations: int | None = None,
+    ) -> None:
+        self.variant = variant
+        self.players = players
+        self.deals = deals
+        self.deal_count = deal_count
+        self.rotations = variant.players if rotations is None else rotations
+        self.conduct = [Conduct() for _ in players]
+        self.scores: list[list[list[float]]] = [[] for _ in range(deal_count)]
+        """By deal, rotation and position."""
+        self.actions: list[list[Sequence[str]]] = [[] for _ in range(deal_count)]
+        """By deal and rotation: every action of the game, forced ones too."""
+        self.games_played = 0
+
+    @property
+    def games(self) -> int:
+        return self.deal_count * self.rotations
+
+    def add_game(self, deal: int, seating: Sequence[int], state: State, actions: Sequence[str]) -> None:
+        by_position = [0.0] * len(seating)
+        for seat, (position, score) in enumerate(zip(seating, state.scores(), strict=True)):
+            by_position[position] = score
+            if not self.conduct[position].forfeited:
+                self.conduct[position].counts.update(state.counts(seat))
+        self.scores[deal].append(by_position)
+        self.actions[deal].append(actions)
+        self.games_played += 1

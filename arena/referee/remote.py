@@ -1,0 +1,172 @@
+"""A bot that dials in: its presence at the server, and the links that reach it there."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Sequence
+
+import grpc
+
+from arena.protocol.relay.v1 import relay_pb2, relay_pb2_grpc
+from arena.protocol.v1 import referee_pb2 as pb
+from arena.referee.clocks import TimeControl
+from arena.referee.linked import Exchange, Link
+from arena.referee.seats import BotFaultError
+from arena.referee.streams import BotStream, StreamClosedError
+
+_LATENCY_SECONDS = 0.5
+_CATCH_UP_SECONDS = 3.0
+_GRACE_REFILL = 0.05
+"""Seconds of grace regained for each second connected. Else hanging up would buy time to think."""
+_MOST_MISSED = 64
+_RELAY_QUEUE_SECONDS = 600.0
+
+
+class RemoteBot(Link):
+    """One remote bot at the server. It outlives its streams, so that a dropped one can resume."""
+
+    def __init__(self, control: TimeControl, away_since: float) -> None:
+        self._control = control
+        self._stream: BotStream | None = None
+        self._returned = asyncio.Event()
+        self._turn = asyncio.Lock()
+        self._missed: list[bytes] = []
+        self._grace = control.grace_seconds
+        self._changed_at = away_since
+        self._behind = False
+
+    @property
+    def online(self) -> bool:
+        return self._stream is not None
+
+    def attach(self, stream: BotStream) -> None:
+        if self._stream:
+            self._stream.finish("The bot has connected again from elsewhere.")
+            self._detach(self._stream)
+        away = time.monotonic() - self._changed_at
+        # One that stayed away for its whole grace has forfeited what it was playing, and starts afresh.
+        self._grace = self._grace - away if away < self._grace else self._control.grace_seconds
+        self._stream, self._changed_at = stream, time.monotonic()
+        stream.ended.add_done_callback(lambda _: self._detach(stream))
+        for message in self._missed:
+            stream.send(message)
+        self._missed.clear()
+        self._returned.set()
+
+    def _detach(self, stream: BotStream) -> None:
+        if stream is self._stream:
+            now = time.monotonic()
+            self._grace = min(
+                self._grace + (now - self._changed_at) * _GRACE_REFILL, self._control.grace_seconds
+            )
+            self._stream, self._changed_at = None, now
+            self._returned.clear()
+
+    def dismiss(self, reason: str) -> None:
+        if self._stream:
+            self._stream.finish(reason)
+
+    async def _connected(self) -> BotStream:
+        while self._stream is None or self._stream.ended.done():
+            if self._stream:
+                self._detach(self._stream)
+            try:
+                await asyncio.wait_for(
+                    self._returned.wait(), self._changed_at + self._grace - time.monotonic()
+                )
+            except TimeoutError:
+                self._missed.clear()
+                raise BotFaultError(f"was disconnected for more than {self._grace:.0f} s") from None
+        return self._stream
+
+    async def open(self) -> int:
+        return (await self._connected()).max_turns
+
+    async def exchange(self, message_id: int, message: bytes, seconds: float) -> Exchange:
+        async with self._turn:
+            used = 0.0
+            while True:
+                stream = await self._connected()
+                started = time.monotonic()
+                answers = stream.ask(message_id, message)
+                await _first([answers, stream.ended], seconds + _LATENCY_SECONDS - used)
+                used += time.monotonic() - started
+                if answers.done():
+                    self._behind = False
+                    return Exchange(answers.result(), used)
+                if not stream.ended.done():
+                    break
+                if not isinstance(stream.ended.result(), StreamClosedError):
+                    raise stream.ended.result()
+            if not self._behind:
+                # Let it finish, off the clock, so that one slow message is one strike and not three.
+                await _first([answers, stream.ended], min(_CATCH_UP_SECONDS, self._control.bank_seconds))
+            self._behind = not answers.done()
+            return Exchange(None, used, _lateness(used))
+
+    def send(self, message: bytes) -> None:
+        if self._stream:
+            self._stream.send(message)
+        elif len(self._missed) < _MOST_MISSED:
+            self._missed.append(message)
+
+    async def close(self) -> str:
+        return ""
+
+
+def _lateness(seconds: float) -> str:
+    return f"gave no answer for {seconds:.2f} s"
+
+
+async def _first(
+    futures: Sequence[asyncio.Future[pb.Answers] | asyncio.Future[BotFaultError]], seconds: float
+) -> None:
+    await asyncio.wait(futures, timeout=max(seconds, 0.0), return_when=asyncio.FIRST_COMPLETED)
+
+
+class RelayLink(Link):
+    """From a worker to a RemoteBot. A failed call is the host's fault, and is raised as it is."""
+
+    def __init__(self, channel: grpc.aio.Channel, secret: str, version_id: int) -> None:
+        self._relay = relay_pb2_grpc.RelayStub(channel)
+        self._metadata = (("authorization", f"Bearer {secret}"),)
+        self._version_id = version_id
+        self._unsent: list[bytes] = []
+        # Several workers may share the bot's stream, and their ids must not meet.
+        self.first_id = 1 + secrets.randbits(52)
+
+    async def open(self) -> int:
+        request = relay_pb2.FindRequest(version_id=self._version_id)
+        found = await self._relay.Find(request, metadata=self._metadata, timeout=_RELAY_QUEUE_SECONDS)
+        if found.fault:
+            raise BotFaultError(found.fault)
+        return found.max_turns
+
+    async def exchange(self, message_id: int, message: bytes, seconds: float) -> Exchange:
+        await self._flush()
+        request = relay_pb2.AskRequest(
+            version_id=self._version_id, message=message, id=message_id, seconds=seconds
+        )
+        reply = await self._relay.Ask(
+            request, metadata=self._metadata, timeout=seconds + _RELAY_QUEUE_SECONDS
+        )
+        if reply.fault:
+            raise BotFaultError(reply.fault)
+        if not reply.HasField("answers"):
+            return Exchange(None, reply.seconds, _lateness(reply.seconds))
+        return Exchange(pb.Answers.FromString(reply.answers), reply.seconds)
+
+    def send(self, message: bytes) -> None:
+        self._unsent.append(message)
+
+    async def _flush(self) -> None:
+        while self._unsent:
+            request = relay_pb2.TellRequest(version_id=self._version_id, message=self._unsent.pop(0))
+            await self._relay.Tell(request, metadata=self._metadata, timeout=30)
+
+    async def close(self) -> str:
+        try:
+            await self._flush()
+        except grpc.RpcError:
+            self._unsent.clear()  # The games stand even if the bot never hears how they ended.
+        return ""

@@ -1,0 +1,145 @@
+"""The referee's end of one bot's Play stream."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+import grpc
+from google.protobuf.message import DecodeError
+
+from arena import __version__
+from arena.protocol import DEFAULT_MAX_TURNS, MAX_MESSAGE_BYTES, MOST_TURNS, PROTOCOL_VERSION
+from arena.protocol.v1 import referee_pb2 as pb
+from arena.referee.seats import BotFaultError
+
+Context = grpc.aio.ServicerContext[bytes, bytes]
+
+REFEREE_SERVICE = pb.DESCRIPTOR.services_by_name["Referee"].full_name
+_MOST_STRAY_ANSWERS = 100
+_MOST_UNREAD_BYTES = 16 * MAX_MESSAGE_BYTES
+
+
+def referee_handler(play: Callable[[Context], Awaitable[None]]) -> grpc.GenericRpcHandler:
+    """Serve Referee.Play on raw bytes, so that turns are serialised once and garbage can be named."""
+
+    async def handle(_requests: object, context: Context) -> None:
+        await play(context)
+
+    return grpc.method_handlers_generic_handler(
+        REFEREE_SERVICE, {"Play": grpc.stream_stream_rpc_method_handler(handle)}
+    )
+
+
+def goodbye(reason: str) -> bytes:
+    return pb.PlayResponse(goodbye=pb.Goodbye(reason=reason)).SerializeToString()
+
+
+class StreamClosedError(BotFaultError):
+    def __init__(self) -> None:
+        super().__init__(f"closed its stream, or sent a message of over {MAX_MESSAGE_BYTES >> 20} MB")
+
+
+class IncompatibleError(BotFaultError):
+    def __init__(self, spoken: int) -> None:
+        super().__init__(
+            f"speaks protocol version {spoken}, and this arena ({__version__}) speaks {PROTOCOL_VERSION}. "
+            f"Set Hello.protocol_version, or get the matching SDK and .proto files from the server's home page"
+        )
+
+
+class BotStream:
+    """Reads and writes in the background, so that no bot can make the referee wait."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._outbox: asyncio.Queue[bytes | None] = asyncio.Queue()
+        self._unread_bytes = 0
+        self._expected: tuple[int, asyncio.Future[pb.Answers]] | None = None
+        self._strays = 0
+        self.max_turns = DEFAULT_MAX_TURNS
+        self.ended: asyncio.Future[BotFaultError] = asyncio.get_running_loop().create_future()
+        """Resolves to what the bot would be charged with, were it asked anything more."""
+
+    async def read_hello(self) -> pb.Hello:
+        request = await self._read()
+        if not request.HasField("hello"):
+            raise BotFaultError("did not begin with a Hello")
+        if request.hello.protocol_version != PROTOCOL_VERSION:
+            raise IncompatibleError(request.hello.protocol_version)
+        self.max_turns = min(request.hello.max_turns or DEFAULT_MAX_TURNS, MOST_TURNS)
+        return request.hello
+
+    def welcome(self, welcome: pb.Welcome) -> None:
+        welcome.server_version = __version__
+        self.send(pb.PlayResponse(welcome=welcome).SerializeToString())
+
+    def send(self, message: bytes) -> None:
+        self._unread_bytes += len(message)
+        if self._unread_bytes > _MOST_UNREAD_BYTES:
+            self._end(BotFaultError("stopped reading its stream"))
+        elif not self.ended.done():
+            self._outbox.put_nowait(message)
+
+    def ask(self, message_id: int, message: bytes) -> asyncio.Future[pb.Answers]:
+        """Send Turns. From now on, answers to earlier ones are dropped."""
+        answers: asyncio.Future[pb.Answers] = asyncio.get_running_loop().create_future()
+        self._expected = message_id, answers
+        self.send(message)
+        return answers
+
+    def finish(self, reason: str) -> None:
+        """Say goodbye after whatever is still to be sent, and end the stream."""
+        self.send(goodbye(reason))
+        self._outbox.put_nowait(None)
+
+    async def run(self) -> None:
+        """Carry messages until the stream ends. The RPC's handler must await this."""
+        tasks = [asyncio.create_task(self._write_all()), asyncio.create_task(self._read_all())]
+        try:
+            await asyncio.shield(self.ended)
+        finally:
+            self._end(StreamClosedError())
+            for task in tasks:
+                task.cancel()
+
+    def _end(self, fault: BotFaultError) -> None:
+        if not self.ended.done():
+            self.ended.set_result(fault)
+
+    async def _read(self) -> pb.PlayRequest:
+        try:
+            data = await self._context.read()
+        except (grpc.aio.BaseError, grpc.RpcError):
+            raise StreamClosedError from None
+        if not isinstance(data, bytes):
+            raise StreamClosedError
+        try:
+            return pb.PlayRequest.FromString(data)
+        except DecodeError:
+            raise BotFaultError(f"sent {len(data)} bytes that are not a PlayRequest") from None
+
+    async def _read_all(self) -> None:
+        try:
+            while True:
+                self._receive(await self._read())
+        except BotFaultError as fault:
+            self._end(fault)
+
+    def _receive(self, request: pb.PlayRequest) -> None:
+        if not request.HasField("answers"):
+            raise BotFaultError("sent a message that is not Answers")
+        if self._expected and self._expected[0] == request.answers.id:
+            self._expected[1].set_result(request.answers)
+            self._expected, self._strays = None, max(self._strays - 1, 0)
+            return
+        self._strays += 1
+        if self._strays > _MOST_STRAY_ANSWERS:
+            raise BotFaultError("kept sending Answers whose id was not that of the waiting Turns")
+
+    async def _write_all(self) -> None:
+        try:
+            while (message := await self._outbox.get()) is not None:
+                await self._context.write(message)
+                self._unread_bytes -= len(message)
+        except (grpc.aio.BaseError, grpc.RpcError):
+            pass  # The bot has gone, which is all that `ended` has to say.
+        self._end(StreamClosedError())

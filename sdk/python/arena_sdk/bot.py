@@ -1,0 +1,110 @@
+"""What an author writes against: a bot, its turns and its results."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from random import Random
+from typing import Any, NamedTuple
+
+from arena.games.actions import Action
+from arena.games.errors import MalformedError
+from arena.games.game import Event, State, Variant
+
+
+class Turn(ABC):
+    """One decision. It holds all that is needed to make it."""
+
+    variant: Variant
+    game: int
+    """The same for all of this seat's turns in one game."""
+    seat: int
+    seed: int
+    legal: list[Action]
+    """Two or more actions. Each is a string such as "play QC", with a `kind` and `args`."""
+    seconds: float
+    """This turn's share of the time allowance."""
+    bank_seconds: float
+    """What is left in the bank, for all the turns that came with this one."""
+
+    @property
+    @abstractmethod
+    def view(self) -> Any:
+        """All that the seat knows: a SheepsheadView or a ShitheadView."""
+
+    @property
+    @abstractmethod
+    def events(self) -> list[Event]:
+        """What the seat saw since its last turn in this game."""
+
+    @property
+    @abstractmethod
+    def memory(self) -> dict[Any, Any]:
+        """Yours to fill. It lasts for this game; attributes of the bot are shared by many games at once."""
+
+    @cached_property
+    def rng(self) -> Random:
+        """Random numbers that repeat when a seeded match is played again."""
+        return Random(self.seed)
+
+    def sample_state(self, rng: Random | None = None) -> State:
+        """Return a full state that agrees with all that the seat knows, to copy and play on."""
+        state: State = self.view.sample_state(rng or self.rng)
+        return state
+
+    def __repr__(self) -> str:
+        return f"Turn({self.variant.spec}, seat {self.seat}, legal={self.legal})"
+
+
+class Result(NamedTuple):
+    """How one game ended."""
+
+    variant: Variant
+    game: int
+    seat: int
+    scores: tuple[float, ...]
+    events: list[Event]
+    """What the seat saw since its last turn."""
+    memory: dict[Any, Any]
+    forfeited: bool = False
+
+    @property
+    def score(self) -> float:
+        return self.scores[self.seat]
+
+
+class Bot:
+    """Override `act`, or `act_many` to decide many turns at once."""
+
+    max_turns = 256
+    """The most turns that `act_many` is given at once; up to 1024."""
+
+    def act(self, turn: Turn) -> str:
+        """Return one of `turn.legal`."""
+        raise NotImplementedError(
+            f"{type(self).__name__} must define act(self, turn) or act_many(self, turns)"
+        )
+
+    def act_many(self, turns: Sequence[Turn]) -> Sequence[str]:
+        """Return an action for each turn. They are of one variant, and each is of another game."""
+        return [self.act(turn) for turn in turns]
+
+    def game_over(self, result: Result) -> None:
+        """Called once for every game that the bot sat in."""
+
+
+def choice_index(turn: Turn, answer: object) -> int | None:
+    """Return where the answer stands in `turn.legal`, however it is spelt; None if it is not there."""
+    if not isinstance(answer, str):
+        return None
+    try:
+        return turn.legal.index(answer)  # type: ignore[arg-type]
+    except ValueError:
+        pass
+    try:
+        return turn.legal.index(turn.variant.parse_action(answer))
+    except (ValueError, MalformedError):
+        return None
+
+
+def illegal_answer(turn: Turn, answer: object) -> str:
+    return f"it returned {answer!r:.100}, but the legal actions were {', '.join(turn.legal)}"

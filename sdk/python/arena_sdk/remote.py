@@ -1,0 +1,68 @@
+"""Plays from the author's own machine, by dialling the server."""
+
+import sys
+import time
+from collections.abc import Sequence
+
+import grpc
+
+from arena.games.errors import ArenaError
+from arena.protocol.v1 import referee_pb2 as pb
+from arena_sdk.bot import Bot
+from arena_sdk.endpoint import Endpoint, call_error, find_endpoint
+from arena_sdk.runner import Handler, converse
+from arena_sdk.session import Session
+
+_LONGEST_PAUSE_SECONDS = 3.0
+_DROPPED = {grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED, grpc.StatusCode.INTERNAL}
+
+
+def connect(
+    bot: Bot | type[Bot],
+    name: str,
+    *,
+    revision: str = "",
+    variants: Sequence[str] = (),
+    practice: bool = False,
+    url: str | None = None,
+    token: str | None = None,
+) -> None:
+    """Play rated matches until interrupted or, with `practice`, a few unrated ones against house bots.
+
+    Change `revision` when the bot changes: each one is rated as a version of its own.
+    """
+    session = Session(bot)
+    hello = pb.Hello(max_turns=session.bot.max_turns, bot=name, revision=revision, variants=variants)
+    if practice:
+        hello.practice.SetInParent()
+    print(dial(find_endpoint(url, token), hello, session.handle), file=sys.stderr)
+
+
+def dial(endpoint: Endpoint, hello: pb.Hello, handle: Handler) -> str:
+    """Keep a stream open, dialling again whenever it drops. Return the reason in the server's Goodbye."""
+    welcomed = False
+    pause = 0.0
+
+    def watch(message: pb.PlayResponse) -> pb.Answers | None:
+        nonlocal welcomed, pause
+        if message.HasField("welcome"):
+            welcomed, pause = True, 0.0
+            if message.welcome.bot:
+                print(f"Connected as {message.welcome.bot} v{message.welcome.version}.", file=sys.stderr)
+        return handle(message)
+
+    while True:
+        try:
+            with endpoint.channel() as channel:
+                reason = converse(channel, hello, watch, endpoint.metadata)
+            if reason is not None:
+                return reason
+        except grpc.RpcError as error:
+            if not welcomed or error.code() not in _DROPPED:
+                raise call_error(error, endpoint) from None
+        if hello.HasField("practice"):
+            raise ArenaError("The connection dropped during practice. Run it again.")
+        if not pause:
+            print("The connection dropped; dialling again.", file=sys.stderr)
+        pause = min(pause * 2 + 0.1, _LONGEST_PAUSE_SECONDS)
+        time.sleep(pause)

@@ -1,0 +1,136 @@
+"""Answers the referee's messages on behalf of a Bot."""
+
+import sys
+import traceback
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from arena.games.actions import action
+from arena.games.game import Event
+from arena.games.variants import parse_spec
+from arena.protocol.families import codec_for
+from arena.protocol.turns import decode_event
+from arena.protocol.v1 import referee_pb2 as pb
+from arena_sdk.bot import Bot, Result, Turn, choice_index, illegal_answer
+
+_NO_CHOICE = 2**32 - 1
+_MOST_TRACEBACKS = 3
+
+
+class _Batch:
+    """What the turns of one message share."""
+
+    def __init__(self, message: pb.Turns, memories: dict[int, dict[Any, Any]]) -> None:
+        self.variant = parse_spec(message.variant.spec)
+        self.codec = codec_for(self.variant)
+        self.seconds = message.clock.allowance_seconds / max(len(message.turns), 1)
+        self.bank_seconds = message.clock.bank_seconds
+        self.memories = memories
+
+
+class _ReceivedTurn(Turn):
+    """Decodes only what the bot looks at."""
+
+    def __init__(self, message: pb.Turn, batch: _Batch) -> None:
+        self._message = message
+        self._batch = batch
+        self.variant = batch.variant
+        self.game = message.game
+        self.seat = message.seat
+        self.seed = message.seed
+        self.legal = [action(legal.text) for legal in message.legal]
+        self.seconds = batch.seconds
+        self.bank_seconds = batch.bank_seconds
+
+    @cached_property
+    def view(self) -> Any:
+        codec = self._batch.codec
+        return codec.decode_view(getattr(self._message, codec.field), self.variant)
+
+    @cached_property
+    def events(self) -> list[Event]:
+        return [decode_event(event) for event in self._message.events]
+
+    @property
+    def memory(self) -> dict[Any, Any]:
+        return self._batch.memories.setdefault(self.game, {})
+
+
+class Session:
+    def __init__(self, bot: Bot | type[Bot]) -> None:
+        self.bot = bot() if isinstance(bot, type) else bot
+        self._memories: dict[int, dict[Any, Any]] = {}
+        self._last: pb.Answers | None = None
+        self._tracebacks = 0
+
+    def handle(self, message: pb.PlayResponse) -> pb.Answers | None:
+        kind = message.WhichOneof("message")
+        if kind == "turns":
+            # After a dropped stream the same turns come again, and memory must not see them twice.
+            if self._last is None or self._last.id != message.turns.id:
+                self._last = self._answer(message.turns)
+            return self._last
+        if kind == "results":
+            self._report(message.results)
+        elif kind == "strike":
+            print(f"Strike: {message.strike.cause}", file=sys.stderr)
+        return None
+
+    def _answer(self, message: pb.Turns) -> pb.Answers:
+        batch = _Batch(message, self._memories)
+        turns = [_ReceivedTurn(turn, batch) for turn in message.turns]
+        answers = pb.Answers(id=message.id)
+        choices = []
+        for index, (turn, answer) in enumerate(zip(turns, self._decide(turns), strict=True)):
+            choice = choice_index(turn, answer)
+            if isinstance(answer, _Crash):
+                answers.crashed_turns.append(message.turns[index].id)
+                answers.note = answer.summary
+            elif choice is None and not answers.note:
+                answers.note = illegal_answer(turn, answer)
+            choices.append(_NO_CHOICE if choice is None else choice)
+        answers.choices.extend(choices)
+        return answers
+
+    def _decide(self, turns: Sequence[Turn]) -> list[object]:
+        """Ask the bot. An exception costs only the matches of the turns that it was deciding."""
+        if type(self.bot).act_many is not Bot.act_many:
+            try:
+                decided: list[object] = list(self.bot.act_many(turns))
+                if len(decided) != len(turns):
+                    raise ValueError(f"act_many returned {len(decided)} actions for {len(turns)} turns")
+            except Exception as error:
+                return [self._crash(error)] * len(turns)
+            return decided
+        decided = []
+        for turn in turns:
+            try:
+                decided.append(self.bot.act(turn))
+            except Exception as error:
+                decided.append(self._crash(error))
+        return decided
+
+    def _crash(self, error: Exception) -> "_Crash":
+        self._tracebacks += 1
+        if self._tracebacks <= _MOST_TRACEBACKS:
+            # The first frame is this file's.
+            traceback.print_exception(type(error), error, error.__traceback__ and error.__traceback__.tb_next)
+        return _Crash(f"{type(error).__name__}: {error}".encode(errors="replace").decode()[:500])
+
+    def _report(self, message: pb.Results) -> None:
+        listening = type(self.bot).game_over is not Bot.game_over
+        for result in message.results:
+            memory = self._memories.pop(result.game, {})
+            if listening:
+                events = [decode_event(event) for event in result.events]
+                variant = parse_spec(message.variant.spec)
+                scores = tuple(result.scores)
+                self.bot.game_over(
+                    Result(variant, result.game, result.seat, scores, events, memory, result.forfeited)
+                )
+
+
+class _Crash:
+    def __init__(self, summary: str) -> None:
+        self.summary = summary

@@ -1,0 +1,139 @@
+"""Games in this process, with no server, clock or sandbox: for training, tests and debuggers."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import count
+from random import Random
+from typing import Any
+
+from arena.bots.house import house_bot
+from arena.games.actions import Action
+from arena.games.deals import RandomDeal
+from arena.games.errors import ArenaError, IllegalActionError
+from arena.games.game import Event, State, Variant
+from arena.games.variant_files import load_variant
+from arena_sdk.bot import Bot, Result, Turn, choice_index, illegal_answer
+
+
+class LocalSeat:
+    """What one seat of a game in this process has been told, and remembers."""
+
+    def __init__(self, variant: Variant, state: State, game: int, seat: int) -> None:
+        self.variant, self.state, self.game, self.seat = variant, state, game, seat
+        self.memory: dict[Any, Any] = {}
+        self._told = 0
+
+    def news(self) -> list[Event]:
+        events = self.state.events(self.seat, self._told)
+        self._told = len(self.state.log or ())
+        return events
+
+
+class LocalTurn(Turn):
+    def __init__(self, seat: LocalSeat, legal: list[Action], seed: int) -> None:
+        self.variant, self.game, self.seat = seat.variant, seat.game, seat.seat
+        self.legal, self.seed = legal, seed
+        self.seconds, self.bank_seconds = 0.1, 5.0  # The arena's defaults; nothing enforces them here.
+        self._view, self._events, self._memory = seat.state.view(seat.seat), seat.news(), seat.memory
+
+    @cached_property
+    def view(self) -> Any:
+        return self._view
+
+    @cached_property
+    def events(self) -> list[Event]:
+        return self._events
+
+    @property
+    def memory(self) -> dict[Any, Any]:
+        return self._memory
+
+
+class _HouseBot(Bot):
+    def __init__(self, name: str) -> None:
+        self._policy = house_bot(name)
+
+    def act(self, turn: Turn) -> str:
+        return self._policy(turn.view, turn.legal, turn.rng)
+
+
+def as_bot(bot: Bot | type[Bot] | str) -> Bot:
+    if isinstance(bot, str):
+        return _HouseBot(bot)
+    return bot() if isinstance(bot, type) else bot
+
+
+def decide(bot: Bot, turns: Sequence[Turn]) -> list[Action]:
+    """Put turns to a bot, and let its exceptions through."""
+    actions = []
+    for turn, answer in zip(turns, bot.act_many(turns), strict=True):
+        choice = choice_index(turn, answer)
+        if choice is None:
+            raise IllegalActionError(f"{type(bot).__name__} is at fault: {illegal_answer(turn, answer)}")
+        actions.append(turn.legal[choice])
+    return actions
+
+
+class _LocalGame:
+    def __init__(self, variant: Variant, number: int, rng: Random) -> None:
+        self.state = variant.start(RandomDeal(rng))
+        self.rng = Random(rng.getrandbits(64))
+        ids = count(number * variant.players)
+        self.seats = [LocalSeat(variant, self.state, next(ids), seat) for seat in range(variant.players)]
+
+    def next_turn(self) -> LocalTurn | None:
+        while not self.state.finished:
+            legal = self.state.legal()
+            if len(legal) > 1:
+                return LocalTurn(self.seats[self.state.to_move], legal, self.rng.getrandbits(52))
+            self.state.apply(legal[0])
+        return None
+
+
+def play_games(
+    spec: str,
+    bots: Sequence[Bot | type[Bot] | str],
+    games: int = 1,
+    *,
+    seed: int | str | None = None,
+    at_once: int = 256,
+) -> Iterator[tuple[float, ...]]:
+    """Play games and yield each one's scores, in the order of `bots`.
+
+    A bot may be a house bot's name, and house:heuristic fills the empty seats. The bots move one seat on
+    with every game. `at_once` games are in play together, so that `act_many` gets batches.
+    """
+    variant = load_variant(spec).variant
+    players = variant.players
+    if len(bots) > players:
+        raise ArenaError(f"{variant.spec} seats {players} players, and {len(bots)} bots were given")
+    table = [as_bot(bot) for bot in [*bots, *["house:heuristic"] * (players - len(bots))]]
+    rng = Random(seed)
+    for first in range(0, games, at_once):
+        batch = {
+            number: _LocalGame(variant, number, rng) for number in range(first, min(first + at_once, games))
+        }
+        _play_out(batch, table)
+        for number, game in batch.items():
+            scores = tuple(game.state.scores())
+            for seat in game.seats:
+                result = Result(variant, seat.game, seat.seat, scores, seat.news(), seat.memory)
+                table[(seat.seat + number) % players].game_over(result)
+            yield tuple(scores[(position - number) % players] for position in range(players))
+
+
+def _play_out(games: dict[int, _LocalGame], table: Sequence[Bot]) -> None:
+    while True:
+        waiting: dict[int, list[tuple[_LocalGame, Turn]]] = defaultdict(list)
+        for number, game in games.items():
+            if turn := game.next_turn():
+                waiting[(turn.seat + number) % len(table)].append((game, turn))
+        if not waiting:
+            return
+        for position, asked in waiting.items():
+            bot = table[position]
+            for start in range(0, len(asked), bot.max_turns):
+                some = asked[start : start + bot.max_turns]
+                for (game, _), action in zip(some, decide(bot, [turn for _, turn in some]), strict=True):
+                    game.state.apply(action)
