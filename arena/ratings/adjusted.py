@@ -84,22 +84,17 @@ def estimate(tallies: Tallies, field: Sequence[int]) -> dict[int, Estimate]:
 
 def _graph(tallies: Tallies) -> _Graph:
     keys = np.fromiter(chain.from_iterable(tallies), np.int64, 2 * len(tallies))
-    ids = np.unique(keys)
-    first, second = np.searchsorted(ids, keys).reshape(-1, 2).T
-
-    def upper_triangle(name: str) -> Floats:
-        matrix = np.zeros((len(ids), len(ids)))
-        matrix[first, second] = np.fromiter(map(attrgetter(name), tallies.values()), float, len(tallies))
-        return matrix
-
-    links, noise, leads = upper_triangle("link"), upper_triangle("noise"), upper_triangle("lead")
+    ids, indices = np.unique(keys, return_inverse=True)
+    fields = chain.from_iterable(map(attrgetter("link", "noise", "lead"), tallies.values()))
+    links, noise, leads = upper_triangles = np.zeros((3, len(ids), len(ids)))
+    upper_triangles[:, indices[::2], indices[1::2]] = np.fromiter(fields, float).reshape(-1, 3).T
     freedom = np.array([tallies.get((version, version), PairTally()).freedom for version in ids.tolist()])
     return _Graph(ids, links + links.T, noise + noise.T, (leads - leads.T).sum(axis=1), freedom)
 
 
 def _parts(links: Floats) -> Iterator[Indices]:
     """Yield the connected parts of two or more versions."""
-    unvisited = links.any(axis=1)
+    unvisited = links.sum(axis=1) > 0
     while unvisited.any():
         part = [int(unvisited.argmax())]
         unvisited[part[0]] = False
@@ -127,19 +122,20 @@ def _fit(graph: _Graph, active: NDArray[np.bool_]) -> _Fit:
 
     freedom = np.maximum(graph.freedom[active], 1)
     at_unit_noise = contrasts[:, active].diagonal() - contrasts[:, reference].mean(axis=1)
-    variances = np.maximum(covariance.diagonal(), at_unit_noise * LEAST_SCATTER / freedom)
-    np.fill_diagonal(covariance, variances)
+    floors = at_unit_noise * LEAST_SCATTER / freedom
     quantiles = np.array([student_95(degrees) for degrees in freedom.tolist()])
-    beats = _surely_beats(scores, covariance, quantiles)
-    radii = quantiles * np.sqrt(variances)
+    beats = _surely_beats(scores, covariance, floors, quantiles)
+    radii = quantiles * np.sqrt(np.maximum(covariance.diagonal(), floors))
     return _Fit(graph.ids[active].tolist(), scores, radii, beats.sum(axis=0), beats.sum(axis=1))
 
 
-def _surely_beats(scores: Floats, covariance: Floats, quantiles: Floats) -> NDArray[np.bool_]:
+def _surely_beats(scores: Floats, covariance: Floats, floors: Floats, quantiles: Floats) -> NDArray[np.bool_]:
     """Say for each pair whether the row is the stronger. A version's comparisons share one 5% of error."""
     bonferroni = NormalDist().inv_cdf(1 - 0.025 / max(len(scores) - 1, 1)) / NORMAL_95
     variances = covariance.diagonal()
-    errors = np.sqrt(np.maximum(np.add.outer(variances, variances) - 2 * covariance, 0))
+    errors = np.sqrt(
+        np.maximum(np.add.outer(variances, variances) - 2 * covariance, np.add.outer(floors, floors))
+    )
     needed = bonferroni * np.maximum.outer(quantiles, quantiles) * errors
     beats: NDArray[np.bool_] = np.subtract.outer(scores, scores) > needed
     return beats

@@ -20,8 +20,8 @@ Table = tuple[int, ...]
 FEW_TABLES: Final = 126
 """Up to this many combinations, all of them play."""
 LEAST_TABLES: Final = 60
-MEETINGS: Final = 2
-"""How often a pair meets in a large round. Exactly once is out of reach for most sizes."""
+MEETINGS: Final = 1.5
+"""A pair meets once or twice in a large round. Exactly once is out of reach for most sizes."""
 
 _SWEEPS: Final = 40
 _CANDIDATES: Final = 100
@@ -66,10 +66,11 @@ def _in_turn(tables: Sequence[Table]) -> list[Table]:
 
 
 class _Circle:
-    """How often two entrants meet, by their distance in either direction."""
+    """The base tables, and how often they make two entrants meet, by distance in either direction."""
 
     def __init__(self, entrants: int) -> None:
         self.meetings = [0] * entrants
+        self.bases: list[list[int]] = []
 
     def count(self, point: int, others: Iterable[int], step: int) -> int:
         """Add (step 1) or remove (−1) a point's meetings, and return the change in imbalance."""
@@ -81,39 +82,46 @@ class _Circle:
                 change += after * after - before * before + _UNMET_PENALTY * ((after == 0) - (before == 0))
         return change
 
-    def seat_best(self, others: list[int], rng: Random) -> None:
+    def seat_best(self, base: list[int], rng: Random) -> None:
         """Add to a base table the point that balances the meetings best, out of a sample."""
 
         def cost(point: int) -> int:
-            change = self.count(point, others, 1)
-            self.count(point, others, -1)
+            change = self.count(point, base, 1)
+            self.count(point, base, -1)
             return change
 
-        free = [point for point in range(len(self.meetings)) if point not in others]
-        best = min(rng.sample(free, min(len(free), _CANDIDATES)), key=cost)
-        self.count(best, others, 1)
-        others.append(best)
+        free = [point for point in range(len(self.meetings)) if point not in base]
+        candidates = sorted(rng.sample(free, min(len(free), _CANDIDATES)), key=cost)
+        best = next((point for point in candidates if not self._repeats([*base, point])), candidates[0])
+        self.count(best, base, 1)
+        base.append(best)
+
+    def _repeats(self, table: list[int]) -> bool:
+        """Say whether some turn of the table gives itself, or one of the base tables."""
+        entrants = len(self.meetings)
+        shapes = {frozenset((point - start) % entrants for point in table) for start in table}
+        return len(shapes) < len(table) or any(
+            frozenset((point - base[0]) % entrants for point in base) in shapes for base in self.bases if base
+        )
+
+    def improve(self, rng: Random) -> None:
+        """Move one point at a time, until the meetings are within one of each other or the sweeps end."""
+        for _ in range(_SWEEPS):
+            if max(self.meetings) - min(self.meetings[1:]) <= 1:
+                return
+            for base in self.bases:
+                for _ in range(len(base)):
+                    self.count(base.pop(0), base, -1)
+                    self.seat_best(base, rng)
 
 
 def _base_tables(entrants: int, seats: int, rng: Random) -> list[list[int]]:
     wanted = ceil(max(MEETINGS * (entrants - 1) / (seats * (seats - 1)), LEAST_TABLES / entrants))
     circle = _Circle(entrants)
-    bases: list[list[int]] = []
-    while len(bases) < wanted or 0 in circle.meetings[1:]:
-        bases.append([])
+    while len(circle.bases) < wanted or 0 in circle.meetings[1:]:
+        circle.bases.append([])
         for _ in range(seats):
-            circle.seat_best(bases[-1], rng)
-        if len(bases) >= wanted:
-            _improve(bases, circle, rng)
-    return bases
-
-
-def _improve(bases: Sequence[list[int]], circle: _Circle, rng: Random) -> None:
-    """Move one point at a time, until the meetings are within one of each other or the sweeps run out."""
-    for _ in range(_SWEEPS):
-        if max(circle.meetings) - min(circle.meetings[1:]) <= 1:
-            return
-        for base in bases:
-            for _ in range(len(base)):
-                circle.count(base.pop(0), base, -1)
-                circle.seat_best(base, rng)
+            circle.seat_best(circle.bases[-1], rng)
+        if len(circle.bases) >= wanted:
+            circle.improve(rng)
+    return circle.bases

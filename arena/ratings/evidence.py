@@ -37,7 +37,7 @@ class Evidence:
         fresh: bool,
         standard_deals: int,
     ) -> "Evidence":
-        """Sum up `games[deal][rotation][position]`. A forfeiter gets the table's lowest score on each deal."""
+        """Sum up `games[deal][rotation][position]`. A forfeiter gets the lowest score of each deal."""
         scores = []
         for rotations in games:
             earned = [fsum(column) / len(rotations) for column in zip(*rotations, strict=True)]

@@ -78,7 +78,7 @@ def _boundary(variance: float, threshold: float) -> float:
         for stake, share in zip(_STAKES, _SHARES, strict=True)
     ]
     # The function is convex, so Newton's steps from above stay above the root: stopping early is safe.
-    boundary = min(-offset / stake for stake, offset in lines)
+    boundary: float = min(-offset / stake for stake, offset in lines)
     for _ in range(3):
         terms = [exp(stake * boundary + offset) for stake, offset in lines]
         slope = sum(stake * term for stake, term in zip(_STAKES, terms, strict=True))
