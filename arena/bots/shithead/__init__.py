@@ -1,0 +1,1 @@
+"""House bots for the Shithead family."""

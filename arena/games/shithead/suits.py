@@ -1,0 +1,118 @@
+"""Which actual card lies where. The rules go by ranks alone, so only scenes need this."""
+
+from arena.games.cards import RANKS, SUITS, Card
+from arena.games.shithead.moves import FLIP, PICKUP
+from arena.games.shithead.opening import Dealt, Gift
+from arena.games.shithead.ranks import repeated, spelled
+from arena.games.shithead.rules import Rules
+from arena.games.shithead.table import ATTACKED, BURNT, DECLINED, PICKED_UP, Table
+
+
+def trail_mark(seat: int, move: int, outcome: int) -> int:
+    return move << 6 | seat << 3 | outcome
+
+
+class Holding:
+    """One seat's cards. Its hand is `known`, `traded` and `unseen` together."""
+
+    def __init__(self, down: list[Card], up: list[Card], unseen: list[Card]) -> None:
+        self.down = down
+        self.up = up
+        self.unseen = unseen
+        self.known: list[Card] = []
+        self.traded: list[Card] = []
+
+    def hand(self) -> list[Card]:
+        return self.known + self.traded + self.unseen
+
+    def take_from_hand(self, rank: str) -> Card:
+        """Of one rank, publicly known cards leave first, and then clubs, spades, hearts, diamonds."""
+        if any(card[0] == rank for card in self.known):
+            return _take(self.known, rank)
+        # The partner in the exchange goes by ranks too, and so can no longer be sure of a traded card.
+        if any(card[0] == rank for card in self.traded):
+            self.unseen.append(_take(self.traded, rank))
+        return _take(self.unseen, rank)
+
+
+class Suits:
+    def __init__(self, rules: Rules, holdings: list[Holding], stock: list[Card]) -> None:
+        self.rules = rules
+        self.holdings = holdings
+        self.stock = stock
+        """Top card last."""
+        self.pile: list[Card] = []
+        self.burnt: list[Card] = []
+        self._swapped = False
+        self._followed = 0
+
+    def catch_up(self, chosen: list[int], trail: list[int]) -> None:
+        if chosen and not self._swapped:
+            self._swapped = True
+            for holding, bag in zip(self.holdings, chosen, strict=True):
+                holding.known += holding.up
+                holding.up = [holding.take_from_hand(rank) for rank in spelled(bag)]
+        for mark in trail[self._followed :]:
+            if mark & 7 != DECLINED:
+                self._follow(self.holdings[mark >> 3 & 7], mark >> 6, mark & 7)
+        self._followed = len(trail)
+
+    def _follow(self, holding: Holding, move: int, outcome: int) -> None:
+        laid = self.burnt if outcome == ATTACKED else self.pile
+        if move == FLIP:
+            laid.append(holding.down.pop(0))
+        elif move != PICKUP:
+            from_hand = bool(holding.hand())
+            for rank in repeated(move >> 3, (move & 7) + 1):
+                laid.append(holding.take_from_hand(rank) if from_hand else _take(holding.up, rank))
+            while self.stock and len(holding.hand()) < self.rules.hand_size:
+                holding.unseen.append(self.stock.pop())
+        if outcome in (BURNT, PICKED_UP):
+            (self.burnt if outcome == BURNT else holding.known).extend(self.pile)
+            self.pile = []
+
+
+def follow_suits(rules: Rules, dealt: Dealt, gifts: list[Gift]) -> Suits:
+    """Return the cards as they lay when the face-up cards were about to be chosen."""
+    holdings = [
+        Holding(dealt.down[seat].copy(), dealt.up[seat].copy(), dealt.cards[seat].copy())
+        for seat in range(rules.players)
+    ]
+    given = [
+        _take(holdings[gift.giver].unseen if gift.from_hand else holdings[gift.giver].up, RANKS[gift.rank])
+        for gift in gifts
+    ]
+    for gift, card in zip(gifts, given, strict=True):
+        taker = holdings[gift.taker]
+        in_hand = taker.traded if gift.from_hand else taker.known
+        (in_hand if gift.to_hand else taker.up).append(card)
+    return Suits(rules, holdings, dealt.stock[::-1])
+
+
+def invent_suits(table: Table, viewer: int | None) -> Suits:
+    """Give suits to a table that was sampled or raced through, and so has no history.
+
+    What the viewer sees gets its suits first, so that they tell nothing of the other cards.
+    """
+    spare = {rank: list(SUITS * table.rules.decks) for rank in RANKS}
+
+    def suited(ranks: tuple[str, ...]) -> list[Card]:
+        return [rank + spare[rank].pop(0) for rank in ranks]
+
+    suits = Suits(table.rules, [Holding([], suited(spelled(each.up)), []) for each in table.players], [])
+    suits.pile, suits.burnt = suited(tuple(table.pile)), suited(spelled(table.burnt))
+    for player in table.players:
+        suits.holdings[player.seat].known = suited(spelled(player.known))
+    first = viewer or 0
+    for player in table.players[first:] + table.players[:first]:
+        holding = suits.holdings[player.seat]
+        holding.unseen = suited(spelled(player.hand - player.known))
+        holding.down = suited(tuple([RANKS[player.down >> 4 * at & 15] for at in range(player.down_size)]))
+    suits.stock = suited(tuple([RANKS[rank] for rank in table.stock[: table.stock_size]]))
+    return suits
+
+
+def _take(cards: list[Card], rank: str) -> Card:
+    card = next(rank + suit for suit in SUITS if rank + suit in cards)
+    cards.remove(card)
+    return card
