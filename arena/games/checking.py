@@ -26,6 +26,13 @@ class Check(NamedTuple):
     legal: list[Action] | None
     """None where it depends on cards that the record does not list."""
 
+    def standing(self) -> str:
+        if self.scores is not None:
+            return f"finished, with scores {', '.join(f'{round(score, 3):g}' for score in self.scores)}"
+        if self.legal is None:
+            return f"unfinished, and the cards of hand {len(self.hands) + 1} are not listed"
+        return f"unfinished, with seat {self.to_move} to act: {', '.join(self.legal)}"
+
     def to_json(self) -> dict[str, Any]:
         return {
             "ok": self.error is None,

@@ -46,6 +46,10 @@ class Deal:
         """Return the deck as it lies before hand number `hand` (from 0) is dealt, top card first."""
         raise NotImplementedError
 
+    def is_known(self, hand: int) -> bool:
+        """Say whether the hand's shuffle is the real one, rather than a stand-in for unlisted cards."""
+        return True
+
 
 class KeyedDeal(Deal):
     def __init__(self, key: bytes) -> None:

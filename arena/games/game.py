@@ -1,7 +1,7 @@
 """The interface that every game offers: a variant is the rules, a state is one play of them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from random import Random
 from typing import Final, NamedTuple
 
@@ -67,6 +67,8 @@ class State(ABC):
         self.results: list[HandResult] = []
         self.log: list[tuple[int, Event]] | None = None
         """Events with their audiences, one bit a seat. Copies and sampled states keep none."""
+        self.on_hand_end: Callable[[], None] | None = None
+        """Called once a hand is scored and logged, while its cards still lie there. Copies keep none."""
 
     @property
     def finished(self) -> bool:
@@ -121,6 +123,12 @@ class Variant(ABC):
         """Raised whenever a correction changes how a stored game would replay."""
         self.match_deals = match_deals
         """The deals of a match of the default length."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Variant) and other.spec == self.spec
+
+    def __hash__(self) -> int:
+        return hash(self.spec)
 
     @abstractmethod
     def start(self, deal: Deal, logged: bool = True) -> State:

@@ -3,11 +3,12 @@
 import os
 import tomllib
 from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Final, NamedTuple
 
 from arena.games.cards import parse_rank
-from arena.games.errors import ArenaError, VariantError, unknown
+from arena.games.errors import ArenaError, MalformedError, VariantError, unknown
 from arena.games.game import Variant
 from arena.games.text import read_text
 from arena.games.variants import PRESETS, build_variant, parse_spec
@@ -51,6 +52,8 @@ def _parse_file(content: str) -> NamedVariant:
         raise VariantError(f'not valid TOML: {error}; write lines such as preset = "shithead"') from None
     name = _name(table.pop("name", None))
     preset = table.pop("preset", None)
+    if preset is None and (near := get_close_matches("preset", table, n=1, cutoff=0.75)):
+        raise VariantError(unknown("key", near[0], ["preset"]))
     if not isinstance(preset, str):
         raise VariantError(f'it needs a line such as preset = "shithead" (presets: {", ".join(PRESETS)})')
     _refuse_unknown_keys(table, preset)
@@ -96,10 +99,17 @@ def _settings(table: Mapping[str, object]) -> Iterator[tuple[str, str]]:
             yield from _settings(_table(key, value))
         elif key in ("powers", "power"):  # TOML reads `power.7 = ...` as a table too.
             for rank, power in _table(key, value).items():
-                option = f"power.{parse_rank(rank).lower()}"
+                option = _power_option(rank)
                 yield option, _text(option, power)
         else:
             yield key, _text(key, value)
+
+
+def _power_option(rank: str) -> str:
+    try:
+        return f"power.{parse_rank(rank).lower()}"
+    except MalformedError as error:
+        raise VariantError(f"{error} (options go above [powers], or under [options])") from None
 
 
 def _table(key: str, value: object) -> dict[str, object]:

@@ -22,12 +22,23 @@ def parse_spec(text: str) -> Variant:
     if len(text) > MAX_SPEC_LENGTH:
         raise VariantError(f"a spec has at most {MAX_SPEC_LENGTH} characters, and this one has {len(text):,}")
     name, _, listed = text.partition(":")
-    return build_variant(name, (_setting(part) for part in listed.split(",") if part.strip()))
+    return build_variant(name, _settings(listed))
 
 
 def build_variant(preset_name: str, settings: Iterable[tuple[str, str]]) -> Variant:
     """Return a preset's variant with these (option, value) pairs, all as a person typed them."""
     preset = _find_preset(preset_name)
+    return preset.build(_values(preset, settings))
+
+
+def spec_options(variant: Variant) -> tuple[Preset, dict[str, OptionValue]]:
+    """Return a variant's preset, and the options that its canonical spec sets."""
+    name, _, listed = variant.spec.partition(":")
+    preset = PRESETS[name]
+    return preset, _values(preset, _settings(listed))
+
+
+def _values(preset: Preset, settings: Iterable[tuple[str, str]]) -> dict[str, OptionValue]:
     options = {option.name: option for option in preset.options}
     given: dict[str, OptionValue] = {}
     for typed_name, typed_value in settings:
@@ -37,7 +48,7 @@ def build_variant(preset_name: str, settings: Iterable[tuple[str, str]]) -> Vari
         if name in given:
             raise VariantError(f"the option {name} is given twice; keep one")
         given[name] = _value(options[name], typed_value.strip().lower())
-    return preset.build(given)
+    return given
 
 
 def _find_preset(name: str) -> Preset:
@@ -49,9 +60,9 @@ def _find_preset(name: str) -> Preset:
     return PRESETS[plain]
 
 
-def _setting(part: str) -> tuple[str, str]:
-    name, _, value = part.partition("=")
-    return name, value
+def _settings(listed: str) -> list[tuple[str, str]]:
+    parts = [part.partition("=") for part in listed.split(",") if part.strip()]
+    return [(name, value) for name, _, value in parts]
 
 
 def _option_name(typed: str) -> str:

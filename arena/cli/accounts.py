@@ -1,0 +1,58 @@
+"""A recorded game told as text: each hand's cards as dealt, then the commentary."""
+
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+
+from arena.games.cards import HIDDEN
+from arena.games.checking import Check
+from arena.games.records import Record
+from arena.games.replay import frames
+from arena.games.scene import Pile, Scene
+
+
+class Account:
+    def __init__(self, number: int, record: Record, check: Check, seat: int | None) -> None:
+        self.number, self.record, self.check, self.seat = number, record, check, seat
+        self.frames = frames(record.variant, record.deal(), check.actions, seat)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "game": self.number,
+            "variant": self.record.variant.spec,
+            "seat": self.seat,
+            "bots": self.record.bots,
+            "finished": self.check.scores is not None,
+            "scores": self.check.scores,
+            "frames": [frame.to_json() for frame in self.frames],
+        }
+
+    def lines(self) -> Iterator[str]:
+        viewpoint = "with all cards open" if self.seat is None else f"as seat {self.seat} saw it"
+        yield f"Game {self.number}: {self.record.variant.spec}, {viewpoint}"
+        for seat, bot in enumerate(self.record.bots or ()):
+            yield f"  Seat {seat} is {' '.join(bot.split())}"
+        for frame in self.frames:
+            if frame.action is None:
+                yield from ("", *frame.lines[:1])
+                yield from (f"    {line}" for line in frame.lines[1:])
+                yield from ("", *_table(frame.scene), "")
+            else:
+                yield from (f"  {line}" for line in frame.lines[:1])
+                yield from (f"    {line}" for line in frame.lines[1:])
+        # Who is to act, and how, would tell one seat of another's cards.
+        is_secret = self.check.scores is None and self.seat not in (None, self.check.to_move)
+        yield f"\nThe game is {'unfinished' if is_secret else self.check.standing()}."
+
+
+def _table(scene: Scene) -> Iterator[str]:
+    rows = [(f"Seat {number}", seat.piles) for number, seat in enumerate(scene.seats)]
+    for label, piles in [*rows, ("Middle", scene.middle)]:
+        if text := "   ".join(_pile(pile) for pile in piles if pile.cards):
+            yield from textwrap.wrap(text, 110, initial_indent=f"  {label}  ", subsequent_indent=" " * 10)
+
+
+def _pile(pile: Pile) -> str:
+    if len(pile.cards) > 8 and set(pile.cards) == {HIDDEN}:
+        return f"{pile.name}: {len(pile.cards)} cards"
+    return f"{pile.name}: {' '.join(pile.cards)}"

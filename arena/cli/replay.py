@@ -1,0 +1,104 @@
+"""`arena replay`: checks records against the rules, and tells their games."""
+
+import json
+import os
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from arena.cli.output import JsonFlag, note, print_json, say
+from arena.games.errors import ArenaError, MalformedError
+
+if TYPE_CHECKING:
+    from arena.games.game import Variant
+    from arena.games.records import Record
+
+MAX_FILE_BYTES = 512 * 1024 * 1024
+
+app = typer.Typer(help="Check or show recorded games.", no_args_is_help=True)
+
+RecordFile = Annotated[Path, typer.Argument(metavar="FILE", help="One record, or one a line; - reads stdin.")]
+
+
+@app.command()
+def check(file: RecordFile, as_json: JsonFlag = False) -> None:
+    """Check every record in a file against the rules. Exits 1 if any is illegal."""
+    from arena.games.checking import check_record
+
+    all_legal = True
+    for number, record in enumerate(_read(file), start=1):
+        result = check_record(record)
+        all_legal &= result.error is None
+        if as_json:
+            say(json.dumps(result.to_json()))
+        else:
+            say(
+                f"Game {number}: "
+                + (f"not legal: {result.error}" if result.error else f"legal; {result.standing()}")
+            )
+    if not all_legal:
+        raise typer.Exit(1)
+
+
+@app.command()
+def show(
+    file: RecordFile,
+    seat: Annotated[
+        int | None, typer.Option(help="Show only what this seat saw; seats count from 0.")
+    ] = None,
+    game: Annotated[int | None, typer.Option(min=1, help="Show only this game of the file, from 1.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Tell the games in a file, with all cards open or from one seat's view."""
+    from arena.cli.accounts import Account
+    from arena.games.checking import check_record
+
+    all_legal, told = True, []
+    for number, record in _chosen(file, game):
+        result = check_record(record)
+        if not isinstance(record, ArenaError):
+            account = Account(number, record, result, seat)
+            if as_json:
+                told.append(account.to_json())
+            else:
+                say("\n".join(account.lines()) + "\n")
+        if result.error:
+            all_legal = False
+            note(f"Error: game {number}: {result.error}")
+    if as_json:
+        print_json(told)
+    if not all_legal:
+        raise typer.Exit(1)
+
+
+def _read(file: Path) -> Iterator["Record | ArenaError"]:
+    from arena.games.records import read_records
+    from arena.games.text import read_text
+    from arena.games.variant_files import load_variant
+
+    def find_variant(text: str) -> "Variant":
+        beside = os.path.join(file.parent, text)
+        return load_variant(
+            beside if text.lower().endswith(".toml") and os.path.isfile(beside) else text
+        ).variant
+
+    path = Path("/dev/stdin") if str(file) == "-" else file
+    records = read_records(read_text(path, MAX_FILE_BYTES), find_variant)
+    first = next(records, None)
+    if first is None:
+        raise MalformedError(f"{file} holds no record; `arena play --record FILE` writes some")
+    return chain([first], records)
+
+
+def _chosen(file: Path, game: int | None) -> Iterator[tuple[int, "Record | ArenaError"]]:
+    number = 0
+    for number, record in enumerate(_read(file), start=1):
+        if game in (None, number):
+            yield number, record
+        if game == number:
+            return
+    if game is not None:
+        raise ArenaError(f"there is no game {game}: the games of {file} are 1 to {number}")

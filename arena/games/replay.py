@@ -1,0 +1,95 @@
+"""A game as a series of frames, seen from one seat or with all cards open."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from arena.games.actions import Action
+from arena.games.cards import HIDDEN
+from arena.games.deals import Deal
+from arena.games.errors import ArenaError
+from arena.games.game import EVERYONE, Event, Variant
+from arena.games.scene import Scene
+
+
+class Frame(NamedTuple):
+    scene: Scene
+    action: str | None
+    """What led to the scene, with `??` for cards that the viewer did not see; None for a fresh deal."""
+    mover: int | None
+    lines: tuple[str, ...]
+    """The commentary on that action or deal."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: _as_json(value) for name, value in zip(self._fields, self, strict=True)}
+
+
+def frames(
+    variant: Variant,
+    deal: Deal,
+    actions: Sequence[str],
+    seat: int | None = None,
+    names: Sequence[str] | None = None,
+) -> list[Frame]:
+    """Return a frame for each deal, and one for each action that the viewer could know of.
+
+    The actions must be legal and canonical. A hand's last frame shows the table as the hand ended.
+    """
+    if seat is not None and not 0 <= seat < variant.players:
+        raise ArenaError(f"there is no seat {seat}: {variant.spec} has seats 0 to {variant.players - 1}")
+    camera = _Camera(variant, deal, seat, names or [f"Seat {n}" for n in range(variant.players)])
+    for action in actions:
+        camera.follow(Action(action))
+    return camera.frames
+
+
+class _Camera:
+    def __init__(self, variant: Variant, deal: Deal, seat: int | None, names: Sequence[str]) -> None:
+        self.variant, self.deal, self.seat, self.names = variant, deal, seat, names
+        self.eyes = EVERYONE if seat is None else 1 << seat
+        self.state = variant.start(deal)
+        self.state.on_hand_end = self._shoot_move
+        self.log = self.state.log or []
+        self.told = 0
+        self.move: tuple[int, Action] | None = None
+        """The move being made, until it has been shot."""
+        self.frames: list[Frame] = []
+        self._shoot(None, None)
+
+    def follow(self, action: Action) -> None:
+        hand = self.state.hand
+        self.move = self.state.to_move, action
+        self.state.apply(action)
+        self._shoot_move()
+        if self.state.hand > hand and self.deal.is_known(self.state.hand):
+            self._shoot(None, None)
+
+    def _shoot_move(self) -> None:
+        if self.move is None:
+            return
+        (mover, action), self.move = self.move, None
+        # An action's own event comes first, and whatever it causes follows.
+        audience, event = self.log[self.told]
+        if audience & self.eyes:
+            self._shoot(action if self.seat in (None, mover) else _as_seen(action, event), mover)
+        else:
+            last = self.frames.pop()
+            self._shoot(last.action, last.mover, last.lines)
+
+    def _shoot(self, action: str | None, mover: int | None, earlier: tuple[str, ...] = ()) -> None:
+        seen = [event for audience, event in self.log[self.told :] if audience & self.eyes]
+        self.told = len(self.log)
+        lines = filter(None, (self.variant.narrate(event, self.names) for event in seen))
+        self.frames.append(Frame(self.state.scene(self.seat), action, mover, (*earlier, *lines)))
+
+
+def _as_seen(action: Action, event: Event) -> str:
+    told = {*event.cards, *(f"{number:g}" for number in event.numbers)}
+    return " ".join([action.kind, *(word if word in told else HIDDEN for word in action.args)])
+
+
+def _as_json(value: object) -> object:
+    if not isinstance(value, tuple):
+        return value
+    items = [_as_json(item) for item in value]
+    fields = getattr(value, "_fields", None)
+    return items if fields is None else dict(zip(fields, items, strict=True))
