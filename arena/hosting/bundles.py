@@ -18,7 +18,7 @@ from arena.hosting.uploads import TOO_LARGE, TOO_MANY_FILES, Entry, archive_entr
 
 # The SDK leaves the same behind when it packs a folder, so a folder and its zip are one version.
 _CLUTTER = re.compile(
-    r"(^|/)(\.(git|hg|svn|idea|vscode|arena|tox|venv|ipynb_checkpoints|DS_Store|\w+_cache|env(\.[^/]*)?|_[^/]*)"
+    r"(^|/)(\.(git|hg|svn|idea|vscode|arena|tox|venv|ipynb_checkpoints|DS_Store|[^/]*_cache|env(\.[^/]*)?|_[^/]*)"
     r"|__pycache__|__MACOSX|Thumbs\.db|desktop\.ini)(/|$)"
 )
 _ENVIRONMENT_MARK = re.compile(r"(.+/)(pyvenv\.cfg|conda-meta/history)")
@@ -120,7 +120,7 @@ def _check_distinct(names: list[str]) -> None:
 
 def _stage(entries: dict[str, Entry], stage: Path) -> dict[str, Path]:
     """Copy the entries to numbered files, so that no uploaded name reaches the file system."""
-    files = {}
+    files: dict[str, Path] = {}
     for name, entry in entries.items():
         if entry.open is None:
             raise BundleError(f"{name[:80]!r} is a link or a special file; put the real file in its place")

@@ -12,8 +12,9 @@ from pathlib import Path
 from arena.hosting.limits import MAX_BUILT_BYTES, MB, Limits
 from arena.hosting.meters import Tree
 
-# Where a built bot keeps its requirements. Uploads cannot hold this folder.
-PACKAGES = ".arena/packages"
+# The arena's own folder in a built bot, which is dropped from uploads, and the requirements in it.
+RESERVED = ".arena"
+PACKAGES = f"{RESERVED}/packages"
 
 _THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA", "RAYON")
 

@@ -122,7 +122,7 @@ def _texts(table: dict[str, object], key: str) -> list[str]:
     values = value if isinstance(value, list) else [value]
     if not all(isinstance(item, str) and "\0" not in item for item in values):
         raise BundleError(f'{MANIFEST}: {key} must be text or a list of texts, as in {key} = ["...", "..."]')
-    return values
+    return [str(item) for item in values]
 
 
 def _command(table: dict[str, object], key: str) -> Command:

@@ -16,8 +16,8 @@ import psutil
 _TICK = 1 / os.sysconf("SC_CLK_TCK")
 _RUNNABLE = (b"R", b"D")
 # Pages of files are left out: the kernel can drop them, and those in scratch have their own limit.
-_RESIDENT = re.compile(rb"^(?:RssAnon|VmSwap|VmPTE):\s*(\d+)", re.MULTILINE)
-_PROPORTIONAL = re.compile(rb"^(?:Pss_Anon|SwapPss|VmPTE):\s*(\d+)", re.MULTILINE)
+_RESIDENT = re.compile(rb"^(?:RssAnon|VmSwap|VmPTE|HugetlbPages):\s*(\d+)", re.MULTILINE)
+_PROPORTIONAL = re.compile(rb"^(?:Pss_Anon|SwapPss|VmPTE|HugetlbPages):\s*(\d+)", re.MULTILINE)
 _PERF_EVENT_OPEN = {"x86_64": 298, "aarch64": 241}
 
 

@@ -10,14 +10,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TextIO
 
 from arena.hosting import limits
 from arena.hosting.archives import DIGEST, disk_failures, open_archive, unpack_archive
 from arena.hosting.errors import HostError
+from arena.hosting.jobs import RESERVED
 from arena.hosting.manifest import Command, Manifest, read_manifest
 
 # In a built archive, the command to run. A build could otherwise change what its manifest means.
-LAUNCH_FILE = ".arena/launch.json"
+LAUNCH_FILE = f"{RESERVED}/launch.json"
 
 _ENTRY_FILE = "entry.json"  # Locked while the program is in use; its time is that of the last use.
 
@@ -40,7 +42,15 @@ def install(digest: str, fetch: Callable[[Path], None], cache: Path) -> Program:
     """Return the built bot `digest`. If it is not in `cache`, `fetch` must write its archive to a file."""
     if not DIGEST.fullmatch(digest):
         raise HostError(f"{digest[:80]!r} is not the digest of a built bot; submit the bot again")
-    with disk_failures("install the bot"), locked(cache, f"install-{digest[0]}") as workshop:
+    with disk_failures("install the bot"):
+        program = cached_program(digest, cache)
+        while program is None:  # Another process's eviction can come between unpacking and locking.
+            program = _add(digest, fetch, cache)
+        return program
+
+
+def _add(digest: str, fetch: Callable[[Path], None], cache: Path) -> Program | None:
+    with locked(cache, f"install-{digest[0]}") as workshop:
         program = cached_program(digest, cache)
         if program is None:
             _unpack(digest, fetch, workshop)
@@ -48,8 +58,7 @@ def install(digest: str, fetch: Callable[[Path], None], cache: Path) -> Program:
             workshop.rename(cache / digest)
             program = cached_program(digest, cache)
             _evict(cache)
-    # Another process's eviction may have come between the rename and the lock.
-    return program or install(digest, fetch, cache)
+    return program
 
 
 def cached_program(digest: str, cache: Path) -> Program | None:
@@ -59,9 +68,7 @@ def cached_program(digest: str, cache: Path) -> Program | None:
     except FileNotFoundError:
         return None
     try:
-        fcntl.flock(file, fcntl.LOCK_SH)
-        if not os.path.samestat(os.fstat(file.fileno()), (entry / _ENTRY_FILE).stat()):
-            raise FileNotFoundError  # Evicted while we waited for the lock.
+        _lock_entry(file, fcntl.LOCK_SH)
         program = Program(digest, entry / "bot", tuple(json.load(file)["command"]))
     except (FileNotFoundError, ValueError):
         file.close()
@@ -69,6 +76,12 @@ def cached_program(digest: str, cache: Path) -> Program | None:
     os.utime(file.fileno())
     weakref.finalize(program, file.close)
     return program
+
+
+def _lock_entry(file: TextIO, how: int) -> None:
+    fcntl.flock(file, how)
+    if not os.path.samestat(os.fstat(file.fileno()), os.stat(file.name)):
+        raise FileNotFoundError(f"{file.name} was evicted after it was opened")
 
 
 @contextmanager
@@ -111,7 +124,7 @@ def _evict(cache: Path) -> None:
         if size <= limits.MAX_CACHE_BYTES and count <= limits.MAX_CACHE_PROGRAMS:
             break
         with suppress(FileNotFoundError, BlockingIOError), file.open() as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            _lock_entry(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             with tempfile.TemporaryDirectory(dir=cache, prefix=".evicted-") as bin_:
                 file.parent.rename(Path(bin_, "entry"))
             size, count = size - entry_size, count - 1

@@ -11,7 +11,8 @@ import sys
 import sysconfig
 import tempfile
 from collections.abc import Iterable
-from functools import cache
+from contextlib import suppress
+from functools import cache, lru_cache
 from pathlib import Path
 
 import arena
@@ -45,22 +46,31 @@ def environment_config() -> bytes:
     return f"home = {interpreter().parent}\ninclude-system-site-packages = false\n".encode()
 
 
-def mount_arguments(private: Iterable[Path]) -> list[str]:
+def mount_arguments(private: Iterable[Path]) -> tuple[str, ...]:
     """Return arguments that mount the runtime read-only, and cover any private folder that lies in it."""
+    folders = (os.path.realpath(path) for path in (*private, *_private_folders()) if os.path.isdir(path))
+    return _arguments(frozenset(folders))
+
+
+@lru_cache(maxsize=8)
+def _arguments(private: frozenset[str]) -> tuple[str, ...]:
     mounts = dict(_host_mounts())
-    borrowed = {Path(target): Path(how[1]) for target, how in mounts.items() if how[0] == "--ro-bind"}
-    covered: list[str] = []
-    for secret in sorted({path.resolve() for path in (*private, *_private_folders()) if os.path.isdir(path)}):
-        for target, source in borrowed.items():
-            if secret != source and secret.is_relative_to(source):
-                cover = target / secret.relative_to(source)
-                if not any(cover.is_relative_to(outer) for outer in covered):
-                    covered.append(str(cover))
-                    mounts.setdefault(str(cover), ["--tmpfs", str(cover)])
+    covers = {
+        str(target / inside)
+        for target, (option, source, _) in mounts.items()
+        if option == "--ro-bind"
+        for inside in _outermost(private, Path(source))
+    } - set(mounts)
+    mounts |= {cover: ["--tmpfs", cover] for cover in covers}
     # Parents come first, so that an interpreter inside a covered folder is mounted again.
-    mounts |= {cover: ["--tmpfs", cover] for cover in covered if Path(cover) not in borrowed}
     arguments = [word for target in sorted(mounts) for word in _with_parents(target, mounts[target])]
-    return arguments + [word for cover in covered for word in ("--remount-ro", cover)]
+    return (*arguments, *(word for cover in sorted(covers) for word in ("--remount-ro", cover)))
+
+
+def _outermost(folders: Iterable[str], source: Path) -> list[Path]:
+    """Return, relative to `source`, those of `folders` that lie inside it but not inside one another."""
+    inside = {Path(folder).relative_to(source) for folder in folders if source in Path(folder).parents}
+    return [folder for folder in inside if inside.isdisjoint(folder.parents)]
 
 
 def _with_parents(target: str, how: list[str]) -> list[str]:
@@ -83,8 +93,8 @@ def _host_mounts() -> tuple[Mount, ...]:
     mounts = [_borrow(path) for pattern in _SYSTEM for path in glob.glob(pattern)]
     base = Path(sys.base_prefix).resolve()
     for path in (interpreter(), base / "lib", base / sys.platlibdir, base / "include"):
-        if path.exists() and not path.is_relative_to("/usr"):
-            mounts.append(_borrow(str(path)))
+        if path.exists() and base != Path("/usr"):
+            mounts.append(_bind(path, str(path)))
     if str(base) != sys.base_prefix and not sys.base_prefix.startswith("/usr/"):
         mounts.append(_link(str(base), sys.base_prefix))
     mounts += [_link(str(interpreter()), f"{PREFIX}/bin/{name}") for name in ("python", "python3")]
@@ -113,8 +123,10 @@ def _node() -> list[Mount]:
     if found is None:
         return []
     real = Path(found).resolve()
-    if real.name not in ("node", "nodejs"):  # A shim, which needs its manager's files.
-        return []
+    if not real.is_relative_to("/usr"):  # It may be a shim, which knows where the real one is.
+        with suppress(OSError, subprocess.SubprocessError):
+            answer = subprocess.check_output([found, "-p", "process.execPath"], text=True, timeout=30)
+            real = Path(answer.strip()).resolve(strict=True)
     mounts = [_link(str(real), f"{PREFIX}/bin/node")]
     if not real.is_relative_to("/usr"):
         mounts.append(_bind(real, str(real)))
@@ -134,6 +146,8 @@ def _packages() -> dict[str, Path]:
             found[module.replace(".", "/")] = Path(next(iter(spec.submodule_search_locations)))
         elif spec is not None and spec.origin:
             found[Path(spec.origin).name] = Path(spec.origin)
+            if spec.cached and (os.path.exists(spec.cached) or compileall.compile_file(spec.origin, quiet=2)):
+                found[f"__pycache__/{Path(spec.cached).name}"] = Path(spec.cached)
     # Wheels keep shared libraries beside their package, and so does mypyc.
     beside = [*_PACKAGE.parent.glob("*__mypyc*.so")]
     for name, distribution in (("numpy", "numpy"), ("grpc", "grpcio")):

@@ -25,7 +25,7 @@ from arena.hosting.meters import CpuMeter, Tree, Usage, open_task_clock
 
 _POLL_SECONDS = 0.1
 _READY_SECONDS = 60
-_PIPE_BYTES = MB
+_USUAL_PIPE_BYTES, _PIPE_BYTES = 64 * 1024, MB
 # Empty files take no space in scratch, but each takes some of the kernel's memory.
 _MAX_SCRATCH_FILES = 2 * MAX_BUILT_FILES
 
@@ -131,6 +131,9 @@ class Supervisor:
             data = os.read(self._output, _PIPE_BYTES)
         except BlockingIOError:
             return True
+        if len(data) == _USUAL_PIPE_BYTES and sys.platform == "linux":
+            with suppress(OSError):  # Only for a flood: each user has a quota of pipe space.
+                fcntl.fcntl(self._output, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
         self.log.write(data)
         return bool(data)
 
@@ -212,10 +215,8 @@ class Supervisor:
 def _output_pipe() -> tuple[int, int]:
     reader, writer = os.pipe()
     os.set_blocking(reader, False)
-    if sys.platform == "linux":
-        with suppress(OSError):
-            os.fchmod(writer, 0o622)  # So that a bot that runs as another user can open /dev/stderr.
-            fcntl.fcntl(reader, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+    with suppress(OSError):
+        os.fchmod(writer, 0o622)  # So that a bot that runs as another user can open /dev/stderr.
     return reader, writer
 
 

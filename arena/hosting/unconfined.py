@@ -13,7 +13,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from arena.hosting.jobs import PACKAGES, Enclosure, Scratch
+from arena.hosting.jobs import PACKAGES, RESERVED, Enclosure, Scratch
 from arena.hosting.meters import Tree, host_tree
 from arena.hosting.runtime import WARDEN_SOURCE
 
@@ -90,10 +90,9 @@ class Unconfined(Enclosure):
     def _furnish(self) -> None:
         source = self.job.folder
         shared = not self.job.building and (source / PACKAGES).is_dir()
-        reserved = PACKAGES.partition("/")[0]
-        shutil.copytree(source, self.result, ignore=shutil.ignore_patterns(reserved) if shared else None)
+        shutil.copytree(source, self.result, ignore=shutil.ignore_patterns(RESERVED) if shared else None)
         if shared:  # Requirements are large, and nothing writes to them.
-            (self.result / reserved).symlink_to((source / reserved).absolute())
+            (self.result / RESERVED).symlink_to((source / RESERVED).absolute())
         for name in ("tmp", "bin"):
             (self._root / name).mkdir()
         # A link would lose the virtual environment, which Python finds from the path that it was run by.

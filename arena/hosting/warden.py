@@ -23,12 +23,14 @@ _PR_SET_CHILD_SUBREAPER = 36
 def main() -> None:
     # Process 1 receives only the signals that it handles.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    channel, sandboxed = os.dup(0), os.getpid() == 1
-    if not sandboxed and sys.platform == "linux":
+    sandboxed = os.getpid() == 1
+    if sandboxed:  # bubblewrap leaves one of its pipes open.
+        os.closerange(3, max(map(int, os.listdir("/proc/self/fd"))) + 1)
+    elif sys.platform == "linux":
         import ctypes
 
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    bot, stopped = 0, False
+    channel, bot, stopped = os.dup(0), 0, False
     try:
         child_ended = _wake_on_child()
         _say(channel, "ready")

@@ -1,0 +1,16 @@
+import pytest
+
+from arena.hosting.sandbox import NO_SANDBOX, detect_sandbox
+
+
+@pytest.fixture
+def sandbox():
+    found = detect_sandbox()
+    if not found.works:
+        pytest.skip(f"{found.problem}; {found.remedy}")
+    return found
+
+
+@pytest.fixture(params=["bubblewrap", "none"])
+def any_sandbox(request):
+    return NO_SANDBOX if request.param == "none" else request.getfixturevalue("sandbox")

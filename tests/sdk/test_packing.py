@@ -1,0 +1,121 @@
+import os
+import random
+import shutil
+from pathlib import Path
+
+import pytest
+
+from arena.hosting import limits
+from arena.hosting.bundles import normalise
+from arena_sdk import packing
+from arena_sdk.packing import PackingError, Upload, pack
+from tests.hosting.bots import contents, write_files
+
+CLUTTER = [
+    *(".git/HEAD", ".hg/x", ".svn/x", ".idea/x", ".vscode/x", ".arena/token", ".tox/x", ".venv/x"),
+    *(".env", "lib/.env.local", "lib/__pycache__/a.pyc", ".mypy_cache/x", ".ipynb_checkpoints/x"),
+    *("__MACOSX/x", ".DS_Store", "._bot.py", "Thumbs.db", "desktop.ini"),
+    *("any-name/pyvenv.cfg", "any-name/lib/six.py", "conda/conda-meta/history"),
+]
+
+
+@pytest.fixture
+def bot(tmp_path):
+    return write_files(tmp_path / "greedy", {"bot.py": "pass", "lib/cards.py": "", ".envoy": ""})
+
+
+def packed(folder):
+    with pack(folder) as upload:
+        return set(contents(upload.path)) - {"bot.py", "lib/cards.py", ".envoy"}
+
+
+def test_a_folder_becomes_a_temporary_archive_named_after_it(bot, monkeypatch):
+    monkeypatch.chdir(bot)
+    with pack(Path(".")) as upload:
+        assert upload.filename == "greedy.zip"
+        assert contents(upload.path) == {"bot.py": b"pass", "lib/cards.py": b"", ".envoy": b""}
+    assert not upload.path.exists()
+
+
+def test_a_file_is_passed_as_it_is(bot):
+    with pack(bot / "bot.py") as upload:
+        assert upload == Upload(bot / "bot.py", "bot.py")
+    assert upload.path.exists()
+
+
+def test_clutter_and_secrets_stay_behind(bot):
+    assert packed(write_files(bot, dict.fromkeys(CLUTTER, "x"))) == set()
+
+
+def test_a_folder_its_zip_and_its_tar_are_one_version(bot, tmp_path):
+    write_files(bot, dict.fromkeys(CLUTTER, "x"))
+    archives = [
+        Path(shutil.make_archive(tmp_path / "by-hand", kind, tmp_path, "greedy")) for kind in ("zip", "gztar")
+    ]
+    with pack(bot) as upload:
+        digests = {normalise(path, path.name, tmp_path / "out").digest for path in (upload.path, *archives)}
+    assert len(digests) == 1
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_ignore_files_work_as_in_git_and_arenaignore_has_the_last_word(bot, encoding):
+    rules = {
+        ".gitignore": "*.npy\r\nruns/\r\n/notes\r\n".encode(encoding),
+        ".arenaignore": "!best.npy\n.*ignore\n",
+        "lib/.gitignore": "*.log\n!table.npy\n",
+    }
+    sent = {"best.npy", "lib/table.npy", "lib/notes", "top.log"}
+    left = {"old.npy", "runs/1", "lib/runs/2", "notes", "lib/a.log"}
+    assert packed(write_files(bot, rules | dict.fromkeys(sent | left, "x"))) == sent
+
+
+def test_a_link_to_a_file_inside_is_sent_as_a_copy(bot):
+    (bot / "main.py").symlink_to("bot.py")
+    with pack(bot) as upload:
+        assert contents(upload.path)["main.py"] == b"pass"
+
+
+@pytest.mark.parametrize("target", ["../secret", "lib", "nowhere", "link"])
+def test_any_other_link_is_refused_unless_it_is_ignored(bot, target):
+    (bot.parent / "secret").write_text("x")
+    (bot / "link").symlink_to(target)
+    with pytest.raises(PackingError, match="link is a link"):
+        packed(bot)
+    assert packed(write_files(bot, {".arenaignore": "link"})) == {".arenaignore"}
+
+
+def test_a_pipe_is_refused_rather_than_read(bot):
+    os.mkfifo(bot / "pipe")
+    with pytest.raises(PackingError, match="not a regular file"):
+        packed(bot)
+
+
+def test_a_missing_or_empty_folder_is_named(tmp_path):
+    with pytest.raises(PackingError, match=r"no bot at .*typo"):
+        packed(tmp_path / "typo")
+    with pytest.raises(PackingError, match="holds no files"):
+        packed(tmp_path)
+
+
+def test_the_limits_are_the_servers():
+    ours = packing._MAX_PACKED_BYTES, packing._MAX_UNPACKED_BYTES, packing._MAX_FILES
+    assert ours == (limits.MAX_PACKED_BYTES, limits.MAX_UNPACKED_BYTES, limits.MAX_FILES)
+
+
+def test_too_large_a_folder_or_file_is_refused_unread(bot):
+    with (bot / "weights.zip").open("wb") as file:
+        file.truncate(limits.MAX_UNPACKED_BYTES + 1)
+    with pytest.raises(PackingError, match=r"more than 500 MB.*\.arenaignore"):
+        packed(bot)
+    with pytest.raises(PackingError, match="larger than 100 MB"):
+        packed(bot / "weights.zip")
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "complaint"),
+    [("_MAX_FILES", 3, "more than 3 files"), ("_MAX_PACKED_BYTES", 1000, "packs to")],
+)
+def test_packing_stops_at_the_other_limits(bot, monkeypatch, limit, value, complaint):
+    monkeypatch.setattr(packing, limit, value)
+    with pytest.raises(PackingError, match=complaint):
+        packed(write_files(bot, {"noise": random.Random(1).randbytes(200_000)}))
