@@ -1,3 +1,7 @@
 """Card Arena: a tournament and ladder server for card-playing bots."""
 
+from arena import compiled
+
 __version__ = "0.1.0"
+
+compiled.install()
