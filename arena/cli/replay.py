@@ -35,10 +35,7 @@ def check(file: RecordFile, as_json: JsonFlag = False) -> None:
         if as_json:
             say(json.dumps(result.to_json()))
         else:
-            say(
-                f"Game {number}: "
-                + (f"not legal: {result.error}" if result.error else f"legal; {result.standing()}")
-            )
+            say(f"Game {number}: " + (f"not legal: {result.error}" if result.error else f"legal; {result.standing()}"))
     if not all_legal:
         raise typer.Exit(1)
 
@@ -46,9 +43,7 @@ def check(file: RecordFile, as_json: JsonFlag = False) -> None:
 @app.command()
 def show(
     file: RecordFile,
-    seat: Annotated[
-        int | None, typer.Option(help="Show only what this seat saw; seats count from 0.")
-    ] = None,
+    seat: Annotated[int | None, typer.Option(help="Show only what this seat saw; seats count from 0.")] = None,
     game: Annotated[int | None, typer.Option(min=1, help="Show only this game of the file, from 1.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -81,9 +76,7 @@ def _read(file: Path) -> Iterator["Record | ArenaError"]:
 
     def find_variant(text: str) -> "Variant":
         beside = os.path.join(file.parent, text)
-        return load_variant(
-            beside if text.lower().endswith(".toml") and os.path.isfile(beside) else text
-        ).variant
+        return load_variant(beside if text.lower().endswith(".toml") and os.path.isfile(beside) else text).variant
 
     path = Path("/dev/stdin") if str(file) == "-" else file
     records = read_records(read_text(path, MAX_FILE_BYTES), find_variant)

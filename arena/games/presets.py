@@ -30,8 +30,6 @@ class Preset(NamedTuple):
 def canonical_spec(name: str, values: Options, defaults: Options) -> str:
     """Name a variant by its preset and the options that differ from their defaults, sorted."""
     changed = [
-        f"{option}={str(value).lower()}"
-        for option, value in sorted(values.items())
-        if value != defaults[option]
+        f"{option}={str(value).lower()}" for option, value in sorted(values.items()) if value != defaults[option]
     ]
     return f"{name}:{','.join(changed)}" if changed else name

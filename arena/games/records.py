@@ -16,7 +16,8 @@ from arena.games.variants import parse_spec
 FORMAT_VERSION: Final = 1
 _KEYS: Final = ("format_version", "variant", "rules_version", "bots", "scores", "hands")
 _CONTENT: Final = re.compile(r"[^\s,]")
-_RECORD_START: Final = re.compile(r"^\{", re.MULTILINE)
+_RECORD_START: Final = re.compile(r'(?<![,\[]\n)^\{|(?<=\n)\{.*"variant"', re.MULTILINE | re.IGNORECASE)
+"""After a slip in the JSON: a line that opens a record, rather than a hand inside the spoilt one."""
 
 
 class RecordedHand(NamedTuple):
@@ -42,9 +43,7 @@ class Record:
         return [action for hand in self.hands for action in hand.actions]
 
     def deal(self) -> ListedDeal:
-        return ListedDeal(
-            [stack_deck(self.variant, number, hand.layout) for number, hand in enumerate(self.hands)]
-        )
+        return ListedDeal([stack_deck(self.variant, number, hand.layout) for number, hand in enumerate(self.hands)])
 
     def to_json(self) -> dict[str, Any]:
         known = {
@@ -59,9 +58,7 @@ class Record:
         return {**stated, **self.extra, "hands": hands}
 
 
-def record_game(
-    variant: Variant, deal: Deal, actions: Sequence[str], bots: Sequence[str] | None = None
-) -> Record:
+def record_game(variant: Variant, deal: Deal, actions: Sequence[str], bots: Sequence[str] | None = None) -> Record:
     """Return the record of a game from its deal and all of its actions, forced ones too."""
     state = variant.start(deal, logged=False)
     by_hand: list[list[str]] = [[]]
@@ -78,9 +75,7 @@ def record_game(
     return Record(variant, hands, None if bots is None else list(bots), scores, variant.rules_version)
 
 
-def read_records(
-    text: str, find_variant: Callable[[str], Variant] = parse_spec
-) -> Iterator[Record | ArenaError]:
+def read_records(text: str, find_variant: Callable[[str], Variant] = parse_spec) -> Iterator[Record | ArenaError]:
     """Yield each record of a file or, in its place, the reason that it cannot be read."""
     for data in json_records(text):
         try:
@@ -176,9 +171,7 @@ def _whole_number(keys: Mapping[str, Any], key: str) -> int | None:
     return value
 
 
-def _by_seat(
-    keys: Mapping[str, Any], key: str, players: int, types: tuple[type, ...], what: str
-) -> list[Any] | None:
+def _by_seat(keys: Mapping[str, Any], key: str, players: int, types: tuple[type, ...], what: str) -> list[Any] | None:
     value = keys.get(key)
     if value is None:
         return None

@@ -81,8 +81,7 @@ def _value(option: Option, text: str) -> OptionValue:
     if isinstance(option.default, int):
         if not (text.isdecimal() and len(text) < 20 and option.least <= int(text) <= option.most):
             raise VariantError(
-                f"{option.name} must be a whole number from {option.least} to {option.most}, "
-                f"not {text[:60]!r}"
+                f"{option.name} must be a whole number from {option.least} to {option.most}, not {text[:60]!r}"
             )
         return int(text)
     if text not in option.choices:

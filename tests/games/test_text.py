@@ -1,0 +1,31 @@
+import pytest
+
+from arena.games.errors import MalformedError
+from arena.games.text import decode_text, read_text
+
+TEXT = 'name = "Zoë’s table"\nplayers = 3\n'
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+def test_text_reads_the_same_however_it_was_saved(encoding, line_end):
+    assert decode_text(TEXT.replace("\n", line_end).encode(encoding), "the file") == TEXT
+
+
+@pytest.mark.parametrize("data", [b"PK\x03\x04\x00\x00", b"\xff\xfea", b"ab\x81\x8d"])
+def test_a_file_that_is_not_text_is_refused_by_name(data):
+    with pytest.raises(MalformedError, match="the roster is not a text file"):
+        decode_text(data, "the roster")
+
+
+def test_a_file_over_the_limit_is_refused(tmp_path):
+    (tmp_path / "big").write_text("x" * 11)
+    assert read_text(tmp_path / "big", 11) == "x" * 11
+    with pytest.raises(MalformedError, match="limit of 10 bytes"):
+        read_text(tmp_path / "big", 10)
+
+
+@pytest.mark.parametrize(("name", "cause"), [("absent", "No such file"), (".", "Is a directory")])
+def test_a_file_that_cannot_be_read_is_refused_with_the_cause(tmp_path, name, cause):
+    with pytest.raises(MalformedError, match=cause):
+        read_text(tmp_path / name, 10)
