@@ -13,11 +13,11 @@ from arena.games.shithead import ShitheadView
 
 Policy = Callable[[View, Sequence[Action], Random], Action]
 
-_FAMILIES: dict[type[View], str] = {SheepsheadView: "sheepshead", ShitheadView: "shithead"}
+_FAMILIES: dict[type, str] = {SheepsheadView: "sheepshead", ShitheadView: "shithead"}
 
 
 @cache
-def _family_policy(view_type: type[View], style: str) -> Policy:
+def _family_policy(view_type: type, style: str) -> Policy:
     # Imported on first use: a bot process needs one family at most, and often none.
     policy: Policy = getattr(import_module(f"arena.bots.{_FAMILIES[view_type]}.{style}"), style)
     return policy

@@ -73,7 +73,8 @@ def _read_place(key: str, places: Sequence[object], typed: object) -> list[Card]
     if not any(places):  # Nothing is dealt here, so the key may be left out.
         if typed and (not isinstance(typed, list) or any(typed)):
             raise MalformedError(f'this variant deals no cards to "{key}"; leave it empty')
-        return [[] for _ in places]
+        empty: list[list[Card]] = [[] for _ in places]
+        return empty
     if not typed:
         raise MalformedError(f'"{key}" is missing; list the cards as they were dealt')
     if not by_seat:

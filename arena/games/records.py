@@ -11,6 +11,7 @@ from arena.games.deals import Deal
 from arena.games.errors import ArenaError, MalformedError, unknown
 from arena.games.game import Layout, Variant
 from arena.games.layouts import ListedDeal, read_layout, stack_deck
+from arena.games.text import unpasted
 from arena.games.variants import parse_spec
 
 FORMAT_VERSION: Final = 1
@@ -77,14 +78,14 @@ def record_game(variant: Variant, deal: Deal, actions: Sequence[str], bots: Sequ
 
 def read_records(text: str, find_variant: Callable[[str], Variant] = parse_spec) -> Iterator[Record | ArenaError]:
     """Yield each record of a file or, in its place, the reason that it cannot be read."""
-    for data in json_records(text):
+    for data in _json_records(unpasted(text)):
         try:
             yield data if isinstance(data, ArenaError) else parse_record(data, find_variant)
         except ArenaError as error:
             yield error
 
 
-def json_records(text: str) -> Iterator[object]:
+def _json_records(text: str) -> Iterator[object]:
     """Yield the JSON of each record, or an error: there may be one, one a line, or a list of them."""
     decoder = json.JSONDecoder(parse_constant=_refuse_constant)
     found = _CONTENT.search(text)
@@ -166,9 +167,12 @@ def _hand(variant: Variant, number: int, data: object) -> RecordedHand:
 
 def _whole_number(keys: Mapping[str, Any], key: str) -> int | None:
     value = keys.get(key)
-    if value is not None and type(value) is not int:
+    if value is None:
+        return None
+    digits = str(value).removesuffix(".0")
+    if not digits.isdecimal() or len(digits) > 9:
         raise MalformedError(f'"{key}" must be a whole number')
-    return value
+    return int(digits)
 
 
 def _by_seat(keys: Mapping[str, Any], key: str, players: int, types: tuple[type, ...], what: str) -> list[Any] | None:

@@ -1,6 +1,7 @@
 """The one decoder for every text file that people save."""
 
 import codecs
+import re
 from pathlib import Path
 
 from arena.games.errors import MalformedError
@@ -13,6 +14,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8"),
 )
+_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
 
 
 def _likely_encodings(data: bytes) -> tuple[str, ...]:
@@ -38,6 +40,11 @@ def decode_text(data: bytes, what: str) -> str:
             # Files that were joined keep their marks in the middle.
             return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
     raise MalformedError(f"{what} is not a text file; save it as plain text in UTF-8")
+
+
+def unpasted(text: str) -> str:
+    """Drop what pasting from a page or a chat adds: code fences and no-break spaces. Lines keep their numbers."""
+    return _FENCE.sub("", text).replace("\u00a0", " ")
 
 
 def read_text(path: Path, most_bytes: int) -> str:

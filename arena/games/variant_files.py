@@ -10,11 +10,12 @@ from typing import Final, NamedTuple
 from arena.games.cards import parse_rank
 from arena.games.errors import ArenaError, MalformedError, VariantError, unknown
 from arena.games.game import Variant
-from arena.games.text import read_text
+from arena.games.text import read_text, unpasted
 from arena.games.variants import PRESETS, build_variant, parse_spec
 
 MAX_FILE_BYTES: Final = 64 * 1024
 MAX_NAME_LENGTH: Final = 60
+_EMOJI_JOINER: Final = "\u200d"
 _FILE_KEYS: Final = ("name", "preset", "options", "powers")
 
 
@@ -47,7 +48,7 @@ def _is_path(text: str) -> bool:
 
 def _parse_file(content: str) -> NamedVariant:
     try:
-        table = _lower_keys(tomllib.loads(content))
+        table = _lower_keys(tomllib.loads(unpasted(content)))
     except (ValueError, RecursionError) as error:
         raise VariantError(f'not valid TOML: {error}; write lines such as preset = "shithead"') from None
     name = _name(table.pop("name", None))
@@ -71,10 +72,10 @@ def _lower_keys(table: Mapping[str, object]) -> dict[str, object]:
 
 
 def _name(value: object) -> str | None:
-    if value is None:
+    if value in (None, ""):
         return None
     name = " ".join(value.split()) if isinstance(value, str) else ""
-    if not (0 < len(name) <= MAX_NAME_LENGTH and name.isprintable()):
+    if not (0 < len(name) <= MAX_NAME_LENGTH and name.replace(_EMOJI_JOINER, "").isprintable()):
         raise VariantError(f"name must be 1 to {MAX_NAME_LENGTH} printable characters, in quotes")
     return name
 

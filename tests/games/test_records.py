@@ -171,8 +171,9 @@ def test_an_unfinished_game_is_recorded_without_scores():
         lambda records: "\n\n".join(json.dumps(record) for record in records),
         lambda records: "\n".join(json.dumps(record, indent=2) for record in records),
         lambda records: json.dumps(records, indent=2),
+        lambda records: "```json\n" + json.dumps(records).replace(": ", ":\u00a0") + "\n```\n",
     ],
-    ids=["one a line", "spread out", "a list"],
+    ids=["one a line", "spread out", "a list", "pasted"],
 )
 def test_a_file_may_hold_many_records(save):
     records = [golden(preset) for preset in DEFAULT_SPECS]

@@ -21,7 +21,7 @@ def load(tmp_path):
         'preset = "shithead"\nplayers = 3\n[powers]\n10 = "skip"\nJ = "reverse"',
         'preset = "shithead"\n[options]\nplayers = 3\n[powers]\nT = "skip"\nj = "reverse"',
         'Preset = "Shithead"\r\nPLAYERS = "3"\r\n\r\n[Powers]\r\n"10" = "Skip"\r\nJ = " reverse"\r\n',
-        'preset = "shithead"\nplayers = 3\npower.10 = "skip"\npower.j = "reverse"',
+        '```toml\npreset\u00a0= "shithead"\nplayers = 3\npower.10 = "skip"\npower.j = "reverse"\n```',
     ],
 )
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
