@@ -25,20 +25,13 @@ _ISOLATION = (
 )
 _DEVICES = (
     *("--dir", "/dev"),
-    *(
-        word
-        for name in ("null", "random", "urandom")
-        for word in ("--dev-bind", f"/dev/{name}", f"/dev/{name}")
-    ),
+    *(word for name in ("null", "random", "urandom") for word in ("--dev-bind", f"/dev/{name}", f"/dev/{name}")),
     # /dev/full reads as zeros too, but cannot be mapped as shared memory that no limit sees.
     *("--dev-bind", "/dev/full", "/dev/zero"),
     *("--symlink", _SCRATCH, "/dev/shm", "--symlink", "/proc/self/fd", "/dev/fd"),
-    *(
-        word
-        for fd, name in enumerate(("in", "out", "err"))
-        for word in ("--symlink", f"fd/{fd}", f"/dev/std{name}")
-    ),
+    *(word for fd, name in enumerate(("in", "out", "err")) for word in ("--symlink", f"fd/{fd}", f"/dev/std{name}")),
 )
+_HIDDEN_IN_PROC = ("/proc/cmdline", "/proc/keys")
 _FILES = {
     "/etc/passwd": f"bot:x:{_NOBODY}:{_NOBODY}::{_SCRATCH}:/bin/sh\n".encode(),
     "/etc/hosts": b"127.0.0.1 localhost arena\n",
@@ -139,7 +132,10 @@ class Bubblewrapped(Enclosure):
         folder = job.folder.resolve()
         # Scratch comes first, because the interpreter may live under /tmp.
         arguments = [*writable, _SCRATCH, *runtime.mount_arguments([folder.parent.parent]), *_DEVICES]
-        arguments += ["--proc", "/proc", "--remount-ro", "/proc"]
+        arguments += ["--proc", "/proc"]
+        for path in filter(os.path.exists, _HIDDEN_IN_PROC):
+            arguments += ["--ro-bind", "/dev/null", path]
+        arguments += ["--remount-ro", "/proc"]
         if job.referee is None:
             return [*arguments, "--ro-bind", str(folder), _SOURCE, *writable, _CODE]
         arguments += ["--ro-bind", str(folder), _CODE]
@@ -180,9 +176,7 @@ def _user_arguments(gate: int) -> list[str]:
 
 def _switches_user() -> bool:
     """Renaming root is not enough: it would still own the host's files, and be exempt from RLIMIT_NPROC."""
-    return os.geteuid() == 0 and any(
-        first <= _NOBODY < first + count for first, count in _known_ids("uid_map")
-    )
+    return os.geteuid() == 0 and any(first <= _NOBODY < first + count for first, count in _known_ids("uid_map"))
 
 
 @cache

@@ -24,7 +24,7 @@ from arena.hosting.wheels import install_wheels, missing_requirements
 __all__ = ["BuildError", "Built", "Program", "build", "install", "local_program"]
 
 # Not checked by time, which unpacking changes. A file that does not compile is left to whoever imports it.
-_COMPILE = f"python -I -m compileall -qq --invalidation-mode unchecked-hash {PACKAGES}"
+_COMPILE = f"python -I -m compileall -qq -x /tests/ --invalidation-mode unchecked-hash {PACKAGES}"
 
 
 @dataclass(frozen=True)
@@ -91,9 +91,7 @@ def _build(
         launch.write_text(json.dumps(launch_command(bundle.manifest)))
         path, digest = write_archive(_with_launch_file(built_files(enclosure.result), launch), workshop)
     if path.stat().st_size > MAX_BUILT_PACKED_BYTES:
-        raise BuildError(
-            f"the built bot packs to more than {MAX_BUILT_PACKED_BYTES // MB} MB; make it smaller"
-        )
+        raise BuildError(f"the built bot packs to more than {MAX_BUILT_PACKED_BYTES // MB} MB; make it smaller")
     return path.replace(workshop.parent / path.name), digest
 
 

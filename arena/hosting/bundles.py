@@ -100,9 +100,7 @@ def _without_clutter(named: list[tuple[str, Entry]]) -> list[tuple[str, Entry]]:
     marks = (_ENVIRONMENT_MARK.fullmatch(name) for name, _ in named)
     environments = {mark[1].rstrip("/") for mark in marks if mark}
     return [
-        (name, entry)
-        for name, entry in named
-        if not _CLUTTER.search(name) and environments.isdisjoint(_folders(name))
+        (name, entry) for name, entry in named if not _CLUTTER.search(name) and environments.isdisjoint(_folders(name))
     ]
 
 

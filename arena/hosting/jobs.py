@@ -1,5 +1,6 @@
 """A command to run for a bot, and the place that it runs in."""
 
+import os
 import resource
 import socket
 import subprocess
@@ -16,6 +17,7 @@ from arena.hosting.meters import Tree
 RESERVED = ".arena"
 PACKAGES = f"{RESERVED}/packages"
 
+_SHARED_SETTINGS = ("ARENA_COMPILE",)  # Bots run the same engine as their referee.
 _THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA", "RAYON")
 
 
@@ -91,6 +93,7 @@ class Enclosure(ABC):
             "PYTHONUTF8": "1",
             "VECLIB_MAXIMUM_THREADS": "1",
             **{f"{pool}_NUM_THREADS": "1" for pool in _THREAD_POOLS},
+            **{name: os.environ[name] for name in _SHARED_SETTINGS if name in os.environ},
             **({"PYTHONPATH": ":".join(packages)} if packages else {}),
         }
 

@@ -22,9 +22,7 @@ def built_files(root: Path) -> dict[str, Path]:
         if stat.S_ISREG(status.st_mode):
             sizes[name] = status.st_size
         elif stat.S_ISLNK(status.st_mode):
-            links[name] = posixpath.normpath(
-                posixpath.join(posixpath.dirname(name), os.readlink(root / name))
-            )
+            links[name] = posixpath.normpath(posixpath.join(posixpath.dirname(name), os.readlink(root / name)))
         else:
             raise BuildError(f"the build left {name!r}, which is not a regular file; {_TIDY_UP}")
     sources = {name: name for name in sizes} | {name: _target(name, links, sizes) for name in links}

@@ -91,7 +91,7 @@ def _decoded(data: bytes, what: str) -> str:
 
 def _table(text: str) -> dict[str, object]:
     try:
-        parsed = tomllib.loads(text)
+        parsed = tomllib.loads(text.replace("\u00a0", " "))  # Text copied from a web page has hard spaces.
     except (ValueError, RecursionError) as error:
         raise BundleError(
             f'{MANIFEST} is not valid TOML: {error}; write each setting as key = "value", '

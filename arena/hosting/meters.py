@@ -130,9 +130,7 @@ class PortableTree:
         with suppress(psutil.Error):
             process = psutil.Process(pid)
             cpu = process.cpu_times()
-            return Times(
-                process.create_time(), cpu.user + cpu.system, cpu.children_user + cpu.children_system
-            )
+            return Times(process.create_time(), cpu.user + cpu.system, cpu.children_user + cpu.children_system)
         return None
 
     def runnable(self, pid: int) -> bool:
@@ -173,9 +171,7 @@ class CpuMeter:
     def read(self, members: list[int]) -> float:
         warden = self._tree.times(self._tree.warden)
         live = {(pid, times.started): times for pid in members if (times := self._tree.times(pid))}
-        waited_for = sum(times.own + times.reaped for times in live.values()) + (
-            warden.reaped if warden else 0
-        )
+        waited_for = sum(times.own + times.reaped for times in live.values()) + (warden.reaped if warden else 0)
         self._departed += sum(own for key, own in self._seen.items() if key not in live)
         self._seen = {key: times.own for key, times in live.items()}
         clocked = 0 if self._task_clock is None else struct.unpack("Q", os.read(self._task_clock, 8))[0] / 1e9

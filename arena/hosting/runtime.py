@@ -148,10 +148,8 @@ def _packages() -> dict[str, Path]:
             found[Path(spec.origin).name] = Path(spec.origin)
             if spec.cached and (os.path.exists(spec.cached) or compileall.compile_file(spec.origin, quiet=2)):
                 found[f"__pycache__/{Path(spec.cached).name}"] = Path(spec.cached)
-    # Wheels keep shared libraries beside their package, and so does mypyc.
-    beside = [*_PACKAGE.parent.glob("*__mypyc*.so")]
-    for name, distribution in (("numpy", "numpy"), ("grpc", "grpcio")):
-        beside += found[name].parent.glob(f"{distribution}.libs") if name in found else []
+    # A wheel keeps its shared libraries beside its package.
+    beside = found["numpy"].parent.glob("numpy.libs") if "numpy" in found else []
     return found | {path.name: path for path in beside}
 
 

@@ -95,9 +95,7 @@ def _remedy(said: str) -> str:
     if "Unknown option" in said:
         return _INSTALL
     if "Permission denied" in said and not said.startswith("bwrap"):
-        return (
-            "bots run as the user nobody: let everyone read Python and the arena's packages (chmod -R a+rX)"
-        )
+        return "bots run as the user nobody: let everyone read Python and the arena's packages (chmod -R a+rX)"
     if os.geteuid() != 0 and _APPARMOR_SWITCH.exists() and _APPARMOR_SWITCH.read_text().strip() == "1":
         return "AppArmor keeps user namespaces from bubblewrap: add the profile shown in docs/sandbox.md"
     return (

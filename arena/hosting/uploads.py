@@ -64,9 +64,7 @@ def archive_entries(path: Path, filename: str) -> Iterator[list[Entry]]:
             elif start[257:262] == b"ustar":
                 entries = _tar_entries(_Rationed(file))
             else:
-                raise BundleError(
-                    f"{filename!r} is not a .py file, a zip or a tar.gz; submit one, or a folder"
-                )
+                raise BundleError(f"{filename!r} is not a .py file, a zip or a tar.gz; submit one, or a folder")
             yield entries
         except (*DAMAGE, ValueError, NotImplementedError, OverflowError, RecursionError) as error:
             raise BundleError(f"{filename!r} is damaged or incomplete; pack it again") from error

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from arena.hosting.sandbox import NO_SANDBOX, detect_sandbox
@@ -7,7 +9,7 @@ from arena.hosting.sandbox import NO_SANDBOX, detect_sandbox
 def sandbox():
     found = detect_sandbox()
     if not found.works:
-        pytest.skip(f"{found.problem}; {found.remedy}")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{found.problem}; {found.remedy}")
     return found
 
 

@@ -168,9 +168,7 @@ def test_a_wheel_cannot_bring_in_a_source_package(tmp_path, wheels):
 
 
 @pytest.mark.parametrize(("status", "blamed"), [(503, HostError), (404, BuildError)])
-def test_a_failing_index_is_the_hosts_fault_and_a_wrong_name_the_bots(
-    tmp_path, wheels, monkeypatch, status, blamed
-):
+def test_a_failing_index_is_the_hosts_fault_and_a_wrong_name_the_bots(tmp_path, wheels, monkeypatch, status, blamed):
     class Index(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
             self.send_error(status)

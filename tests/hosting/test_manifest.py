@@ -32,8 +32,8 @@ def test_every_key_is_read_however_the_file_was_saved(encoding, line_end):
     )
 
 
-def test_letter_case_and_a_lone_variant_are_forgiven():
-    manifest = manifest_of({"Bot.TOML": b'Variants = "shithead"\nPROTOCOL = "gRPC"', "Bot.py": b""})
+def test_letter_case_hard_spaces_and_a_lone_variant_are_forgiven():
+    manifest = manifest_of({"Bot.TOML": b'Variants =\xc2\xa0"shithead"\nPROTOCOL = "gRPC"', "Bot.py": b""})
     assert manifest == Manifest(variants=("shithead",), run=("python", "Bot.py"))
 
 
@@ -91,9 +91,7 @@ def test_nothing_is_guessed(names, complaint):
 
 def test_a_requirements_file_adds_to_the_manifest():
     frozen = "# pinned\r\nsix==1.16.0  # old\r\n\r\nrich[jupyter]\r\n".encode("utf-16")
-    manifest = manifest_of(
-        {"bot.py": b"", "bot.toml": b'requirements = ["scipy"]', "requirements.txt": frozen}
-    )
+    manifest = manifest_of({"bot.py": b"", "bot.toml": b'requirements = ["scipy"]', "requirements.txt": frozen})
     assert manifest.requirements == ("scipy", "six==1.16.0", "rich[jupyter]")
 
 

@@ -256,9 +256,7 @@ def test_no_process_or_private_folder_outlives_its_worker(tmp_path, any_sandbox,
     env = os.environ | {"ARENA_SANDBOX": "auto" if any_sandbox.works else "off", "TMPDIR": str(tmp_path)}
     command = [sys.executable, "-c", WORKER, tmp_path, STUBBORN]
     repository = Path(__file__).parents[2]
-    with subprocess.Popen(
-        command, env=env, cwd=repository, stdout=subprocess.PIPE, process_group=0
-    ) as worker:
+    with subprocess.Popen(command, env=env, cwd=repository, stdout=subprocess.PIPE, process_group=0) as worker:
         referee = Path(worker.stdout.readline().decode().strip())
         tree = psutil.Process(worker.pid).children(recursive=True)
         os.killpg(worker.pid, how)

@@ -109,9 +109,7 @@ def as_an_ordinary_user(bwrap):
 
 
 def test_an_ordinary_user_gets_the_same_containment(sandbox):
-    chosen = (
-        "containment or copy or (bubblewrap and (memory or forks or stopping or kill or c_bot or windows))"
-    )
+    chosen = "containment or copy or (bubblewrap and (memory or forks or stopping or kill or c_bot or windows))"
     tests = [f"tests/hosting/test_{name}.py" for name in ("containment", "processes", "builds")]
     with tempfile.TemporaryDirectory(dir="/tmp") as home:
         os.chmod(home, 0o777)

@@ -49,9 +49,7 @@ def test_clutter_and_secrets_stay_behind(bot):
 
 def test_a_folder_its_zip_and_its_tar_are_one_version(bot, tmp_path):
     write_files(bot, dict.fromkeys(CLUTTER, "x"))
-    archives = [
-        Path(shutil.make_archive(tmp_path / "by-hand", kind, tmp_path, "greedy")) for kind in ("zip", "gztar")
-    ]
+    archives = [Path(shutil.make_archive(tmp_path / "by-hand", kind, tmp_path, "greedy")) for kind in ("zip", "gztar")]
     with pack(bot) as upload:
         digests = {normalise(path, path.name, tmp_path / "out").digest for path in (upload.path, *archives)}
     assert len(digests) == 1

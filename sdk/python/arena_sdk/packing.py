@@ -79,9 +79,7 @@ def _zipped(root: Path, target: Path) -> Path:
                 while chunk := source.read(_MB):
                     member.write(chunk)
                     if packed.tell() > _MAX_PACKED_BYTES:
-                        raise PackingError(
-                            f"{root} packs to over {_MAX_PACKED_BYTES // _MB} MB; {_SLIM_DOWN}"
-                        )
+                        raise PackingError(f"{root} packs to over {_MAX_PACKED_BYTES // _MB} MB; {_SLIM_DOWN}")
     return target
 
 
@@ -100,9 +98,7 @@ def _within_limits(root: Path) -> list[Path]:
 
 
 def _walk(folder: Path, root: Path, inherited: _Rules) -> Iterator[Path]:
-    rules = inherited + [
-        (folder, _spec(folder / name)) for name in _IGNORE_FILES if (folder / name).is_file()
-    ]
+    rules = inherited + [(folder, _spec(folder / name)) for name in _IGNORE_FILES if (folder / name).is_file()]
     for path in sorted(folder.iterdir()):
         if _stays_behind(path, rules):
             continue
