@@ -51,6 +51,9 @@ class View:
     def __init__(self, seat: int) -> None:
         self.seat = seat
 
+    def __deepcopy__(self, memo: object) -> "View":
+        return self
+
     def sample_state(self, rng: Random) -> "State":
         """Return a full state, with this seat to move, that agrees with all that the seat knows."""
         raise NotImplementedError
@@ -69,6 +72,10 @@ class State(ABC):
         """Events with their audiences, one bit a seat. Copies and sampled states keep none."""
         self.on_hand_end: Callable[[], None] | None = None
         """Called once a hand is scored and logged, while its cards still lie there. Copies keep none."""
+
+    # Compiled classes cannot be copied or pickled in Python's default way, so each says how.
+    def __deepcopy__(self, memo: object) -> "State":
+        return self.copy()
 
     @property
     def finished(self) -> bool:
@@ -129,6 +136,11 @@ class Variant(ABC):
 
     def __hash__(self) -> int:
         return hash(self.spec)
+
+    def __reduce__(self) -> tuple[object, tuple[str]]:
+        from arena.games.variants import parse_spec  # It imports this module.
+
+        return parse_spec, (self.spec,)
 
     @abstractmethod
     def start(self, deal: Deal, logged: bool = True) -> State:

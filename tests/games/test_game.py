@@ -1,7 +1,9 @@
 """What holds for every variant, at every player count and over a seeded spread of options."""
 
 import json
+import pickle
 from collections import Counter
+from copy import deepcopy
 from random import Random
 
 import pytest
@@ -38,6 +40,7 @@ def some_states(variant, seed, every):
 
 def test_a_canonical_spec_rebuilds_the_same_rules(variant):
     assert variant.spec in SPECS
+    assert pickle.loads(pickle.dumps(variant)) == variant
     assert all(heading and text for heading, text in variant.explain())
 
 
@@ -93,7 +96,9 @@ def test_a_sampled_state_gives_back_the_same_view_and_can_be_played_on(variant):
 
 
 def test_views_and_copies_do_not_change_as_the_game_goes_on(variant):
-    kept = [(s.view(0), repr(s.view(0)), s.copy(), s.scene(None)) for s in some_states(variant, 4, every=29)]
+    kept = [
+        (deepcopy(s.view(0)), repr(s.view(0)), deepcopy(s), s.scene(None)) for s in some_states(variant, 4, every=29)
+    ]
     for view, text, copy, scene in kept:
         assert (repr(view), copy.view(0), copy.scene(None)) == (text, view, scene)
 

@@ -4,7 +4,7 @@ import pytest
 
 from arena.games.cards import HIDDEN
 from arena.games.variants import parse_spec
-from tests.games.mixes import SPECS, random_game
+from tests.games.mixes import SPECS, played_game, random_game
 from tests.games.twins import offer, twin_pairs
 
 TWINS_A_SPEC = 5
@@ -15,9 +15,9 @@ def assert_told_the_same(original, twin):
         assert sent == sent_in_twin, f"seat {original.seat}, after {original.moves[:step]}"
 
 
-def check_twins(spec, wanted, counts=lambda original, twin: True):
+def check_twins(spec, wanted, counts=lambda original, twin: True, seeds=range(400)):
     found = 0
-    for seed in range(400):
+    for seed in seeds:
         for original, twin in twin_pairs(parse_spec(spec), seed):
             assert_told_the_same(original, twin)
             found += counts(original, twin)
@@ -45,6 +45,12 @@ def test_nobody_learns_who_was_asked(spec, kind):
         return any(asked == kind for *_, asked in set(original.declined) ^ set(twin.declined))
 
     check_twins(spec, 3, other_seats_were_asked)
+
+
+def test_a_card_laid_under_stays_secret():
+    spec = "sheepshead:hands=1"
+    seeds = (n for n in range(5000) if any(a.kind == "under" for a in played_game(parse_spec(spec), n)[1]))
+    check_twins(spec, 4, lambda original, twin: original.under != twin.under, seeds)
 
 
 @pytest.mark.parametrize(

@@ -108,7 +108,7 @@ def counts_of(tables: list[Table], seat: int) -> dict[str, float]:
         counts["hands"] += 1
         counts["turn_limit_hands"] += not table.played_out()
         counts["pickups"] += player.pickups
-        counts["places"] += 1 + sum([(other < own) + (other == own) / 2 for other in others])
+        counts["places"] += 1 + sum([2 * int(other < own) + int(other == own) for other in others]) / 2
         counts["out_first"] += player.place == 1
         counts["last"] += own > max(others)
         if table.rules.first_out_wins:
