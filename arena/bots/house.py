@@ -13,13 +13,13 @@ from arena.games.shithead import ShitheadView
 
 Policy = Callable[[View, Sequence[Action], Random], Action]
 
-_FAMILIES: dict[type, str] = {SheepsheadView: "sheepshead", ShitheadView: "shithead"}
+_FAMILIES: dict[type[View], str] = {SheepsheadView: "sheepshead", ShitheadView: "shithead"}
 
 
 @cache
-def _family_policy(view_type: type, style: str) -> Policy:
+def _family_policy(family: str, style: str) -> Policy:
     # Imported on first use: a bot process needs one family at most, and often none.
-    policy: Policy = getattr(import_module(f"arena.bots.{_FAMILIES[view_type]}.{style}"), style)
+    policy: Policy = getattr(import_module(f"arena.bots.{family}.{style}"), style)
     return policy
 
 
@@ -30,12 +30,12 @@ def random_action(view: View, legal: Sequence[Action], rng: Random) -> Action:
 
 def heuristic(view: View, legal: Sequence[Action], rng: Random) -> Action:
     """Choose by rules of thumb, as a decent club player would."""
-    return _family_policy(type(view), "heuristic")(view, legal, rng)
+    return _family_policy(_FAMILIES[type(view)], "heuristic")(view, legal, rng)
 
 
 def search(view: View, legal: Sequence[Action], rng: Random) -> Action:
     """Choose by playing out deals that agree with what the seat knows."""
-    return _family_policy(type(view), "search")(view, legal, rng)
+    return _family_policy(_FAMILIES[type(view)], "search")(view, legal, rng)
 
 
 HOUSE_BOTS: dict[str, Policy] = {
