@@ -278,9 +278,11 @@ class ShitheadState(State):
         self.standings = after_hand(self.standings, table, tallies, self.hand % rules.players)
         if self.log is not None:
             events.ended(self.log, table, points)
+        self._seat_views = [None] * rules.players
+        if self.on_hand_end is not None:
+            self.on_hand_end()
         if self.hand + 1 == rules.hands or 0 < rules.target <= max(self.standings.tallies):
             self.to_move = NOBODY
-            self._seat_views = [None] * rules.players
         else:
             self.hand += 1
             self.deal_hand()
