@@ -82,8 +82,8 @@ def test_the_policy_of_the_playouts_does_not_look_at_hidden_cards(spec):
 
 @pytest.mark.parametrize("spec", HOUSE_MIXES)
 def test_the_search_plays_house_variants_legally_and_repeatably(spec):
-    for number, state in enumerate(random_turns(spec, seed=7, most=60)):
-        if number % 20 == 0:
+    for number, state in enumerate(random_turns(spec, seed=7, most=150)):
+        if number % 15 == 0:
             assert choice(search, state) == choice(search, state) in state.legal()
 
 

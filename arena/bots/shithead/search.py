@@ -1,7 +1,8 @@
 """`house:search`: determinised Monte Carlo, on top of the heuristic.
 
-Each candidate is played out on the same sampled deals, with the heuristic in every seat. Candidates that
-fall behind are dropped, and the heuristic's own choice stands unless another is clearly better.
+It searches the face-up choice and the endgame, from when the stock is nearly gone. Each candidate is played
+out on the same sampled deals, with the heuristic in every seat. Candidates that fall behind are dropped,
+and the heuristic's own choice stands unless another is clearly better.
 """
 
 from collections.abc import Sequence
@@ -21,7 +22,13 @@ from arena.games.shithead.scoring import lateness, penalty
 from arena.games.shithead.table import Table
 from arena.games.shithead.view import JUMP, SWAP, ShitheadView
 
-K: Final = [160, 48, 12, 8, 1.0, 0.8, 6]
+PLAYOUTS: Final = 100
+"""A decision's budget. The round in which it runs out is still finished."""
+_SAMPLES_A_ROUND: Final = 10
+_LONGEST_PLAYOUT: Final = 300
+_ERRORS_TO_DROP: Final = 0.6
+_ERRORS_TO_SWITCH: Final = 0.7
+_ENDGAME_STOCK: Final = 3
 _MOST_CANDIDATES: Final = 8
 _FACE_UP_CANDIDATES: Final = 3
 
@@ -44,19 +51,20 @@ class _Candidate:
 
 def search(view: ShitheadView, legal: Sequence[Action], rng: Random) -> Action:
     usual = heuristic(view, legal, rng)
-    rivals = _rivals(view, legal, usual)
-    if not rivals:
+    # While there are draws to come, their luck drowns what so few playouts could tell about one play.
+    if len(legal) == 1 or (view.stock > _ENDGAME_STOCK and view.phase != SWAP):
         return usual
+    rivals = _rivals(view, legal, usual)
     trial = _Trial(view, _move(view, usual), dice_from(rng))
-    budget = int(K[0] if view.stock <= K[6] else K[1])
+    budget = PLAYOUTS
     while rivals and budget > 0:
-        for _ in range(int(K[2])):
+        for _ in range(_SAMPLES_A_ROUND):
             trial.compare(rivals)
-        budget -= int(K[2]) * (1 + len(rivals))
-        rivals = [rival for rival in rivals if rival.is_ahead(trial.samples, -K[5])]
+        budget -= _SAMPLES_A_ROUND * (1 + len(rivals))
+        rivals = [rival for rival in rivals if rival.is_ahead(trial.samples, -_ERRORS_TO_DROP)]
         rivals.sort(key=lambda rival: -rival.gain)
-        rivals = rivals[: max(1, (len(rivals) + 1) * 2 // 3)]
-    if rivals and rivals[0].is_ahead(trial.samples, K[4]):
+        rivals = rivals[: (len(rivals) + 1) * 2 // 3]
+    if rivals and rivals[0].is_ahead(trial.samples, _ERRORS_TO_SWITCH):
         return rivals[0].action
     return usual
 
@@ -107,7 +115,8 @@ class _Trial:
             self._swap(table, move)
         else:
             table.step(move)
-        while table.actor != NOBODY and not me.place:
+        last_turn = table.turns + _LONGEST_PLAYOUT
+        while table.actor != NOBODY and not me.place and table.turns < last_turn:
             table.step(sensible_move(table, dice))
         return _result(table, self.view.seat)
 

@@ -69,9 +69,7 @@ def _exchange(rules: Rules) -> str:
 
 
 def _turn(rules: Rules) -> str:
-    choice = (
-        "Anyone may pick up a pile instead of playing." if rules.free_pickup else "Whoever can play must."
-    )
+    choice = "Anyone may pick up a pile instead of playing." if rules.free_pickup else "Whoever can play must."
     return (
         "Play one or more cards of one rank, equal to or higher than the top of the pile (aces are high), "
         f"then draw up to {cards_counted(rules.hand_size)} while the stock lasts. Whoever cannot play picks "

@@ -75,9 +75,7 @@ def _against_playing(table: Table, player: Player, ranks: list[str]) -> str:
         return f"{who} must play cards of one rank, not {cards}"
     if count_of(player.in_use(), rank) < len(ranks):
         if count_of(player.hand + player.up, rank) >= len(ranks):
-            return (
-                f"{who} must empty {_zone(player)} before using face-up cards, and never plays both at once"
-            )
+            return f"{who} must empty {_zone(player)} before using face-up cards, and never plays both at once"
         return f"{who} cannot play {cards} from {_zone(player)}"
     if table.attacked and not count_of(table.playable, rank):
         return f"{who} is attacked, and must answer with {' or '.join(ranks_in(table.playable))} or pick up"

@@ -78,9 +78,7 @@ class Sampler:
             clues = accounted_for(clues, INDEX[rank], 1)
         if view.must_lead_lowest and view.turn == view.seat:
             lead = lowest_to_start(bag_of(view.hand))
-            return narrowed(
-                clues, unseen_cards(player), possible_after_lowest_lead(player.seat, view.seat, lead)
-            )
+            return narrowed(clues, unseen_cards(player), possible_after_lowest_lead(player.seat, view.seat, lead))
         return clues
 
     def sample(self, dice: Dice) -> Table:

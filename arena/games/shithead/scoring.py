@@ -92,9 +92,7 @@ def game_scores(rules: Rules, standings: Standings, hands: int) -> list[float]:
     if rules.first_out_wins:
         # Hands won only break ties: all of them together weigh less than one penalty point.
         weight = rules.hands + 1
-        return place_scores(
-            [standings.wins[seat] - weight * standings.tallies[seat] for seat in range(rules.players)]
-        )
+        return place_scores([standings.wins[seat] - weight * standings.tallies[seat] for seat in range(rules.players)])
     return [tally / (tally_scale(rules) * max(hands, 1)) for tally in standings.tallies]
 
 

@@ -19,13 +19,16 @@ from arena.games.shithead.table import Table
 RULES_VERSION: Final = 1
 _DECK: Final = [rank + suit for suit in SUITS for rank in RANKS]
 _MATCH_DECISIONS: Final = 6500
-_PENALTY_A_HAND: Final = 35
+_TARGET_A_HAND: Final = 50
 
 
 def _match_deals(rules: Rules) -> int:
     """Return the deals that make a match of the usual length, from a fit to heuristic self-play."""
-    decisions_a_hand = 30 * rules.decks + 8 * rules.players
-    hands = min(rules.hands, 1 + rules.target // _PENALTY_A_HAND) if rules.target else rules.hands
+    if rules.first_out_wins:
+        decisions_a_hand = 8 + 60 * rules.decks - 7 * rules.players
+    else:
+        decisions_a_hand = 48 * rules.decks + 5 * rules.players
+    hands = min(rules.hands, 1 + rules.target // _TARGET_A_HAND) if rules.target else rules.hands
     return max(2, round(_MATCH_DECISIONS / (decisions_a_hand * hands * rules.players)))
 
 

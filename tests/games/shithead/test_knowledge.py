@@ -64,9 +64,7 @@ def test_a_forced_pick_up_shows_what_a_hand_lacks():
 
 
 def test_a_free_pick_up_shows_nothing():
-    assert (
-        position("shithead:free_pickup=true", "34", "5", pile="6", then="pickup").view(1).seats[0].clues == ()
-    )
+    assert position("shithead:free_pickup=true", "34", "5", pile="6", then="pickup").view(1).seats[0].clues == ()
 
 
 def test_a_forced_first_lead_shows_that_nobody_holds_lower():

@@ -155,6 +155,4 @@ def test_a_trader_stops_counting_on_a_card_once_its_rank_has_been_played():
 
 
 def test_without_the_exchange_nothing_is_traded():
-    assert (
-        hand(dealt("dogfight:exchange=false", "35K/9JQ", "666/777", "4AT/9JQ", roles=THREE_ROLES), 0) == "35K"
-    )
+    assert hand(dealt("dogfight:exchange=false", "35K/9JQ", "666/777", "4AT/9JQ", roles=THREE_ROLES), 0) == "35K"

@@ -49,9 +49,7 @@ def test_a_dogfight_eight_goes_on_anything_and_the_card_beneath_still_rules():
 
 def test_the_limit_of_a_seven_shows_through_an_eight():
     state = position("dogfight", "9", "K", "K", pile="78")
-    assert "on 7, which rules through the transparent 8: the play must be 7 or lower" in refusal(
-        state, "play 9"
-    )
+    assert "on 7, which rules through the transparent 8: the play must be 7 or lower" in refusal(state, "play 9")
 
 
 def test_a_pile_of_eights_alone_counts_as_eight():
@@ -67,9 +65,7 @@ def test_an_eight_in_between_breaks_a_run_of_four():
 
 
 def test_runs_through_glass_lets_a_run_go_through_eights():
-    assert (
-        pile(position("dogfight:runs_through_glass=true", "5K", "K", "K", pile="58558", then="play 5")) == ""
-    )
+    assert pile(position("dogfight:runs_through_glass=true", "5K", "K", "K", pile="58558", then="play 5")) == ""
 
 
 def test_a_run_of_eights_does_not_go_through_other_cards():
