@@ -1,24 +1,59 @@
-"""The `arena` command: gathers the subcommands, and turns errors into messages."""
+"""The `arena` command: gathers the subcommands, and turns errors into messages.
+
+Commands import what they need when they run, so that `arena --help` is quick.
+"""
 
 import os
 import sys
+from typing import Annotated
 
 import typer
 
+from arena import __version__
+from arena.cli import bots, demo, ladders, play, replay, schedules, serving, tournaments, users, variants
 from arena.cli.output import note
 from arena.games.errors import ArenaError
 
-app = typer.Typer()
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+for command in (demo.demo, serving.up, serving.worker, serving.status, variants.variants, play.play):
+    app.command()(command)
+app.add_typer(replay.app, name="replay")
+app.add_typer(bots.app, name="bot")
+app.command()(ladders.ladder)
+app.add_typer(ladders.app, name="ladders")
+app.add_typer(tournaments.app, name="tournament")
+app.add_typer(schedules.app, name="schedule")
+app.add_typer(users.app, name="user")
+app.command()(users.login)
+app.command()(users.logout)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"card-arena {__version__}")
+        raise typer.Exit
 
 
 @app.callback()
-def root() -> None:
-    """Card Arena."""
+def root(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """A tournament and ladder server for bots that play Shithead and Sheepshead. Start with `arena demo`."""
 
 
 def main() -> None:
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # Its failures reach the user as our own errors.
     try:
-        app()
+        app(prog_name="arena")
     except ArenaError as error:
         note(f"Error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        note(f"Error: {error.strerror or error}" + (f": {error.filename}" if error.filename else ""))
+        sys.exit(1)
+    except UnicodeError:
+        note("Error: an argument or a file name is not valid UTF-8.")
         sys.exit(1)

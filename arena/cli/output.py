@@ -1,18 +1,22 @@
 """What commands print: data on stdout, progress and notes on stderr, and users' text only as text."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Annotated
+from pathlib import Path
+from typing import IO, Annotated
 
 import typer
+
+from arena.games.errors import ArenaError
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_NUMERIC = re.compile(r"[-+−\d.,%–… ]*(to [-+−\d.]+|m?s)?")
+_NUMERIC = re.compile(r"[-+−\d.,%–…? ]*(to [-+−\d.]+|m?s)?")
 
 
 def plain(text: str) -> str:
@@ -71,3 +75,17 @@ def progress_bar(label: str) -> Iterator[Callable[[float, float], None]]:
 
 def interval_text(low: float | None, high: float | None) -> str:
     return "" if low is None or high is None else f"{low:+.3f} to {high:+.3f}"
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """Yield a file that takes the path's place only once it is whole."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        with partial.open("wb") as file:
+            yield file
+        partial.replace(path)
+    except OSError as error:
+        raise ArenaError(f"Cannot write {path}: {error.strerror}.") from None
+    finally:
+        partial.unlink(missing_ok=True)

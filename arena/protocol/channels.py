@@ -14,11 +14,7 @@ _KEEPALIVE = [
     ("grpc.http2.max_pings_without_data", 0),
 ]
 
-CHANNEL_OPTIONS = [
-    *_KEEPALIVE,
-    ("grpc.max_reconnect_backoff_ms", 2_000),
-    ("grpc.use_local_subchannel_pool", 1),
-]
+CHANNEL_OPTIONS = [*_KEEPALIVE, ("grpc.max_reconnect_backoff_ms", 2_000), ("grpc.use_local_subchannel_pool", 1)]
 SERVER_OPTIONS = [
     *_KEEPALIVE,
     # Or the server would hang up on an idle bot for pinging.

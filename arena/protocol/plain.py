@@ -1,5 +1,6 @@
-"""Messages as plain data, for JSON."""
+"""Between messages and plain Python data."""
 
+from datetime import datetime
 from typing import Any
 
 from google.protobuf.message import Message
@@ -24,3 +25,9 @@ def _value(value: object) -> object:
     if isinstance(value, Timestamp):
         return value.ToJsonString()
     return to_plain(value) if isinstance(value, Message) else value
+
+
+def timestamp(moment: datetime) -> Timestamp:
+    message = Timestamp()
+    message.FromDatetime(moment)
+    return message

@@ -31,9 +31,7 @@ _EXIT_SECONDS = 2.0
 _LONGEST_SOCKET_FOLDER = 60  # A unix socket's whole path must stay near 100 characters.
 
 
-def hosted_player(
-    name: str, program: Program, sandbox: Sandbox, limits: Limits, control: TimeControl
-) -> Player:
+def hosted_player(name: str, program: Program, sandbox: Sandbox, limits: Limits, control: TimeControl) -> Player:
     return Player(name, lambda: LinkedSeat(HostedLink(program, sandbox, limits, control), control))
 
 
@@ -54,16 +52,16 @@ class HostedLink(Link):
         self._cpu_charged = 0.0
         self._cpu_read_at = 0.0
 
+    def first_id(self) -> int:
+        return 1
+
     async def open(self) -> int:
         short_enough = len(os.fsencode(tempfile.gettempdir())) <= _LONGEST_SOCKET_FOLDER
         self._folder = tempfile.mkdtemp(prefix="arena-", dir=None if short_enough else "/tmp")
         socket = Path(self._folder, "referee.sock")
         self._server = grpc.aio.server(
             handlers=[referee_handler(self._play)],
-            options=[
-                ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
-                ("grpc.max_concurrent_streams", 4),
-            ],
+            options=[("grpc.max_receive_message_length", MAX_MESSAGE_BYTES), ("grpc.max_concurrent_streams", 4)],
             maximum_concurrent_rpcs=4,
         )
         self._server.add_insecure_port(f"unix:{socket}")
@@ -75,9 +73,7 @@ class HostedLink(Link):
         _, lateness = await self._wait(self._greeted, limit)
         if lateness:
             self._behind = True
-            raise BotFaultError(
-                f"did not start in time: it {lateness} before its Hello, and had {limit:.0f} s"
-            )
+            raise BotFaultError(f"did not start in time: it {lateness} before its Hello, and had {limit:.0f} s")
         self._charge()
         return self._greeted.result().max_turns
 
@@ -122,9 +118,7 @@ class HostedLink(Link):
         used = asleep = waited = 0.0
         while True:
             await asyncio.wait(
-                (awaited, self._exit, self._broken),
-                timeout=_TICK_SECONDS,
-                return_when=asyncio.FIRST_COMPLETED,
+                (awaited, self._exit, self._broken), timeout=_TICK_SECONDS, return_when=asyncio.FIRST_COMPLETED
             )
             if awaited.done():
                 # Reading /proc costs more than a quick answer; what is skipped is charged with the next.

@@ -1,6 +1,7 @@
 """The seat of a bot that speaks the protocol, whichever way its messages travel."""
 
 import random
+import secrets
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -33,7 +34,9 @@ class Exchange(NamedTuple):
 class Link(ABC):
     """Carries serialised PlayResponses to one bot, and measures the time that it takes."""
 
-    first_id = 1
+    def first_id(self) -> int:
+        """Return where a seat's message ids start. Seats that share a stream must never repeat one."""
+        return 1 + secrets.randbits(52)
 
     @abstractmethod
     async def open(self) -> int:
@@ -58,7 +61,7 @@ class LinkedSeat(Seat):
         self._clock = Clock(control)
         self._pace = Pace(_MESSAGE_SECONDS)
         self._max_turns = 1
-        self._next_id = link.first_id
+        self._next_id = link.first_id()
         self._late_in_a_row = 0
         self._variant: Variant | None = None
         self._encoder: TurnEncoder
@@ -105,9 +108,7 @@ class LinkedSeat(Seat):
         taken: list[tuple[Chair, bytes]] = []
         size = 0
         for chair in offered:
-            turn = encode(
-                chair.turn_id, chair.game_id, chair.turn_seed, chair.view(), chair.news(), chair.game.legal
-            )
+            turn = encode(chair.turn_id, chair.game_id, chair.turn_seed, chair.view(), chair.news(), chair.game.legal)
             taken.append((chair, turn))
             size += len(turn)
             if size > _FULL_MESSAGE_BYTES:

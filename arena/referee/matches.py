@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from arena.games.deals import MatchDeals
 from arena.games.game import State, Variant
+from arena.ratings.evidence import Evidence
 
 if TYPE_CHECKING:
     from arena.referee.seats import Seat
@@ -71,6 +72,11 @@ class Match:
     @property
     def games(self) -> int:
         return self.deal_count * self.rotations
+
+    def evidence(self, ids: Sequence[int]) -> Evidence:
+        """Sum the played match up, with these ids for its positions."""
+        forfeited, fresh = [conduct.forfeited for conduct in self.conduct], self.deals.fresh_attempt is not None
+        return Evidence.from_games(ids, self.scores, forfeited, fresh, self.variant.match_deals)
 
     def add_game(self, deal: int, seating: Sequence[int], state: State, actions: Sequence[str]) -> None:
         by_position = [0.0] * len(seating)

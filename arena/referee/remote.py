@@ -1,7 +1,6 @@
 """A bot that dials in: its presence at the server, and the links that reach it there."""
 
 import asyncio
-import secrets
 import time
 from collections.abc import Sequence
 
@@ -12,7 +11,7 @@ from arena.protocol.v1 import referee_pb2 as pb
 from arena.referee.clocks import TimeControl
 from arena.referee.linked import Exchange, Link
 from arena.referee.seats import BotFaultError
-from arena.referee.streams import BotStream, StreamClosedError
+from arena.referee.streams import BotStream
 
 _LATENCY_SECONDS = 0.5
 _CATCH_UP_SECONDS = 3.0
@@ -37,7 +36,7 @@ class RemoteBot(Link):
 
     @property
     def online(self) -> bool:
-        return self._stream is not None
+        return self._stream is not None and not self._stream.ended.done()
 
     def attach(self, stream: BotStream) -> None:
         if self._stream:
@@ -56,9 +55,7 @@ class RemoteBot(Link):
     def _detach(self, stream: BotStream) -> None:
         if stream is self._stream:
             now = time.monotonic()
-            self._grace = min(
-                self._grace + (now - self._changed_at) * _GRACE_REFILL, self._control.grace_seconds
-            )
+            self._grace = min(self._grace + (now - self._changed_at) * _GRACE_REFILL, self._control.grace_seconds)
             self._stream, self._changed_at = None, now
             self._returned.clear()
 
@@ -71,9 +68,7 @@ class RemoteBot(Link):
             if self._stream:
                 self._detach(self._stream)
             try:
-                await asyncio.wait_for(
-                    self._returned.wait(), self._changed_at + self._grace - time.monotonic()
-                )
+                await asyncio.wait_for(self._returned.wait(), self._changed_at + self._grace - time.monotonic())
             except TimeoutError:
                 self._missed.clear()
                 raise BotFaultError(f"was disconnected for more than {self._grace:.0f} s") from None
@@ -96,8 +91,7 @@ class RemoteBot(Link):
                     return Exchange(answers.result(), used)
                 if not stream.ended.done():
                     break
-                if not isinstance(stream.ended.result(), StreamClosedError):
-                    raise stream.ended.result()
+                stream.raise_any_fault()
             if not self._behind:
                 # Let it finish, off the clock, so that one slow message is one strike and not three.
                 await _first([answers, stream.ended], min(_CATCH_UP_SECONDS, self._control.bank_seconds))
@@ -118,9 +112,7 @@ def _lateness(seconds: float) -> str:
     return f"gave no answer for {seconds:.2f} s"
 
 
-async def _first(
-    futures: Sequence[asyncio.Future[pb.Answers] | asyncio.Future[BotFaultError]], seconds: float
-) -> None:
+async def _first(futures: Sequence[asyncio.Future[pb.Answers] | asyncio.Future[BotFaultError]], seconds: float) -> None:
     await asyncio.wait(futures, timeout=max(seconds, 0.0), return_when=asyncio.FIRST_COMPLETED)
 
 
@@ -132,8 +124,6 @@ class RelayLink(Link):
         self._metadata = (("authorization", f"Bearer {secret}"),)
         self._version_id = version_id
         self._unsent: list[bytes] = []
-        # Several workers may share the bot's stream, and their ids must not meet.
-        self.first_id = 1 + secrets.randbits(52)
 
     async def open(self) -> int:
         request = relay_pb2.FindRequest(version_id=self._version_id)
@@ -144,12 +134,8 @@ class RelayLink(Link):
 
     async def exchange(self, message_id: int, message: bytes, seconds: float) -> Exchange:
         await self._flush()
-        request = relay_pb2.AskRequest(
-            version_id=self._version_id, message=message, id=message_id, seconds=seconds
-        )
-        reply = await self._relay.Ask(
-            request, metadata=self._metadata, timeout=seconds + _RELAY_QUEUE_SECONDS
-        )
+        request = relay_pb2.AskRequest(version_id=self._version_id, message=message, id=message_id, seconds=seconds)
+        reply = await self._relay.Ask(request, metadata=self._metadata, timeout=seconds + _RELAY_QUEUE_SECONDS)
         if reply.fault:
             raise BotFaultError(reply.fault)
         if not reply.HasField("answers"):

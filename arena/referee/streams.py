@@ -101,6 +101,11 @@ class BotStream:
             for task in tasks:
                 task.cancel()
 
+    def raise_any_fault(self) -> None:
+        """After `run`: raise what the bot did wrong, if that is why the stream ended."""
+        if not isinstance(self.ended.result(), StreamClosedError):
+            raise self.ended.result()
+
     def _end(self, fault: BotFaultError) -> None:
         if not self.ended.done():
             self.ended.set_result(fault)

@@ -83,9 +83,7 @@ class _Hall:
         self._unfinished = Counter({match: match.deal_count for match in matches})
         # Events cost time, and house bots do not read them.
         logged = not all(isinstance(seat, HouseSeat) for seat in seats.values())
-        self._unstarted = (
-            Game(match, deal, rotation, logged) for match in matches for deal in range(match.deal_count)
-        )
+        self._unstarted = (Game(match, deal, rotation, logged) for match in matches for deal in range(match.deal_count))
 
     async def play(self, in_flight: int) -> None:
         for _, game in zip(range(in_flight), self._unstarted, strict=False):

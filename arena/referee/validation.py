@@ -14,22 +14,20 @@ from arena.referee.tables import play_matches
 _DEALS = 8
 
 
-async def validate(bot: Player, variants: Sequence[Variant], control: TimeControl) -> list[pb.Check]:
-    """Play each variant against house bots. Nothing is rated, so one rotation and one process will do."""
+async def validate(bot: Player, variants: Sequence[Variant], control: TimeControl) -> pb.Submission:
+    """Play each variant against house bots, and report the checks, the log and any error.
+
+    Nothing is rated, so one rotation and one process will do.
+    """
     # Random play leads to positions that sensible play never reaches.
-    house = [
-        Player("random", lambda: HouseSeat(random_action)),
-        Player("heuristic", lambda: HouseSeat(heuristic)),
-    ]
+    house = [Player("random", lambda: HouseSeat(random_action)), Player("heuristic", lambda: HouseSeat(heuristic))]
     matches = []
     for variant in variants:
         opponents = [house[index % 2] for index in range(variant.players - 1)]
-        matches.append(
-            Match(variant, [bot, *opponents], MatchDeals(new_key(), variant.players), _DEALS, rotations=1)
-        )
+        matches.append(Match(variant, [bot, *opponents], MatchDeals(new_key(), variant.players), _DEALS, rotations=1))
     if matches:
         await play_matches(matches)
-    return [
+    checks = [
         pb.Check(
             variant=match.variant.spec,
             decisions=match.conduct[0].decisions,
@@ -39,18 +37,15 @@ async def validate(bot: Player, variants: Sequence[Variant], control: TimeContro
         )
         for match in matches
     ]
+    return pb.Submission(checks=checks, log="\n".join(bot.logs), error=_failure(checks))
 
 
-def failure(checks: Sequence[pb.Check]) -> str:
+def _failure(checks: Sequence[pb.Check]) -> str:
     """Say why the bot failed; empty if it passed."""
     faulty = [check for check in checks if check.faults]
     if not faulty:
         return ""
     cause = faulty[0].faults[0].partition(": ")[2]
     passed = [check.variant for check in checks if not check.faults]
-    hint = (
-        f" If it is meant for {', '.join(passed)} only, say so in bot.toml or with --variant."
-        if passed
-        else ""
-    )
+    hint = f" If it is meant for {', '.join(passed)} only, say so in bot.toml or with --variant." if passed else ""
     return f"On {faulty[0].variant} the bot {cause}.{hint}"

@@ -1,6 +1,5 @@
 """Finds the server and the token to use: from arguments, the environment, a login or the local server."""
 
-import ipaddress
 import json
 import os
 import ssl
@@ -14,6 +13,7 @@ import grpc
 from arena.games.errors import ArenaError
 from arena.protocol.channels import CHANNEL_OPTIONS, channel_credentials
 from arena.protocol.home import ADMIN_TOKEN_FILE, LOGIN_FILE, SERVER_FILE, arena_home, read_json
+from arena.protocol.hosts import address, is_loopback
 
 _REPLY_BYTES = 64 * 1024 * 1024
 
@@ -35,7 +35,7 @@ class Endpoint:
 
     def channel(self) -> grpc.Channel:
         options = [*CHANNEL_OPTIONS, ("grpc.max_receive_message_length", _REPLY_BYTES)]
-        if _is_loopback(urlsplit(f"//{self.address}").hostname):
+        if is_loopback(urlsplit(f"//{self.address}").hostname):
             options.append(("grpc.enable_http_proxy", 0))
         if self.tls:
             return grpc.secure_channel(self.address, channel_credentials(self.ca_file), options)
@@ -76,13 +76,6 @@ def _checked(token: str | None) -> str | None:
     return token
 
 
-def _is_loopback(host: str | None) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
-    except ValueError:
-        return False
-
-
 def _resolve(url: str, ca_file: str | None) -> tuple[str, bool]:
     """Return the gRPC address that a URL stands for, and whether it wants TLS."""
     try:
@@ -91,17 +84,10 @@ def _resolve(url: str, ca_file: str | None) -> tuple[str, bool]:
     except ValueError:
         parts, port = urlsplit(""), None
     if parts.hostname and parts.scheme in ("http", "https"):
-        host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname
-        address, tls = _ask_site(url, ca_file)
-        named, _, grpc_port = address.rpartition(":")
-        # A server that knows no public name for itself is reached where its site was.
-        return f"{host}:{grpc_port}" if _is_loopback(
-            named.strip("[]")
-        ) else address, tls or parts.scheme == "https"
+        announced, tls = _ask_site(url, ca_file)
+        return address(parts.hostname, announced.rpartition(":")[2]), tls or parts.scheme == "https"
     if parts.hostname and port and parts.scheme in ("", "grpc", "grpcs"):
-        return parts.netloc, parts.scheme == "grpcs" or (
-            not parts.scheme and not _is_loopback(parts.hostname)
-        )
+        return parts.netloc, parts.scheme == "grpcs" or (not parts.scheme and not is_loopback(parts.hostname))
     raise ArenaError(
         f"{url!r} is not a server's address. Give its site (https://host:port), "
         "or its gRPC port (grpcs://host:port, or grpc://host:port without TLS)."
@@ -113,26 +99,20 @@ def _ask_site(url: str, ca_file: str | None) -> tuple[str, bool]:
         handlers: list[urllib.request.BaseHandler] = []
         if url.startswith("https"):
             handlers.append(urllib.request.HTTPSHandler(context=ssl.create_default_context(cafile=ca_file)))
-        if _is_loopback(urlsplit(url).hostname):
+        if is_loopback(urlsplit(url).hostname):
             handlers.append(urllib.request.ProxyHandler({}))
         with urllib.request.build_opener(*handlers).open(f"{url}/api/v1/server", timeout=10) as reply:
             server = json.loads(reply.read(65536))
         return str(server["grpc"]), bool(server["tls"])
     except Exception as error:  # Whatever answers at a mistyped address can fail in any way.
-        hint = (
-            "For a private certificate, set ARENA_CA_FILE."
-            if "CERTIFICATE" in str(error)
-            else "Check the address."
-        )
+        hint = "For a private certificate, set ARENA_CA_FILE." if "CERTIFICATE" in str(error) else "Check the address."
         raise UnreachableError(f"No arena answered at {url} ({error!s:.200}). {hint}") from None
 
 
 def call_error(error: grpc.RpcError, endpoint: Endpoint) -> ArenaError:
     details = error.details() or error.code().name
     if error.code() in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED):
-        return UnreachableError(
-            f"The arena at {endpoint.address} is not answering ({details}). Is `arena up` running?"
-        )
+        return UnreachableError(f"The arena at {endpoint.address} is not answering ({details}). Is `arena up` running?")
     if error.code() is grpc.StatusCode.UNIMPLEMENTED:
         return ArenaError("The server is older than this SDK. Install the SDK that its home page offers.")
     return ArenaError(details)

@@ -1,0 +1,113 @@
+"""The public Referee service, where remote bots wait to be called to a table."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Collection
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from arena.api.calls import Access, Arena, Context, bearer_token, refusals
+from arena.games.errors import ArenaError
+from arena.games.game import Variant
+from arena.games.variants import parse_spec
+from arena.league import ladders, submissions
+from arena.league.accounts import Caller
+from arena.league.errors import LimitError, UnauthenticatedError
+from arena.protocol.v1 import referee_pb2 as pb
+from arena.referee.practice import MOST_PRACTICE_DEALS, practise
+from arena.referee.remote import RemoteBot
+from arena.referee.streams import BotStream
+from arena.store.models import Version
+
+log = logging.getLogger(__name__)
+
+_ROLL_CALL_SECONDS = submissions.PRESENCE_SECONDS / 4
+
+
+class Lobby:
+    def __init__(self, arena: Arena) -> None:
+        self._arena = arena
+        self._opened_at = time.monotonic()
+        self._bots: dict[int, RemoteBot] = {}
+        self._tokens: dict[int, str | None] = {}
+
+    def bot(self, version_id: int) -> RemoteBot:
+        """After a restart of the server, every bot has its whole grace period to come back in."""
+        if version_id not in self._bots:
+            self._bots[version_id] = RemoteBot(self._arena.settings.time_control, away_since=self._opened_at)
+        return self._bots[version_id]
+
+    async def play(self, context: Context) -> None:
+        async with refusals(context):
+            caller = await self._arena.caller(context, Access.USER)
+            with self._arena.stream_of(caller):
+                stream = BotStream(context)
+                try:
+                    hello = await asyncio.wait_for(stream.read_hello(), self._arena.settings.startup_seconds)
+                except TimeoutError:
+                    raise ArenaError("No Hello came. Send one as soon as the stream is open.") from None
+                if hello.HasField("practice"):
+                    await self._practise(caller, stream, hello)
+                else:
+                    await self._wait_for_tables(caller, stream, hello, bearer_token(context))
+
+    async def _practise(self, caller: Caller, stream: BotStream, hello: pb.Hello) -> None:
+        if hello.practice.deals > MOST_PRACTICE_DEALS:
+            raise LimitError(f"Practice is at most {MOST_PRACTICE_DEALS} deals. `arena play` has no such limit.")
+        variants = await asyncio.to_thread(self._practice_variants, hello)
+        await practise(stream, variants, hello.practice.deals, self._arena.settings.time_control)
+
+    def _practice_variants(self, hello: pb.Hello) -> list[Variant]:
+        with self._arena.database.read() as session:
+            specs = ladders.playable_specs(session, hello.variants, False, [])
+            return [parse_spec(spec) for spec in specs or [ladder.spec for ladder in ladders.open_ladders(session)]]
+
+    async def _wait_for_tables(self, caller: Caller, stream: BotStream, hello: pb.Hello, token: str | None) -> None:
+        version = await asyncio.to_thread(self._register, caller, hello)
+        grace = self._arena.settings.grace_seconds
+        stream.welcome(pb.Welcome(bot=version.bot.name, version=version.number, grace_seconds=grace))
+        bot = self.bot(version.id)
+        bot.attach(stream)
+        self._tokens[version.id] = token
+        log.info("a remote bot connected", extra={"bot": version.bot.name, "version": version.number})
+        try:
+            await stream.run()
+        finally:
+            # Not awaited: this call is being cancelled when the bot hangs up.
+            asyncio.get_running_loop().run_in_executor(None, self._note_absence, version.id, bot)
+        stream.raise_any_fault()
+
+    def _register(self, caller: Caller, hello: pb.Hello) -> Version:
+        with self._arena.database.write() as session:
+            return submissions.register_remote(
+                session, caller, hello.bot, hello.revision, hello.variants, self._arena.settings
+            )
+
+    def _note_absence(self, version_id: int, bot: RemoteBot) -> None:
+        with self._arena.database.write() as session:
+            submissions.mark_online(session, [version_id], bot.online)
+
+    async def call_the_roll(self) -> None:
+        """Keep telling the database who is here, and show out those whose token has been revoked."""
+        while True:
+            await asyncio.sleep(_ROLL_CALL_SECONDS)
+            present = {version_id: self._tokens[version_id] for version_id, bot in self._bots.items() if bot.online}
+            try:
+                revoked = await asyncio.to_thread(self._note_presence, present) if present else []
+            except SQLAlchemyError:
+                log.warning("cannot record which remote bots are online")
+                continue
+            for version_id in revoked:
+                self._bots[version_id].dismiss("Your token has been revoked.")
+
+    def _note_presence(self, tokens: dict[int, str | None]) -> Collection[int]:
+        revoked = set()
+        for version_id, token in tokens.items():
+            try:
+                self._arena.authenticate(token)
+            except UnauthenticatedError:
+                revoked.add(version_id)
+        with self._arena.database.write() as session:
+            submissions.mark_online(session, [id_ for id_ in tokens if self._bots[id_].online], True)
+        return revoked

@@ -1,0 +1,206 @@
+"""`arena bot`: from a starter to the ladder."""
+
+import shlex
+import signal
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena.cli.common import (
+    LARGEST,
+    BotName,
+    BotSource,
+    Variants,
+    VersionNumber,
+    client,
+    group,
+    print_message,
+    print_messages,
+)
+from arena.cli.output import JsonFlag, interval_text, note, print_json, print_table, progress_bar, say
+
+app = group("Write, check, submit and manage bots.")
+
+NameOption = Annotated[
+    str, typer.Option("--name", help="Its name on the server. [default: as in bot.toml, or its file's]")
+]
+
+
+@app.command()
+def new(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    language: Annotated[str, typer.Option(help="python, javascript or c.")] = "python",
+    as_json: JsonFlag = False,
+) -> None:
+    """Write a starter that plays every game at once."""
+    from arena.cli.starters import write_starter
+
+    write_starter(folder, language.lower())
+    if as_json:
+        print_json({"folder": str(folder), "language": language.lower()})
+        return
+    path = shlex.quote(str(folder))
+    say(f"Wrote {folder}. Next:\n  arena play sheepshead {path}\n  arena bot submit {path} --wait")
+
+
+@app.command()
+def check(bot: BotSource, variants: Variants = None, as_json: JsonFlag = False) -> None:
+    """Run the server's validation on this machine."""
+    import asyncio
+
+    from arena.cli.local import prepare
+    from arena.cli.tables import print_verdict
+    from arena.games.variant_files import load_variant
+    from arena.games.variants import DEFAULT_SPECS
+    from arena.hosting.sandbox import detect_sandbox
+    from arena.referee.hosted import hosted_player
+    from arena.referee.validation import validate
+    from arena.settings import load_settings
+
+    settings, sandbox = load_settings(), detect_sandbox()
+    if not sandbox.works:
+        note("There is no sandbox here, so this check is more lenient than a server's.")
+    local = prepare(bot, sandbox, settings)
+    played = [load_variant(spec).variant for spec in variants or local.manifest.variants or DEFAULT_SPECS]
+    player = hosted_player(local.name, local.program, sandbox, settings.limits, settings.time_control)
+    report = asyncio.run(validate(player, played, settings.time_control))
+    report.bot, report.status = local.name, "failed" if report.error else "passed"
+    print_verdict(report, f"{local.name} passed.", as_json)
+
+
+@app.command()
+def submit(
+    bot: BotSource,
+    name: NameOption = "",
+    variants: Variants = None,
+    wait: Annotated[bool, typer.Option("--wait", help="Wait for validation, and exit 0 only if it passes.")] = False,
+    placement: Annotated[bool, typer.Option(help="Play placement matches once it has passed.")] = True,
+    as_json: JsonFlag = False,
+) -> None:
+    """Upload a bot. Once it passes validation, it is the active version."""
+    from arena.cli.tables import print_verdict
+
+    with client() as arena, progress_bar("Validating" if wait else "Uploading"):
+        sent = arena.submit(bot, name=name, variants=variants or (), placement=placement, wait=wait)
+    if sent.status == "pending":
+        sequel = f"is waiting for validation. See `arena bot logs {shlex.quote(sent.bot)}`."
+    else:
+        sequel = f"passed and is {sent.status}. See `arena ladder {[*sent.variants, 'sheepshead'][0]}`."
+    print_verdict(sent, f"{sent.bot} v{sent.version} {sequel}", as_json)
+
+
+@app.command()
+def connect(
+    bot: BotSource,
+    name: NameOption = "",
+    variants: Variants = None,
+    practice: Annotated[bool, typer.Option("--practice", help="Play house bots at once, unrated, then stop.")] = False,
+    deals: Annotated[int, typer.Option(min=1, max=LARGEST, help="Deals in each practice match.")] = 10,
+    as_json: JsonFlag = False,
+) -> None:
+    """Run a bot on this machine and play the server's matches with it, until Ctrl-C."""
+    from arena.cli.connect import connect_bot
+    from arena.protocol.v1.referee_pb2 import Practice
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        parting = connect_bot(bot, name, variants or (), Practice(deals=deals) if practice else None)
+        print_json({"goodbye": parting}) if as_json else say(parting)
+
+
+@app.command("list")
+def list_bots(
+    owner: Annotated[str, typer.Option(help="Only this user's bots.")] = "", as_json: JsonFlag = False
+) -> None:
+    """List the bots on the server."""
+    with client() as arena:
+        bots = arena.bots(owner=owner)
+    if as_json:
+        print_messages(bots)
+        return
+    rows = [(bot.bot, bot.version, bot.owner, bot.kind, bot.status, " ".join(bot.variants) or "all") for bot in bots]
+    print_table("", ("Bot", "Version", "Owner", "Kind", "Status", "Variants"), rows)
+
+
+@app.command()
+def show(name: BotName, version: VersionNumber = None, as_json: JsonFlag = False) -> None:
+    """Show a bot's versions, and its record on each ladder."""
+    from arena.cli.tables import when
+
+    with client() as arena:
+        profile = arena.bot(name, version=version or 0)
+    if as_json:
+        print_message(profile)
+        return
+    say(f"{profile.bot.bot}, by {profile.bot.owner}. {profile.bot.description}\n")
+    versions = [(each.version, each.kind, each.status, when(each.created_at)) for each in profile.bot.versions]
+    print_table("", ("Version", "Kind", "Status", "Submitted"), versions)
+    for record in profile.records:
+        entry = record.entry
+        say(f"{record.variant}: v{entry.version} is rated {entry.rating:.1f} after {entry.matches} matches")
+        say(f"  {record.faults} faults, {record.milliseconds_a_decision:.2f} ms a decision")
+        for figure in record.figures:
+            say(f"  {figure.label}: {figure.value:{'.1%' if figure.is_share else '.2f'}}")
+        rows = [
+            (
+                pair.opponent,
+                pair.wins,
+                pair.draws,
+                pair.losses,
+                f"{pair.difference:+.3f}",
+                interval_text(pair.low, pair.high),
+            )
+            for pair in record.head_to_head
+        ]
+        print_table("", ("Opponent", "Won", "Drawn", "Lost", "Lead", "95% interval"), rows)
+
+
+@app.command()
+def logs(name: BotName, version: VersionNumber = None, as_json: JsonFlag = False) -> None:
+    """Show a bot's faults and what it printed, oldest first."""
+    from arena.cli.tables import when
+
+    with client() as arena:
+        found = arena.logs(name, version or 0)
+    if as_json:
+        print_message(found)
+        return
+    for log in reversed(found.logs):
+        say(f"== {log.title}, {when(log.created_at)}\n{log.text}\n")
+    if not found.logs:
+        say(f"{found.bot} v{found.version} has no logs yet.")
+
+
+@app.command()
+def activate(
+    name: BotName,
+    number: Annotated[
+        int | None, typer.Argument(metavar="[VERSION]", min=1, max=LARGEST, help="[default: the newest that passed]")
+    ] = None,
+    version: Annotated[int | None, typer.Option(min=1, max=LARGEST, hidden=True)] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Put an earlier version, or a retired bot, back in play."""
+    with client() as arena:
+        bot = arena.activate(name, number or version or 0)
+    print_message(bot) if as_json else say(f"{bot.bot} v{bot.version} is active.")
+
+
+@app.command()
+def retire(name: BotName, as_json: JsonFlag = False) -> None:
+    """Take a bot off the ladders and out of future tournaments. Its results stay."""
+    with client() as arena:
+        bot = arena.retire(name)
+    print_message(bot) if as_json else say(f"{bot.bot} is retired. `arena bot activate` brings it back.")
+
+
+@app.command()
+def download(name: BotName, file: Path, version: VersionNumber = None) -> None:
+    """Save the code of a version as a zip."""
+    from arena.cli.output import replacing
+
+    with client() as arena, replacing(file) as into:
+        arena.download(name, into, version or 0)
+    note(f"Wrote {file}.")

@@ -1,0 +1,74 @@
+"""Bots on this machine, made ready to play with no server."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.bots.house import house_bot
+from arena.games.errors import ArenaError
+from arena.hosting.builds import BuildError, Program, local_program
+from arena.hosting.bundles import Bundle, normalise
+from arena.hosting.manifest import Manifest, suggested_name
+from arena.hosting.sandbox import NO_SANDBOX, Sandbox, detect_sandbox
+from arena.referee.hosted import hosted_player
+from arena.referee.matches import Player
+from arena.referee.seats import HouseSeat
+from arena.settings import Settings
+from arena_sdk.packing import pack
+
+FILLER = "house:heuristic"
+
+
+class LocalBot(NamedTuple):
+    name: str
+    digest: str
+    manifest: Manifest
+    program: Program
+
+
+def is_house(source: str) -> bool:
+    return source.lower().startswith("house:")
+
+
+def required_sandbox() -> Sandbox:
+    sandbox = detect_sandbox()
+    if not sandbox.works:
+        raise ArenaError(f"There is no sandbox here. {sandbox.problem} {sandbox.remedy}")
+    return sandbox
+
+
+@contextmanager
+def _bundle(source: str) -> Iterator[tuple[Bundle, str]]:
+    with pack(Path(source)) as upload, tempfile.TemporaryDirectory(prefix="arena-bundle-") as scratch:
+        bundle = normalise(upload.path, upload.filename, Path(scratch))
+        yield bundle, bundle.manifest.name or suggested_name(upload.filename)
+
+
+def prepare(source: str, sandbox: Sandbox, settings: Settings) -> LocalBot:
+    """Pack and build a bot just as the server would."""
+    with _bundle(source) as (bundle, name):
+        try:
+            program = local_program(bundle, settings.programs, sandbox, settings.limits)
+        except BuildError as error:
+            raise BuildError(f"{name} could not be built. {error}\n{error.log}".strip()) from None
+        return LocalBot(name, bundle.digest, bundle.manifest, program)
+
+
+def local_player(source: str, settings: Settings, sandbox: Sandbox = NO_SANDBOX) -> Player:
+    if is_house(source):
+        return Player(source.lower(), partial(HouseSeat, house_bot(source.lower())))
+    bot = prepare(source, sandbox, settings)
+    return hosted_player(bot.name, bot.program, sandbox, settings.limits, settings.time_control)
+
+
+def local_players(sources: Sequence[str], settings: Settings, sandbox: Sandbox = NO_SANDBOX) -> list[Player]:
+    """Different bots of one name go by their paths."""
+    players = [local_player(source, settings, sandbox) for source in sources]
+    named = {(player.name, source) for player, source in zip(players, sources, strict=True)}
+    for player, source in zip(players, sources, strict=True):
+        if any(name == player.name and other != source for name, other in named) and not is_house(source):
+            player.name = source
+    return players

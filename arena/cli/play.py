@@ -1,0 +1,146 @@
+"""`arena play`: one match, with no server."""
+
+import json
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from arena.cli.common import Deals, Seed, Spec
+from arena.cli.output import JsonFlag, interval_text, note, print_json, print_table, progress_bar, say
+from arena.games.errors import ArenaError
+
+if TYPE_CHECKING:
+    from arena.referee.matches import Match
+
+_MOST_HANDS = 5_000_000
+
+
+def play(
+    spec: Spec,
+    bots: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="BOT...", help="Folders, .py files, archives, or house:random, :heuristic or :search."),
+    ] = None,
+    deals: Deals = None,
+    seed: Seed = None,
+    record: Annotated[Path | None, typer.Option(help="Write every game to this file, one record a line.")] = None,
+    sandbox: Annotated[bool, typer.Option("--sandbox", help="Confine the bots as the server does.")] = False,
+    logs: Annotated[bool, typer.Option("--logs", help="Show what the bots printed.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Play one match on this machine. house:heuristic fills the empty seats."""
+    import asyncio
+
+    match = _set_up(spec, bots or [], deals, seed, sandbox)
+    if record:
+        record.open("a").close()  # Find out now, not after the match, that it cannot be written.
+    started = time.perf_counter()
+    with progress_bar(match.variant.spec) as advance:
+        asyncio.run(play_watched([match], advance))
+    seconds = time.perf_counter() - started
+    if record:
+        _write_records(match, record)
+    _report_conduct(match, logs)
+    _report(match, seconds, as_json)
+
+
+def _set_up(spec: str, bots: list[str], deals: int | None, seed: str | None, sandbox: bool) -> "Match":
+    from arena.cli.local import FILLER, local_players, required_sandbox
+    from arena.games.deals import MatchDeals, new_key
+    from arena.games.variant_files import load_variant
+    from arena.hosting.sandbox import NO_SANDBOX
+    from arena.referee.matches import Match
+    from arena.settings import load_settings
+
+    variant = load_variant(spec).variant
+    if len(bots) > variant.players:
+        raise ArenaError(f"{variant.spec} seats {variant.players} players, and {len(bots)} bots were given.")
+    most = _MOST_HANDS // (variant.hands * variant.players)
+    if deals and deals > most:
+        raise ArenaError(f"A match is held in memory, so one of {variant.spec} has at most {most} deals.")
+    sources = bots + [FILLER] * (variant.players - len(bots))
+    players = local_players(sources, load_settings(), required_sandbox() if sandbox else NO_SANDBOX)
+    return Match(variant, players, MatchDeals(new_key(seed), variant.players), deals or variant.match_deals)
+
+
+async def play_watched(matches: Sequence["Match"], advance: Callable[[float, float], None]) -> None:
+    import asyncio
+
+    from arena.referee.tables import play_matches
+
+    async def watch() -> None:
+        while True:
+            advance(sum(match.games_played for match in matches), sum(match.games for match in matches))
+            await asyncio.sleep(0.1)
+
+    watcher = asyncio.create_task(watch())
+    try:
+        await play_matches(matches)
+    finally:
+        watcher.cancel()
+
+
+def _write_records(match: "Match", path: Path) -> None:
+    from arena.games.records import record_game
+
+    with path.open("w", encoding="utf-8") as file:
+        for deal, rotations in enumerate(match.actions):
+            for rotation, actions in enumerate(rotations):
+                names = [match.players[position].name for position in match.deals.seating(deal, rotation)]
+                game = record_game(match.variant, match.deals.deal(deal, rotation), actions, names)
+                file.write(json.dumps(game.to_json()) + "\n")
+
+
+def _report_conduct(match: "Match", logs: bool) -> None:
+    for player, conduct in zip(match.players, match.conduct, strict=True):
+        if player.logs and (logs or conduct.faults):
+            note(f"{player.name} printed:\n{''.join(player.logs if logs else player.logs[-1:]).rstrip()}")
+        elif player.logs:
+            note(f"{player.name} printed something; --logs shows it.")
+        for fault in conduct.faults:
+            note(f"{player.name}, {fault}")
+
+
+def _standings(match: "Match") -> list[dict[str, Any]]:
+    from arena.ratings.means import score_tallies
+
+    evidence = match.evidence(range(len(match.players)))
+    tallies = score_tallies(evidence)
+    rows = [
+        {
+            "rank": rank,
+            "bot": player.name,
+            **tallies[position].interval()._asdict(),
+            "faults": len(conduct.faults),
+            "forfeited": conduct.forfeited,
+            "milliseconds_a_decision": 1000 * conduct.seconds / max(conduct.decisions, 1),
+        }
+        for position, (player, conduct, rank) in enumerate(
+            zip(match.players, match.conduct, evidence.ranks(), strict=True)
+        )
+    ]
+    return sorted(rows, key=lambda row: row["rank"])
+
+
+def _report(match: "Match", seconds: float, as_json: bool) -> None:
+    standings, decisions = _standings(match), sum(conduct.decisions for conduct in match.conduct)
+    if as_json:
+        totals = {"deals": match.deal_count, "games": match.games, "decisions": decisions, "seconds": seconds}
+        print_json({"variant": match.variant.spec, **totals, "standings": standings})
+        return
+    rows = [
+        (
+            row["rank"],
+            row["bot"] + (" (forfeited)" if row["forfeited"] else ""),
+            f"{row['score']:+.3f}",
+            interval_text(row["low"], row["high"]),
+            row["faults"],
+            f"{row['milliseconds_a_decision']:.2f} ms",
+        )
+        for row in standings
+    ]
+    print_table(match.variant.spec, ("#", "Bot", "Score", "95% interval", "Faults", "A decision"), rows)
+    say(f"{match.deal_count} deals, {match.games} games, {decisions:,} decisions in {seconds:.1f} s.")

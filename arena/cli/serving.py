@@ -1,0 +1,121 @@
+"""`arena up`, `worker` and `status`."""
+
+import os
+import signal
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from arena.cli.common import client, print_message
+from arena.cli.output import JsonFlag, note, say
+from arena.games.errors import ArenaError
+from arena.server.listening import DEFAULT_GRPC_PORT, DEFAULT_PORT, Listening
+
+if TYPE_CHECKING:
+    from arena.protocol.v1 import league_pb2 as pb
+    from arena.server.supervisor import Supervisor
+    from arena_sdk import Client
+
+_READY_SECONDS = 90
+
+Workers = Annotated[int | None, typer.Option(min=0, max=256, help="Workers to start. [default: one a core, up to 8]")]
+
+
+@contextmanager
+def running_arena(listening: Listening, workers: int | None) -> Iterator[tuple["Supervisor", "Client"]]:
+    """Yield an arena that is ready, and its admin's client. Ctrl-C and SIGTERM stop it in good order."""
+    from arena.hosting.sandbox import detect_sandbox
+    from arena.protocol.home import ADMIN_TOKEN_FILE
+    from arena.server.supervisor import Supervisor
+    from arena.settings import load_settings
+    from arena_sdk.client import Client
+    from arena_workers.broker import check_broker
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    settings = load_settings()
+    check_broker(settings)
+    count = min(os.cpu_count() or 1, 8) if workers is None else workers
+    with Supervisor(settings, listening, count, alert=note) as supervisor:
+        sandbox = detect_sandbox()
+        if not sandbox.works:
+            note(f"No sandbox: {sandbox.problem} Only admins' bots and remote bots can play; see `arena doctor`.")
+        token = (settings.home / ADMIN_TOKEN_FILE).read_text()
+        with Client(f"grpc://{supervisor.server['local']}", token) as admin:
+            deadline = time.monotonic() + _READY_SECONDS
+            while not admin.server().ready:
+                if time.monotonic() > deadline:
+                    raise ArenaError(f"The workers did not come up; see {supervisor.journal.path}.")
+                time.sleep(0.1)
+            yield supervisor, admin
+
+
+def serve_on(supervisor: "Supervisor") -> None:
+    note(f"Card Arena is at {supervisor.server['web']} (gRPC {supervisor.server['grpc']}). Ctrl-C stops it.")
+    note(f"Log: {supervisor.journal.path}")
+    while True:
+        signal.pause()
+
+
+def up(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The site's port; 0 picks a free one.")] = DEFAULT_PORT,
+    grpc_port: Annotated[
+        int, typer.Option(min=0, max=65535, help="The port for bots and clients.")
+    ] = DEFAULT_GRPC_PORT,
+    workers: Workers = None,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    public_name: Annotated[str, typer.Option(help="The host name by which others reach this machine.")] = "",
+    tls_cert: Annotated[Path | None, typer.Option(help="A PEM certificate chain, for both ports.")] = None,
+    tls_key: Annotated[Path | None, typer.Option(help="Its private key.")] = None,
+    insecure: Annotated[bool, typer.Option("--insecure", help="Allow listening beyond loopback without TLS.")] = False,
+) -> None:
+    """Run the server, the scheduler and the workers."""
+    listening = Listening(host, port, grpc_port, public_name, str(tls_cert or ""), str(tls_key or ""), insecure)
+    with suppress(KeyboardInterrupt), running_arena(listening, workers) as (supervisor, _):
+        serve_on(supervisor)
+
+
+def worker() -> None:
+    """Run one more worker. On another machine, set ARENA_DATABASE_URL and ARENA_BROKER_URL."""
+    from arena_workers.worker import main
+
+    main()
+
+
+def status(as_json: JsonFlag = False) -> None:
+    """Show the server. Waits for one that is starting, and exits 0 once it is ready."""
+    server = _ready_server()
+    if as_json:
+        print_message(server)
+        return
+    say(f"Card Arena {server.version} is ready.")
+    say(f"Site     {server.web}")
+    say(f"gRPC     {server.grpc}{' (TLS)' if server.tls else ''}")
+    say(f"Workers  {server.workers}")
+    say("Sandbox  " + ("yes" if server.sandbox else "no: only admins' bots and remote bots can play"))
+
+
+def _ready_server() -> "pb.Server":
+    from arena.protocol.home import arena_home
+    from arena.server.home_lock import home_is_held
+    from arena_sdk.endpoint import UnreachableError
+
+    started = time.monotonic()
+    while True:
+        waited = time.monotonic() - started
+        try:
+            with client() as arena:
+                server = arena.server()
+            if server.ready:
+                return server
+            if waited > 30:
+                raise ArenaError("The server answers, but its workers have not come up. See its log.")
+        except UnreachableError:
+            # `arena up &` takes a moment even to claim its home.
+            if waited > (30 if home_is_held(arena_home()) else 2):
+                raise
+        time.sleep(0.2)

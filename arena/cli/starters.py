@@ -1,0 +1,19 @@
+"""The folders that `arena bot new` starts from."""
+
+import shutil
+from pathlib import Path
+
+from arena.games.errors import ArenaError, unknown
+from arena.resources import resource
+
+_LEFT_BEHIND = shutil.ignore_patterns("__pycache__", "node_modules")
+
+
+def write_starter(folder: Path, language: str) -> None:
+    starters = resource("sdk/starters")
+    languages = sorted(path.name for path in starters.iterdir())
+    if language not in languages:
+        raise ArenaError(unknown("language", language, languages))
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise ArenaError(f"{folder} already exists and is not an empty folder. Choose another name.")
+    shutil.copytree(starters / language, folder, ignore=_LEFT_BEHIND, dirs_exist_ok=True)

@@ -1,0 +1,101 @@
+"""The server's replies, laid out for a terminal."""
+
+from collections.abc import Sequence
+
+import typer
+from google.protobuf.timestamp_pb2 import Timestamp
+
+from arena.cli.common import print_message
+from arena.cli.output import interval_text, note, print_table, say
+from arena.protocol.v1 import league_pb2 as pb
+
+
+def when(moment: Timestamp, zone: str = "UTC") -> str:
+    from zoneinfo import ZoneInfo
+
+    return f"{moment.ToDatetime(ZoneInfo(zone)):%Y-%m-%d %H:%M %Z}"
+
+
+def _score_cells(row: pb.LadderEntry | pb.Standing) -> tuple[str, str]:
+    return (f"{row.score:+.3f}", interval_text(row.low, row.high)) if row.HasField("score") else ("", "")
+
+
+def print_ladder(title: str, entries: Sequence[pb.LadderEntry]) -> None:
+    if not entries:
+        say(f"Nobody has played {title} yet. Submit a bot, or run `arena tournament run {title}`.")
+        return
+    rows = [
+        (
+            entry.rank,
+            f"{entry.best_rank}–{entry.worst_rank}" if entry.best_rank != entry.worst_rank else entry.rank,
+            entry.bot if entry.kind == "house" else f"{entry.bot} v{entry.version}",
+            entry.owner,
+            f"{entry.rating:.1f}{'?' if entry.provisional else ' '}",
+            entry.matches,
+            *_score_cells(entry),
+        )
+        for entry in entries
+    ]
+    print_table(title, ("#", "Range", "Bot", "Owner", "Rating", "Matches", "Score", "95% interval"), rows)
+
+
+LADDER_LEGEND = "Rating is TrueSkill's mu − 3·sigma (? while provisional). Range is the ranks that the evidence allows."
+
+
+def print_tournament(tournament: pb.Tournament) -> None:
+    name = f" ({tournament.name})" if tournament.name else ""
+    left = f", about {tournament.seconds_left:.0f} s left" if tournament.HasField("seconds_left") else ""
+    failed = f", {tournament.matches_failed} failed" if tournament.matches_failed else ""
+    say(f"Tournament {tournament.id}{name} of {tournament.variant}{'' if tournament.rated else ', unrated'}")
+    say(f"{tournament.status}: {tournament.matches_done} of {tournament.matches_total} matches{failed}{left}")
+    say(f"Key hash {tournament.key_hash}")
+    if tournament.key:
+        say(f"Key      {tournament.key}")
+    for line in tournament.notes:
+        say(line)
+    if any(row.matches for row in tournament.standings):
+        say()
+        rows = [
+            (row.rank, row.bot, row.owner, row.matches, *_score_cells(row), row.faults) for row in tournament.standings
+        ]
+        print_table("Standings", ("#", "Bot", "Owner", "Matches", "Score", "95% interval", "Faults"), rows)
+        _print_cross_table(tournament)
+
+
+def _print_cross_table(tournament: pb.Tournament, most: int = 10) -> None:
+    names = [row.bot for row in tournament.standings[:most]]
+    leads = {(pair.bot, pair.opponent): pair.difference for pair in tournament.cross_table}
+    leads |= {(opponent, bot): 0.0 - lead for (bot, opponent), lead in leads.items()}
+    rows = [
+        (f"{number}. {bot}", *(f"{leads[bot, other]:+.2f}" if (bot, other) in leads else "" for other in names))
+        for number, bot in enumerate(names, 1)
+    ]
+    print_table("Lead in score over each opponent", ("Bot", *map(str, range(1, len(names) + 1))), rows)
+
+
+def print_verdict(submission: pb.Submission, headline: str, as_json: bool) -> None:
+    """Report a validation, and exit with 1 if it failed."""
+    for line in submission.notes:
+        note(line)
+    if as_json:
+        print_message(submission)
+    else:
+        if submission.checks:
+            rows = [
+                (
+                    check.variant,
+                    check.decisions,
+                    f"{check.seconds:.2f} s",
+                    f"{check.allowed_seconds:.1f} s",
+                    "failed" if check.faults else "passed",
+                )
+                for check in submission.checks
+            ]
+            print_table("", ("Variant", "Decisions", "Time used", "Allowed", "Result"), rows)
+        if not submission.error:
+            say(headline)
+    if submission.error:
+        if submission.log:
+            note(f"What it printed:\n{submission.log.rstrip()}\n")
+        note(f"Error: {submission.bot} failed validation. {submission.error}")
+        raise typer.Exit(1)

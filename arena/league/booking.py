@@ -1,0 +1,47 @@
+"""Enters a tournament's results in the books, in planned order whatever order they came in."""
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from arena.league.books import RatingBook, StandingsBook
+from arena.league.estimates import ladder_changed
+from arena.league.results import each_result
+from arena.store.columns import now
+from arena.store.models import UNDONE, Match, Status, Tournament
+
+
+def book_results(session: Session, tournament: Tournament) -> None:
+    """Book every result that no unplayed match comes before, and end the tournament if none is left."""
+    session.flush()
+    own = Match.tournament_id == tournament.id
+    unplayed = [session.scalar(select(func.min(Match.number)).where(own, Match.status == status)) for status in UNDONE]
+    until = min((number for number in unplayed if number is not None), default=tournament.matches_total)
+    if until > tournament.booked:
+        _book(session, tournament, until)
+    if until == tournament.matches_total and tournament.status == Status.RUNNING:
+        tournament.status, tournament.finished_at = Status.FINISHED, now()
+
+
+def _book(session: Session, tournament: Tournament, until: int) -> None:
+    ladder = tournament.ladder
+    standings, ratings = StandingsBook(session, tournament.id), RatingBook(ladder.id, session)
+    ready = select(Match).where(
+        Match.tournament_id == tournament.id,
+        Match.number.between(tournament.booked, until - 1),
+        Match.status == Status.FINISHED,
+    )
+    with session.no_autoflush:
+        for result in each_result(session, ready.order_by(Match.number)):
+            standings.add(result)
+            if tournament.rated:
+                ladder.sequence += 1
+                result.match.sequence = ladder.sequence
+                skills = ratings.add(result, ladder.sequence)
+                # One point of history for each version, however many positions it held.
+                for seat in {seat.version_id: seat for seat in result.match.seats}.values():
+                    seat.sequence, (seat.mu, seat.sigma) = ladder.sequence, skills[seat.version_id]
+    tournament.booked = until
+    standings.save()
+    if tournament.rated:
+        ratings.save(session)
+        ladder_changed(session, ladder)

@@ -1,0 +1,72 @@
+"""Bots and their versions: finding them, and choosing which one plays."""
+
+from datetime import datetime
+
+from sqlalchemy import Select, delete, func, select
+from sqlalchemy.orm import Session
+
+from arena.games.errors import unknown
+from arena.league.errors import NotFoundError
+from arena.league.names import fold
+from arena.store.columns import LARGEST_ID
+from arena.store.models import Bot, BotLog, Version
+
+_LOGS_KEPT = 20
+_LONGEST_LOG = 100_000
+
+
+def named_bot(session: Session, name: str) -> Bot | None:
+    return session.scalar(select(Bot).where(Bot.folded_name == fold(name)))
+
+
+def find_bot(session: Session, name: str) -> Bot:
+    bot = named_bot(session, name)
+    if bot is None:
+        raise NotFoundError(unknown("bot", name, session.scalars(select(Bot.name))))
+    return bot
+
+
+def newest_number(session: Session, bot: Bot) -> int:
+    return session.scalar(select(func.max(Version.number)).where(Version.bot_id == bot.id)) or 0
+
+
+def find_version(session: Session, bot: Bot, number: int) -> Version:
+    """Number 0 stands for the newest."""
+    newest = newest_number(session, bot)
+    wanted = min(number or newest, LARGEST_ID)
+    version = session.scalar(select(Version).where(Version.bot_id == bot.id, Version.number == wanted))
+    if version is None:
+        raise NotFoundError(f"{bot.name} has no version {number}; its newest is {newest}.")
+    return version
+
+
+def shown_version(session: Session, bot: Bot, number: int) -> Version:
+    """Number 0 stands for the active version, or else the newest."""
+    return find_version(session, bot, number or bot.active_number or 0)
+
+
+def active_versions() -> Select[Version]:
+    return select(Version).join(Bot).where(Bot.active_number == Version.number)
+
+
+def choose(bot: Bot, version: Version | None, chosen_at: datetime) -> bool:
+    """Make a version, or none, the active one unless the owner has chosen since. Say if that is a change."""
+    if bot.chosen_at and bot.chosen_at > chosen_at:
+        return False
+    bot.chosen_at = chosen_at
+    number = version.number if version else None
+    if number == bot.active_number:
+        return False
+    bot.active_number = number
+    bot.activation += 1
+    return True
+
+
+def add_log(session: Session, version_id: int, title: str, text: str) -> None:
+    if len(text) > _LONGEST_LOG:
+        text = f"{text[: _LONGEST_LOG // 2]}\n[…]\n{text[-_LONGEST_LOG // 2 :]}"
+    session.add(BotLog(version_id=version_id, title=title, text=text.replace("\0", "\ufffd")))
+    session.flush()
+    own = BotLog.version_id == version_id
+    kept = select(BotLog.id).where(own).order_by(BotLog.id.desc()).limit(_LOGS_KEPT)
+    session.execute(delete(BotLog).where(own, BotLog.id.not_in(kept)))

@@ -1,0 +1,33 @@
+"""Which workers are alive, and what they can do."""
+
+from datetime import timedelta
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from arena.store.columns import now
+from arena.store.models import Worker
+
+
+def live_workers(session: Session) -> list[Worker]:
+    return list(session.scalars(select(Worker).where(Worker.alive_until > now()).order_by(Worker.started_at)))
+
+
+def can_host_strangers(session: Session) -> bool:
+    """With no worker alive, hope for the best: the work waits until one comes."""
+    workers = live_workers(session)
+    return not workers or any(worker.sandbox for worker in workers)
+
+
+def check_in(session: Session, worker_id: str, sandbox: bool, seconds: float) -> Worker:
+    worker = session.get(Worker, worker_id)
+    if worker is None:
+        session.execute(delete(Worker).where(Worker.alive_until < now()))
+        worker = Worker(id=worker_id, sandbox=sandbox, jobs_done=0)
+        session.add(worker)
+    worker.alive_until = now() + timedelta(seconds=seconds)
+    return worker
+
+
+def check_out(session: Session, worker_id: str) -> None:
+    session.execute(delete(Worker).where(Worker.id == worker_id))

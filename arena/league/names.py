@@ -1,0 +1,45 @@
+"""The names and labels that people choose."""
+
+import unicodedata
+
+from arena.games.errors import ArenaError
+
+_LONGEST_NAME = 60
+_BOT_PUNCTUATION = " ._-+"
+_USER_PUNCTUATION = " ._-+@'’,"
+
+
+def fold(name: str) -> str:
+    """Return the form in which two names count as the same."""
+    return unicodedata.normalize("NFKC", " ".join(name.split())).casefold().replace("\0", "\ufffd")
+
+
+def user_name(given: str) -> str:
+    return _name("user", given, _USER_PUNCTUATION)
+
+
+def bot_name(given: str) -> str:
+    return _name("bot", given, _BOT_PUNCTUATION)
+
+
+def ladder_name(given: str) -> str:
+    return _name("ladder", given, _BOT_PUNCTUATION + "'’")
+
+
+def _name(what: str, given: str, punctuation: str) -> str:
+    name = unicodedata.normalize("NFC", " ".join(given.split()))
+    well_spelt = all(unicodedata.category(letter)[0] in "LMN" or letter in punctuation for letter in name)
+    if not (name[:1].isalnum() and well_spelt and len(name) <= _LONGEST_NAME):
+        raise ArenaError(
+            f"{given[:80]!r} cannot be a {what}'s name. Begin with a letter or digit, and use at most "
+            f"{_LONGEST_NAME} letters, digits, spaces and {' '.join(punctuation.strip())}"
+        )
+    return name
+
+
+def label(what: str, given: str, longest: int = 200) -> str:
+    """Return free text as one line."""
+    text = " ".join(given.split())
+    if len(text) > longest or any(unicodedata.category(letter) == "Cc" for letter in text):
+        raise ArenaError(f"The {what} must be at most {longest} characters, with no control characters.")
+    return text

@@ -1,0 +1,1 @@
+"""Reads the store into the messages of league.proto, which every front shows as they are."""

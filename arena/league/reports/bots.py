@@ -1,0 +1,171 @@
+"""Bots, their submissions and how they have done."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from arena.games.variants import parse_spec
+from arena.league.accounts import find_user
+from arena.league.books import pair_tally
+from arena.league.bots import find_bot, shown_version
+from arena.league.ladders import find_ladder
+from arena.league.names import fold
+from arena.league.reports.ladders import entry_message, ranked_entries
+from arena.league.reports.paging import page
+from arena.protocol.plain import timestamp
+from arena.protocol.v1 import league_pb2 as pb
+from arena.ratings.pairs import head_to_head
+from arena.ratings.skill import Skill
+from arena.store.models import (
+    HOUSE,
+    UNDONE,
+    Bot,
+    BotLog,
+    Ladder,
+    LadderPair,
+    MatchSeat,
+    Rating,
+    Status,
+    Submission,
+    Version,
+)
+
+_HISTORY_POINTS = 200
+_OPPONENTS = 50
+
+
+def _status(version: Version) -> str:
+    if version.status != Status.PASSED:
+        return version.status
+    return "active" if version.active else "inactive"
+
+
+def submission_message(submission: Submission) -> pb.Submission:
+    version = submission.version
+    message = pb.Submission.FromString(submission.report)
+    message.id, message.bot, message.version = submission.id, version.bot.name, version.number
+    message.variants.extend(submission.variants)
+    if submission.status in UNDONE:
+        message.status = Status.PENDING
+    elif submission.status == Status.FAILED:
+        message.status, message.error = Status.FAILED, submission.cause
+    else:
+        message.status = _status(version)
+    return message
+
+
+def bot_messages(session: Session, bots: Sequence[Bot]) -> list[pb.Bot]:
+    versions = defaultdict(list)
+    owned = select(Version).where(Version.bot_id.in_([bot.id for bot in bots]))
+    for version in session.scalars(owned.order_by(Version.number)):
+        versions[version.bot_id].append(version)
+    return [_bot_message(bot, versions[bot.id]) for bot in bots]
+
+
+def _bot_message(bot: Bot, versions: Sequence[Version]) -> pb.Bot:
+    shown = next((version for version in versions if version.active), versions[-1])
+    return pb.Bot(
+        bot=bot.name,
+        owner=bot.owner_name,
+        version=shown.number,
+        status=_status(shown),
+        kind=shown.kind,
+        description=shown.description,
+        variants=shown.variants,
+        versions=[
+            pb.Version(
+                version=version.number,
+                status=_status(version),
+                kind=version.kind,
+                variants=version.variants,
+                online=version.online,
+                created_at=timestamp(version.created_at),
+            )
+            for version in versions
+        ],
+    )
+
+
+def list_bots(session: Session, request: pb.ListBotsRequest) -> pb.Bots:
+    bots = select(Bot)
+    if request.owner:
+        owner = None if fold(request.owner) == HOUSE else find_user(session, request.owner).id
+        bots = bots.where(Bot.owner_id == owner)
+    rows = page(request.offset, request.limit)
+    listed = session.scalars(bots.order_by(Bot.folded_name).slice(rows.start, rows.stop)).all()
+    total = session.scalar(select(func.count()).select_from(bots.subquery()))
+    return pb.Bots(bots=bot_messages(session, listed), total=total or 0)
+
+
+def bot_logs(session: Session, version: Version) -> pb.BotLogs:
+    logs = session.scalars(select(BotLog).where(BotLog.version_id == version.id).order_by(BotLog.id.desc()))
+    entries = [pb.BotLog(title=log.title, text=log.text, created_at=timestamp(log.created_at)) for log in logs]
+    return pb.BotLogs(bot=version.bot.name, version=version.number, logs=entries)
+
+
+def get_bot(session: Session, request: pb.GetBotRequest) -> pb.BotProfile:
+    bot = find_bot(session, request.bot)
+    version = shown_version(session, bot, request.version)
+    rated = select(Ladder, Rating).join(Rating).where(Rating.version_id == version.id).order_by(Ladder.id)
+    if request.variant:
+        rated = rated.where(Ladder.id == find_ladder(session, request.variant).id)
+    records = [_record(session, version, ladder, rating) for ladder, rating in session.execute(rated).all()]
+    return pb.BotProfile(bot=bot_messages(session, [bot])[0], version=version.number, records=records)
+
+
+def _record(session: Session, version: Version, ladder: Ladder, rating: Rating) -> pb.LadderRecord:
+    bot = version.bot
+    ranked = ranked_entries(session, ladder) if version.active else []
+    entry = next((entry for entry in ranked if entry.bot == bot.name), None)
+    if entry is None:
+        entry = entry_message(rating)
+        entry.bot, entry.version, entry.owner, entry.kind = (bot.name, version.number, bot.owner_name, version.kind)
+        entry.best_rank = entry.worst_rank = 0
+    return pb.LadderRecord(
+        variant=ladder.spec,
+        entry=entry,
+        history=_history(session, bot, ladder),
+        head_to_head=_head_to_head(session, version, ladder),
+        figures=[pb.Figure(**figure._asdict()) for figure in parse_spec(ladder.spec).figures(rating.counts)],
+        faults=rating.faults,
+        forfeits=rating.forfeits,
+        milliseconds_a_decision=1000 * rating.seconds / max(rating.decisions, 1),
+    )
+
+
+def _history(session: Session, bot: Bot, ladder: Ladder) -> list[pb.RatingPoint]:
+    recent = (
+        select(MatchSeat.match_id, Version.number, MatchSeat.mu, MatchSeat.sigma)
+        .join(Version)
+        .where(MatchSeat.bot_id == bot.id, MatchSeat.ladder_id == ladder.id, MatchSeat.sequence > 0)
+        .order_by(MatchSeat.sequence.desc())
+        .limit(_HISTORY_POINTS)
+    )
+    return [
+        pb.RatingPoint(match=match, version=number, mu=mu, sigma=sigma, rating=Skill(mu, sigma).rating)
+        for match, number, mu, sigma in reversed(session.execute(recent).all())
+        if mu is not None and sigma is not None
+    ]
+
+
+def _head_to_head(session: Session, version: Version, ladder: Ladder) -> list[pb.HeadToHead]:
+    met: list[tuple[str, int, list[float]]] = []
+    for own, other in ((LadderPair.first, LadderPair.second), (LadderPair.second, LadderPair.first)):
+        met += session.execute(
+            select(Bot.name, other, LadderPair.tally)
+            .join(Version, Version.id == other)
+            .join(Bot, (Bot.id == Version.bot_id) & (Bot.active_number == Version.number))
+            .where(LadderPair.scope_id == ladder.id, own == version.id, other != version.id)
+        ).all()
+    tallies = sorted(((name, other, pair_tally(tally)) for name, other, tally in met), key=lambda row: -row[2].matches)
+    records = [
+        pb.HeadToHead(
+            bot=version.bot.name,
+            opponent=name,
+            **head_to_head({(min(version.id, other), max(version.id, other)): tally}, version.id, other)._asdict(),
+        )
+        for name, other, tally in tallies[:_OPPONENTS]
+    ]
+    return sorted(records, key=lambda record: record.difference)

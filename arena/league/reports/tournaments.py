@@ -1,0 +1,188 @@
+"""Tournaments, their matches and their schedules."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session, joinedload, selectinload
+
+from arena.games.deals import key_hash
+from arena.games.errors import ArenaError
+from arena.league.books import pair_tally
+from arena.league.bots import find_bot, shown_version
+from arena.league.ladders import find_ladder
+from arena.league.reports.paging import page
+from arena.league.results import find_match
+from arena.league.schedules import next_runs
+from arena.league.tournaments import find_tournament
+from arena.protocol.plain import timestamp
+from arena.protocol.v1 import league_pb2 as pb
+from arena.ratings.means import ScoreTally, places
+from arena.ratings.pairs import head_to_head
+from arena.store.columns import now
+from arena.store.models import Entrant, Match, MatchSeat, Schedule, Status, Tournament, TournamentPair, Version
+
+_CROSS_TABLE_BOTS = 50
+
+
+def get_tournament(session: Session, request: pb.TournamentRequest) -> pb.Tournament:
+    return tournament_message(session, find_tournament(session, request.id))
+
+
+def tournament_message(session: Session, tournament: Tournament) -> pb.Tournament:
+    message = _summary(session, tournament)
+    entered = select(Entrant).where(Entrant.tournament_id == tournament.id, ~Entrant.filler)
+    standings = _standings(session.scalars(entered).all())
+    message.standings.extend(standings.values())
+    message.cross_table.extend(_cross_table(session, tournament, dict(list(standings.items())[:_CROSS_TABLE_BOTS])))
+    return message
+
+
+def list_tournaments(session: Session, request: pb.ListTournamentsRequest) -> pb.Tournaments:
+    wanted = []
+    if request.variant:
+        wanted.append(Tournament.ladder_id == find_ladder(session, request.variant).id)
+    if not request.with_placements:
+        wanted.append(Tournament.placing_id.is_(None))
+    if request.unfinished_only:
+        wanted.append(Tournament.status.in_((Status.WAITING, Status.RUNNING)))
+    rows = page(request.offset, request.limit)
+    listed = session.scalars(
+        select(Tournament).where(*wanted).order_by(Tournament.id.desc()).slice(rows.start, rows.stop)
+    )
+    total = session.scalar(select(func.count(Tournament.id)).where(*wanted))
+    return pb.Tournaments(tournaments=[_summary(session, each) for each in listed.all()], total=total or 0)
+
+
+def _summary(session: Session, tournament: Tournament) -> pb.Tournament:
+    done = float(tournament.matches_done)
+    if tournament.status == Status.RUNNING:
+        in_play = Match.tournament_id == tournament.id, Match.status == Status.RUNNING
+        done += session.scalar(select(func.sum(Match.progress)).where(*in_play)) or 0.0
+    progress = done / max(tournament.matches_total, 1)
+    seconds_left = None
+    if tournament.status == Status.RUNNING and tournament.started_at and progress:
+        seconds_left = (now() - tournament.started_at).total_seconds() * (1 - progress) / progress
+    return pb.Tournament(
+        id=tournament.id,
+        name=tournament.name,
+        variant=tournament.ladder.spec,
+        kind="placement" if tournament.placing_id else "round-robin",
+        status=tournament.status,
+        rated=tournament.rated,
+        rounds=tournament.rounds,
+        deals=tournament.deals,
+        matches_total=tournament.matches_total,
+        matches_done=tournament.matches_done,
+        matches_failed=tournament.matches_failed,
+        progress=progress,
+        seconds_left=seconds_left,
+        key_hash=key_hash(tournament.key),
+        key=tournament.key.hex() if tournament.ended else None,
+        notes=tournament.notes,
+        created_at=timestamp(tournament.created_at),
+        finished_at=timestamp(tournament.finished_at) if tournament.finished_at else None,
+    )
+
+
+def _standings(entrants: Sequence[Entrant]) -> dict[int, pb.Standing]:
+    """By version id, best first. Those who have not played yet share the last place."""
+    intervals = {each.version_id: ScoreTally(*each.tally).interval() for each in entrants if each.matches}
+    ranks = places({version_id: interval.score for version_id, interval in intervals.items()})
+    standings = {
+        each.version_id: pb.Standing(
+            rank=ranks.get(each.version_id, len(ranks) + 1),
+            bot=each.version.bot.name,
+            version=each.version.number,
+            owner=each.version.bot.owner_name,
+            matches=each.matches,
+            faults=each.faults,
+            **(intervals[each.version_id]._asdict() if each.matches else {}),
+        )
+        for each in entrants
+    }
+    return dict(sorted(standings.items(), key=lambda item: (item[1].rank, item[1].bot)))
+
+
+def _cross_table(session: Session, tournament: Tournament, standings: dict[int, pb.Standing]) -> list[pb.HeadToHead]:
+    pair = TournamentPair
+    among = pair.scope_id == tournament.id, pair.first.in_(standings), pair.second.in_(standings)
+    stored = session.execute(select(pair.first, pair.second, pair.tally).where(*among))
+    tallies = {(first, second): pair_tally(tally) for first, second, tally in stored}
+    return [
+        pb.HeadToHead(bot=standings[a].bot, opponent=standings[b].bot, **head_to_head(tallies, a, b)._asdict())
+        for a, b in combinations(standings, 2)
+        if (min(a, b), max(a, b)) in tallies
+    ]
+
+
+def get_match(session: Session, request: pb.GetMatchRequest) -> pb.Match:
+    return match_messages(session, [find_match(session, request.id)])[0]
+
+
+def list_matches(session: Session, request: pb.ListMatchesRequest) -> pb.Matches:
+    if bool(request.tournament) == bool(request.bot):
+        raise ArenaError("Name either a tournament or a bot whose matches to list.")
+    rows = page(request.offset, request.limit)
+    if request.tournament:
+        # Numbers have no gaps, so a late page costs no more than the first.
+        own = Match.tournament_id == find_tournament(session, request.tournament).id
+        matches = select(Match).where(own, Match.number.between(rows.start, rows.stop)).order_by(Match.number)
+    else:
+        version = shown_version(session, find_bot(session, request.bot), request.version)
+        sat = select(MatchSeat.match_id).where(MatchSeat.version_id == version.id).distinct()
+        if request.variant:
+            sat = sat.where(MatchSeat.ladder_id == find_ladder(session, request.variant).id)
+        ids = session.scalars(sat.order_by(MatchSeat.match_id.desc()).slice(rows.start, rows.stop + 1)).all()
+        matches = select(Match).where(Match.id.in_(ids)).order_by(Match.id.desc())
+    found = session.scalars(matches.options(selectinload(Match.seats), joinedload(Match.tournament))).all()
+    size = rows.stop - rows.start
+    return pb.Matches(matches=match_messages(session, found[:size]), more=len(found) > size)
+
+
+def match_messages(session: Session, matches: Sequence[Match]) -> list[pb.Match]:
+    seated = select(Version).where(Version.id.in_({player for match in matches for player in match.players}))
+    versions = {version.id: version for version in session.scalars(seated)}
+    return [_match_message(match, [versions[player] for player in match.players]) for match in matches]
+
+
+def _match_message(match: Match, versions: Sequence[Version]) -> pb.Match:
+    players = [pb.MatchPlayer(bot=version.bot.name, version=version.number) for version in versions]
+    for seat in match.seats:
+        player = players[seat.position]
+        player.rank, player.score, player.faults, player.forfeited = (
+            seat.rank,
+            seat.score,
+            seat.faults,
+            seat.forfeited,
+        )
+    return pb.Match(
+        id=match.id,
+        tournament=match.tournament_id,
+        number=match.number,
+        variant=match.tournament.ladder.spec,
+        status=match.status,
+        deals=match.tournament.deals,
+        fresh_deals=match.fresh,
+        attempts=match.attempt,
+        cause=match.cause,
+        players=players,
+        finished_at=timestamp(match.finished_at) if match.finished_at else None,
+    )
+
+
+def schedule_message(schedule: Schedule) -> pb.Schedule:
+    return pb.Schedule(
+        id=schedule.id,
+        variant=schedule.ladder.spec,
+        name=schedule.name,
+        cron=schedule.cron,
+        timezone=schedule.timezone,
+        next_runs=map(timestamp, next_runs(schedule, 3)),
+        last_tournament=schedule.last_tournament_id,
+    )
+
+
+def list_schedules(session: Session, _request: pb.ListSchedulesRequest) -> pb.Schedules:
+    schedules = session.scalars(select(Schedule).order_by(Schedule.next_run_at.nulls_last(), Schedule.id))
+    return pb.Schedules(schedules=map(schedule_message, schedules))

@@ -1,0 +1,68 @@
+"""A finished match, read back from the store."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from sqlalchemy import Select
+from sqlalchemy.orm import Session, selectinload
+
+from arena.games.deals import KeyedDeal, MatchDeals, match_key
+from arena.games.variants import parse_spec
+from arena.league.errors import NotFoundError
+from arena.ratings.evidence import Evidence
+from arena.store.columns import LARGEST_ID
+from arena.store.models import Match
+from arena.store.packed import unpack_actions, unpack_outcome
+
+_PAGE = 200
+
+
+def find_match(session: Session, match_id: int) -> Match:
+    match = session.get(Match, match_id) if 0 < match_id <= LARGEST_ID else None
+    if match is None:
+        raise NotFoundError(f"There is no match {match_id}.")
+    return match
+
+
+def deals_of(match: Match) -> MatchDeals:
+    key = match_key(match.tournament.key, match.number)
+    return MatchDeals(key, len(match.players), match.attempt if match.fresh else None)
+
+
+class Result:
+    """Games are stored only when all their rotations have ended, so all of this is public."""
+
+    def __init__(self, match: Match) -> None:
+        if match.games is None:
+            raise NotFoundError(f"Match {match.id} is {match.status}. Its games are shown once it has finished.")
+        self.match = match
+        self._games = match.games
+        self.outcome = unpack_outcome(match.games.outcome)
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        forfeited = [seat.forfeited for seat in self.match.seats]
+        return Evidence.from_games(
+            self.match.players, self.outcome.scores, forfeited, self.match.fresh, self.outcome.standard_deals
+        )
+
+    @cached_property
+    def actions(self) -> list[list[list[str]]]:
+        """By deal and rotation."""
+        return unpack_actions(self._games.actions)
+
+    def game(self, deal: int, rotation: int) -> tuple[KeyedDeal, list[int], list[str]]:
+        """Return one game's shuffles, the position of the bot in each seat, and the actions."""
+        if not (0 <= deal < len(self.outcome.scores) and 0 <= rotation < len(self.match.players)):
+            raise NotFoundError(f"Match {self.match.id} has no such game.")
+        variant = parse_spec(self.match.tournament.ladder.spec)
+        if self.match.rules_version != variant.rules_version:
+            raise NotFoundError(f"Match {self.match.id} was played under rules version {self.match.rules_version}.")
+        deals = deals_of(self.match)
+        return deals.deal(deal, rotation), deals.seating(deal, rotation), self.actions[deal][rotation]
+
+
+def each_result(session: Session, matches: Select[Match]) -> Iterator[Result]:
+    """Read finished matches a page at a time."""
+    paged = matches.options(selectinload(Match.seats), selectinload(Match.games)).execution_options(yield_per=_PAGE)
+    return map(Result, session.scalars(paged))

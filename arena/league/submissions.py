@@ -1,0 +1,203 @@
+"""New versions, hosted and remote, and the owner's choice among them."""
+
+import hashlib
+from collections.abc import Collection, Sequence
+from datetime import timedelta
+
+from sqlalchemy import func, select, update
+from sqlalchemy.orm import Session
+
+from arena.games.errors import ArenaError
+from arena.hosting.bundles import Bundle
+from arena.league.accounts import Caller
+from arena.league.bots import choose, find_version, named_bot, newest_number
+from arena.league.crew import can_host_strangers
+from arena.league.errors import ForbiddenError, LimitError, NotFoundError
+from arena.league.estimates import field_changed
+from arena.league.ladders import playable_specs
+from arena.league.names import bot_name, fold, label
+from arena.league.placement import cancel_placements, place
+from arena.settings import Settings
+from arena.store.columns import LARGEST_ID, now
+from arena.store.database import Database
+from arena.store.files import store_file
+from arena.store.models import UNDONE, Bot, Kind, Status, Submission, Version
+
+PRESENCE_SECONDS = 15
+_MOST_VARIANTS = 32
+
+
+def check_may_upload(session: Session, caller: Caller, settings: Settings) -> None:
+    """Refuse before the upload, where that is possible."""
+    _check_daily_limit(session, caller, settings)
+    if not caller.admin and not can_host_strangers(session):
+        raise ForbiddenError(
+            "This arena has no sandbox, so it hosts only admins' bots. "
+            "Play from your own machine with `arena bot connect`, or ask the organiser to run `arena doctor`."
+        )
+
+
+def _check_daily_limit(session: Session, caller: Caller, settings: Settings) -> None:
+    recent = select(func.count()).select_from(Submission).join(Version).join(Bot)
+    recent = recent.where(Bot.owner_id == caller.id, Submission.created_at > now() - timedelta(days=1))
+    if not caller.admin and (session.scalar(recent) or 0) >= settings.submissions_a_day:
+        raise LimitError(
+            f"You have reached the limit of {settings.submissions_a_day} submissions in 24 hours. "
+            "`arena bot check` and `arena play` have no limit."
+        )
+
+
+def _check_name(session: Session, caller: Caller, name: str, settings: Settings) -> Bot | None:
+    """Return the caller's bot of this name, or None if they may have a new one."""
+    bot = named_bot(session, bot_name(name))
+    if bot and bot.owner_id != caller.id:
+        raise ForbiddenError(f"The name {bot.name} belongs to {bot.owner_name}. Choose another with --name.")
+    owned = session.scalar(select(func.count()).where(Bot.owner_id == caller.id)) or 0
+    if not bot and not caller.admin and owned >= settings.bots_a_user:
+        raise LimitError(f"You have {owned} bots, which is the limit. Submit this as a new version of one of them.")
+    return bot
+
+
+def _version(session: Session, caller: Caller, name: str, digest: str, settings: Settings, **new: object) -> Version:
+    """Return the bot's version with this digest, adding the bot and the version if they are new."""
+    bot = _check_name(session, caller, name, settings)
+    if bot is None:
+        bot = Bot(name=bot_name(name), folded_name=fold(name), owner_id=caller.id)
+        session.add(bot)
+        session.flush()
+    version = session.scalar(select(Version).where(Version.bot_id == bot.id, Version.digest == digest))
+    if version is None:
+        version = Version(bot=bot, number=newest_number(session, bot) + 1, digest=digest, **new)
+        session.add(version)
+        session.flush()
+    return version
+
+
+def _specs(session: Session, caller: Caller, variants: Sequence[str], notes: list[str]) -> list[str]:
+    if len(variants) > _MOST_VARIANTS:
+        raise LimitError(f"List at most {_MOST_VARIANTS} variants, or none for all of them.")
+    return playable_specs(session, variants, caller.admin, notes)
+
+
+def submit(
+    database: Database,
+    caller: Caller,
+    bundle: Bundle,
+    name: str,
+    variants: Sequence[str],
+    placement: bool,
+    settings: Settings,
+) -> tuple[int, list[str]]:
+    """Queue an upload for validation. Return the submission's id, and notes for the author."""
+    notes: list[str] = []
+    description = label("description", bundle.manifest.description, longest=1000)
+    with database.write() as session:
+        _check_name(session, caller, name, settings)
+        specs = _specs(session, caller, variants or bundle.manifest.variants, notes)
+    stored = store_file(database, bundle.path)
+    with database.write() as session:
+        check_may_upload(session, caller, settings)
+        version = _version(
+            session,
+            caller,
+            name,
+            bundle.digest,
+            settings,
+            kind=Kind.HOSTED,
+            status=Status.PENDING,
+            bundle_file=stored,
+            description=description,
+            variants=specs,
+        )
+        last = _last_submission(session, version)
+        if last:
+            notes.append(f"This is the same bundle as version {version.number}.")
+        if version.status == Status.PASSED and version.variants == specs:
+            return activate(session, version, placement, settings).id, notes
+        if last and last.status in UNDONE and last.variants == specs and _is_latest(session, last):
+            return last.id, notes
+        if version.status == Status.FAILED:
+            version.status = Status.PENDING
+        submission = Submission(version=version, variants=specs, placement=placement)
+        session.add(submission)
+    return submission.id, notes
+
+
+def _last_submission(session: Session, version: Version, status: Status | None = None) -> Submission | None:
+    own = select(Submission).where(Submission.version_id == version.id).order_by(Submission.id.desc())
+    return session.scalar((own.where(Submission.status == status) if status else own).limit(1))
+
+
+def _is_latest(session: Session, submission: Submission) -> bool:
+    bot = submission.version.bot
+    newest = session.scalar(select(func.max(Submission.id)).join(Version).where(Version.bot_id == bot.id))
+    return newest == submission.id and not (bot.chosen_at and bot.chosen_at > submission.created_at)
+
+
+def find_submission(session: Session, submission_id: int) -> Submission:
+    submission = session.get(Submission, submission_id) if 0 < submission_id <= LARGEST_ID else None
+    if submission is None:
+        raise NotFoundError(f"There is no submission {submission_id}.")
+    return submission
+
+
+def accept(session: Session, submission: Submission, settings: Settings) -> None:
+    """Put a version that has passed in play, unless its owner has chosen otherwise since submitting it."""
+    version, bot = submission.version, submission.version.bot
+    widened = version.variants != submission.variants
+    submission.status, version.status, version.variants = Status.PASSED, Status.PASSED, submission.variants
+    if choose(bot, version, submission.created_at) or (widened and version.active):
+        cancel_placements(session, bot)
+        field_changed(session, bot)
+        if submission.placement:
+            place(session, version, settings)
+
+
+def activate(session: Session, version: Version, placement: bool, settings: Settings) -> Submission:
+    """A change counts as a submission, because it brings placement matches as one does."""
+    passed = _last_submission(session, version, Status.PASSED)
+    if passed and version.active:
+        choose(version.bot, version, now())
+        return passed
+    submission = Submission(
+        version=version, variants=version.variants, placement=placement, report=passed.report if passed else b""
+    )
+    session.add(submission)
+    session.flush()
+    accept(session, submission, settings)
+    return submission
+
+
+def roll_to(session: Session, caller: Caller, bot: Bot, number: int, settings: Settings) -> None:
+    """Activate a version by its number; 0 is the newest that passed."""
+    passed = select(func.max(Version.number)).where(Version.bot_id == bot.id, Version.status == Status.PASSED)
+    version = find_version(session, bot, number or session.scalar(passed) or 0)
+    if version.status != Status.PASSED:
+        raise ArenaError(f"{bot.name} v{version.number} has not passed validation; see `arena bot logs {bot.name}`.")
+    _check_daily_limit(session, caller, settings)
+    activate(session, version, True, settings)
+
+
+def retire(session: Session, bot: Bot) -> None:
+    if choose(bot, None, now()):
+        cancel_placements(session, bot)
+        field_changed(session, bot)
+
+
+def register_remote(
+    session: Session, caller: Caller, name: str, revision: str, variants: Sequence[str], settings: Settings
+) -> Version:
+    """Make a bot that has dialled in the active version of its name."""
+    specs = _specs(session, caller, variants, [])
+    digest = hashlib.sha256("\n".join(["remote", label("revision", revision), *specs]).encode()).hexdigest()
+    version = _version(session, caller, name, digest, settings, kind=Kind.REMOTE, status=Status.PASSED, variants=specs)
+    mark_online(session, [version.id], True)
+    if not version.active:
+        _check_daily_limit(session, caller, settings)
+        activate(session, version, True, settings)
+    return version
+
+
+def mark_online(session: Session, version_ids: Collection[int], online: bool) -> None:
+    until = now() + timedelta(seconds=PRESENCE_SECONDS) if online else None
+    session.execute(update(Version).where(Version.id.in_(version_ids)).values(online_until=until))

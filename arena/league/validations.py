@@ -1,0 +1,64 @@
+"""Leasing the validation of a submission, and storing its verdict."""
+
+from dataclasses import dataclass
+
+from sqlalchemy.orm import Session
+
+from arena.games.game import Variant
+from arena.games.variants import parse_spec
+from arena.league.bots import add_log
+from arena.league.crew import can_host_strangers
+from arena.league.jobs import due_validations
+from arena.league.ladders import open_ladders
+from arena.league.leases import Lease, worth_trying
+from arena.league.submissions import accept
+from arena.protocol.v1 import league_pb2 as pb
+from arena.settings import Settings
+from arena.store.models import Status, Submission, Version
+
+
+@dataclass
+class Validation:
+    version: Version
+    variants: list[Variant]
+    lease: Lease[Submission]
+
+
+def claim_validation(session: Session, submission_id: int, sandbox: bool, settings: Settings) -> Validation | None:
+    if submission_id not in due_validations(session):
+        return None
+    submission = session.get_one(Submission, submission_id)
+    if submission.version.needs_sandbox and not sandbox:
+        if not can_host_strangers(session):
+            _reject(session, submission, "This arena has no sandbox, so it hosts only admins' bots.", "")
+        return None
+    if not worth_trying(submission, settings):
+        _reject(session, submission, f"{submission.cause}. This is no fault of the bot: submit it again.", "")
+        return None
+    specs = submission.variants or [ladder.spec for ladder in open_ladders(session)]
+    return Validation(submission.version, [parse_spec(spec) for spec in specs], Lease(session, [submission], settings))
+
+
+def finish_validation(session: Session, validation: Validation, report: pb.Submission, settings: Settings) -> None:
+    """`report` has the error, if any, the checks and the log."""
+    for submission in validation.lease.held(session):
+        submission.report, submission.cause = report.SerializeToString(), ""
+        timings = [
+            f"{check.variant}: {check.decisions} decisions in {check.seconds:.2f} s of {check.allowed_seconds:.1f} s"
+            for check in report.checks
+        ]
+        details = "\n".join([*timings, report.log]).strip()
+        if report.error:
+            _reject(session, submission, report.error, details)
+            return
+        if decisions := sum(check.decisions for check in report.checks):
+            submission.version.seconds_a_decision = sum(check.seconds for check in report.checks) / decisions
+        add_log(session, submission.version_id, "Validation passed", details)
+        accept(session, submission, settings)
+
+
+def _reject(session: Session, submission: Submission, cause: str, details: str) -> None:
+    submission.status, submission.cause = Status.FAILED, cause.replace("\0", "\ufffd")
+    if submission.version.status == Status.PENDING:
+        submission.version.status = Status.FAILED
+    add_log(session, submission.version_id, "Validation failed", f"{cause}\n{details}".strip())

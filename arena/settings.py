@@ -1,0 +1,83 @@
+"""Settings, each read from the environment variable ARENA_<NAME>."""
+
+import os
+import sys
+from difflib import get_close_matches
+from pathlib import Path
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from arena.games.errors import ArenaError
+from arena.hosting.limits import Limits
+from arena.protocol.home import arena_home
+from arena.referee.clocks import TimeControl
+
+_PREFIX = "ARENA_"
+_READ_ELSEWHERE = ("URL", "TOKEN", "REFEREE", "SANDBOX", "COMPILE")
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix=_PREFIX, env_ignore_empty=True, frozen=True)
+
+    home: Path = Field(default_factory=arena_home)
+    database_url: str = ""
+    broker_url: str = ""
+    relay: str = ""
+    ca_file: Path | None = None
+
+    turn_seconds: PositiveFloat = TimeControl.turn_seconds
+    bank_seconds: NonNegativeFloat = TimeControl.bank_seconds
+    startup_seconds: PositiveFloat = TimeControl.startup_seconds
+    grace_seconds: NonNegativeFloat = TimeControl.grace_seconds
+    memory_mb: PositiveInt = Limits.memory_mb
+
+    submissions_a_day: PositiveInt = 50
+    bots_a_user: PositiveInt = 10
+    streams_a_user: PositiveInt = 8
+    streams: PositiveInt = 500
+
+    search_enters: bool = False
+    placement_matches: NonNegativeInt = 4
+    batch_seconds: PositiveFloat = 15.0
+    lease_seconds: PositiveFloat = 20.0
+    attempts: PositiveInt = 8
+
+    @property
+    def database(self) -> str:
+        return self.database_url or f"sqlite:///{self.home / 'arena.db'}"
+
+    @property
+    def time_control(self) -> TimeControl:
+        return TimeControl(self.turn_seconds, self.bank_seconds, self.startup_seconds, self.grace_seconds)
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(memory_mb=self.memory_mb)
+
+    @property
+    def programs(self) -> Path:
+        """The cache of unpacked bots."""
+        return self.home / "programs"
+
+
+def load_settings() -> Settings:
+    _check_names()
+    try:
+        return Settings(home=arena_home())
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = _PREFIX + str(problem["loc"][0]).upper()
+        raise ArenaError(f"{name}={problem['input']!r} will not do. {problem['msg']}.") from None
+
+
+def _check_names() -> None:
+    known = [*(name.upper() for name in Settings.model_fields), *_READ_ELSEWHERE]
+    for variable in os.environ:
+        name = variable.removeprefix(_PREFIX)
+        if name == variable or name in known:
+            continue
+        if misspelt := get_close_matches(name.upper(), known, n=1, cutoff=0.7):
+            raise ArenaError(f"Unknown setting {variable}; did you mean {_PREFIX}{misspelt[0]}?")
+        # Other programs use the word "arena" too, so a name unlike any of ours must not stop the server.
+        print(f"Warning: {variable} is not a setting of Card Arena.", file=sys.stderr)

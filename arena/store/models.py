@@ -1,0 +1,365 @@
+"""The tables. A change here needs a migration in migrations/versions."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from arena.store.columns import Base, now
+
+HOUSE = "house"
+
+
+class Status(StrEnum):
+    """Of a version, a submission, a tournament or a match; each column says which it takes."""
+
+    PENDING = "pending"
+    WAITING = "waiting"
+    RUNNING = "running"
+    PASSED = "passed"
+    FINISHED = "finished"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+    VOID = "void"
+
+
+UNDONE = (Status.PENDING, Status.RUNNING)
+
+
+class Kind(StrEnum):
+    HOSTED = "hosted"
+    REMOTE = "remote"
+    HOUSE = "house"
+
+
+class Fact(Base):
+    """Something that the server tells its workers, such as where it listens."""
+
+    __tablename__ = "facts"
+    name: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[str]
+
+
+class User(Base):
+    __tablename__ = "users"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    folded_name: Mapped[str] = mapped_column(unique=True)
+    admin: Mapped[bool]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Token(Base):
+    __tablename__ = "tokens"
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Invite(Base):
+    __tablename__ = "invites"
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    uses_left: Mapped[int]
+    expires_at: Mapped[datetime]
+
+
+class Chunk(Base):
+    """A piece of a file, under the SHA-256 of the whole. Workers need no shared disk."""
+
+    __tablename__ = "chunks"
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    data: Mapped[bytes]
+
+
+class Bot(Base):
+    __tablename__ = "bots"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    folded_name: Mapped[str] = mapped_column(unique=True)
+    owner_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"), index=True)
+    active_number: Mapped[int | None]
+    activation: Mapped[int] = mapped_column(default=0)
+    """Counts the changes of active version. Each gives the rating fresh uncertainty."""
+    chosen_at: Mapped[datetime | None]
+    """When the owner last said which version plays. An earlier upload cannot displace that choice."""
+    owner: Mapped[User | None] = relationship(lazy="joined")
+
+    @property
+    def owner_name(self) -> str:
+        return self.owner.name if self.owner else HOUSE
+
+    @property
+    def trusted(self) -> bool:
+        return self.owner is None or self.owner.admin
+
+
+class Version(Base):
+    __tablename__ = "versions"
+    __table_args__ = (UniqueConstraint("bot_id", "number"), UniqueConstraint("bot_id", "digest"))
+    id: Mapped[int] = mapped_column(primary_key=True)
+    bot_id: Mapped[int] = mapped_column(ForeignKey("bots.id"))
+    number: Mapped[int]
+    kind: Mapped[str]
+    digest: Mapped[str]
+    """What makes two uploads the same version."""
+    bundle_file: Mapped[str | None]
+    build_file: Mapped[str | None]
+    build_digest: Mapped[str | None]
+    description: Mapped[str] = mapped_column(default="")
+    variants: Mapped[list[str]]
+    """Canonical specs. Empty means all."""
+    status: Mapped[str]
+    """pending, passed or failed."""
+    seconds_a_decision: Mapped[float] = mapped_column(default=0.001)
+    online_until: Mapped[datetime | None]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    bot: Mapped[Bot] = relationship(lazy="joined")
+
+    @property
+    def active(self) -> bool:
+        return self.bot.active_number == self.number
+
+    @property
+    def online(self) -> bool:
+        return self.online_until is not None and self.online_until > now()
+
+    @property
+    def needs_sandbox(self) -> bool:
+        return self.kind == Kind.HOSTED and not self.bot.trusted
+
+    def plays(self, spec: str) -> bool:
+        return not self.variants or spec in self.variants
+
+
+class Leased(Base):
+    """Work that one worker at a time may hold."""
+
+    __abstract__ = True
+    id: Mapped[int] = mapped_column(primary_key=True, sort_order=-1)
+    status: Mapped[str] = mapped_column(default=Status.PENDING)
+    attempt: Mapped[int] = mapped_column(default=0)
+    failures: Mapped[int] = mapped_column(default=0)
+    lease_until: Mapped[datetime | None]
+    """Nobody else may claim it before this: the end of a lease, or of the pause before a retry."""
+    cause: Mapped[str] = mapped_column(default="")
+
+
+class Submission(Leased):
+    """A request that a version should play. Its status is pending, running, passed or failed."""
+
+    __tablename__ = "submissions"
+    __table_args__ = (Index(None, "status"),)
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), index=True)
+    variants: Mapped[list[str]]
+    placement: Mapped[bool]
+    report: Mapped[bytes] = mapped_column(default=b"", deferred=True)
+    """A serialised Submission of league.proto, with the checks and the log."""
+    created_at: Mapped[datetime] = mapped_column(default=now, index=True)
+    version: Mapped[Version] = relationship(lazy="joined")
+
+
+class BotLog(Base):
+    __tablename__ = "bot_logs"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), index=True)
+    title: Mapped[str]
+    text: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Ladder(Base):
+    __tablename__ = "ladders"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    spec: Mapped[str] = mapped_column(unique=True)
+    name: Mapped[str | None]
+    folded_name: Mapped[str | None] = mapped_column(unique=True)
+    open: Mapped[bool] = mapped_column(default=True)
+    sequence: Mapped[int] = mapped_column(default=0)
+    """How many matches have been rated."""
+    decisions_a_game: Mapped[float] = mapped_column(default=150.0)
+    refresh_at: Mapped[datetime | None]
+    """Set while the scores and rank ranges lag behind the ratings."""
+    voids: Mapped[int] = mapped_column(default=0)
+    voids_applied: Mapped[int] = mapped_column(default=0)
+    """Behind `voids` until the ratings have been rebuilt."""
+
+
+class Rating(Base):
+    """A version's running totals on a ladder. All of it can be rebuilt from the results."""
+
+    __tablename__ = "ratings"
+    ladder_id: Mapped[int] = mapped_column(ForeignKey("ladders.id"), primary_key=True)
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    bot_id: Mapped[int] = mapped_column(ForeignKey("bots.id"), index=True)
+    activation: Mapped[int]
+    sequence: Mapped[int]
+    """Of its latest match."""
+    mu: Mapped[float]
+    sigma: Mapped[float]
+    weight: Mapped[float]
+    """What it has played since it became active, in default matches."""
+    recent_mus: Mapped[list[float]]
+    matches: Mapped[int]
+    faults: Mapped[int]
+    forfeits: Mapped[int]
+    decisions: Mapped[float]
+    seconds: Mapped[float]
+    counts: Mapped[dict[str, float]]
+    score: Mapped[float | None]
+    low: Mapped[float | None]
+    high: Mapped[float | None]
+    best_rank: Mapped[int | None]
+    worst_rank: Mapped[int | None]
+
+
+class Pair(Base):
+    """A PairTally of two versions, `first` <= `second`."""
+
+    __abstract__ = True
+    scope_id: Mapped[int] = mapped_column(primary_key=True)
+    first: Mapped[int] = mapped_column(primary_key=True)
+    second: Mapped[int] = mapped_column(primary_key=True)
+    tally: Mapped[list[float]]
+
+
+class LadderPair(Pair):
+    __tablename__ = "ladder_pairs"
+    __table_args__ = (Index(None, "scope_id", "second"),)
+
+
+class TournamentPair(Pair):
+    __tablename__ = "tournament_pairs"
+
+
+class Planned(Base):
+    """What an organiser asks of a tournament."""
+
+    __abstract__ = True
+    id: Mapped[int] = mapped_column(primary_key=True, sort_order=-1)
+    ladder_id: Mapped[int] = mapped_column(ForeignKey("ladders.id"))
+    name: Mapped[str]
+    rounds: Mapped[int]
+    deals: Mapped[int]
+    rated: Mapped[bool]
+    chosen: Mapped[list[str]]
+    """Bots' names. Empty means all."""
+
+
+class Tournament(Planned):
+    __tablename__ = "tournaments"
+    __table_args__ = (Index(None, "status"),)
+    status: Mapped[str] = mapped_column(default=Status.WAITING)
+    """waiting, running, finished or cancelled."""
+    placing_id: Mapped[int | None] = mapped_column(ForeignKey("versions.id"))
+    """For placement matches, the version being placed."""
+    key: Mapped[bytes]
+    seeded: Mapped[bool] = mapped_column(default=False)
+    needs_sandbox: Mapped[bool] = mapped_column(default=False)
+    notes: Mapped[list[str]] = mapped_column(default=list)
+    matches_total: Mapped[int] = mapped_column(default=0)
+    matches_done: Mapped[int] = mapped_column(default=0)
+    matches_failed: Mapped[int] = mapped_column(default=0)
+    booked: Mapped[int] = mapped_column(default=0)
+    """Matches numbered below this are in the standings and ratings."""
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    """Also the deadline for uploads."""
+    started_at: Mapped[datetime | None]
+    served_at: Mapped[datetime | None]
+    finished_at: Mapped[datetime | None]
+    ladder: Mapped[Ladder] = relationship(lazy="joined")
+
+    @property
+    def ended(self) -> bool:
+        return self.status in (Status.FINISHED, Status.CANCELLED)
+
+
+class Schedule(Planned):
+    __tablename__ = "schedules"
+    __table_args__ = ({"sqlite_autoincrement": True},)
+    cron: Mapped[str]
+    timezone: Mapped[str]
+    next_run_at: Mapped[datetime | None]
+    last_tournament_id: Mapped[int | None] = mapped_column(ForeignKey("tournaments.id"))
+    ladder: Mapped[Ladder] = relationship(lazy="joined")
+    last_tournament: Mapped[Tournament | None] = relationship()
+
+
+class Entrant(Base):
+    __tablename__ = "entrants"
+    tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    activation: Mapped[int]
+    filler: Mapped[bool]
+    """A house bot that only fills short tables, and has no place in the standings."""
+    tally: Mapped[list[float]] = mapped_column(default=list)
+    matches: Mapped[int] = mapped_column(default=0)
+    faults: Mapped[int] = mapped_column(default=0)
+    version: Mapped[Version] = relationship(lazy="joined")
+
+
+class Match(Leased):
+    """Its status is pending, running, finished, failed, cancelled or void."""
+
+    __tablename__ = "matches"
+    __table_args__ = (
+        UniqueConstraint("tournament_id", "number"),
+        Index(None, "tournament_id", "status", "number"),
+        Index(None, "ladder_id", "sequence"),
+    )
+    tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"))
+    ladder_id: Mapped[int] = mapped_column(ForeignKey("ladders.id"))
+    number: Mapped[int]
+    players: Mapped[list[int]]
+    """Version ids by position."""
+    fresh: Mapped[bool]
+    progress: Mapped[float] = mapped_column(default=0.0)
+    rules_version: Mapped[int | None]
+    sequence: Mapped[int | None]
+    """Its place in the order in which the ladder was rated."""
+    finished_at: Mapped[datetime | None]
+    tournament: Mapped[Tournament] = relationship()
+    seats: Mapped[list["MatchSeat"]] = relationship(order_by="MatchSeat.position")
+    games: Mapped["MatchGames | None"] = relationship()
+
+
+class MatchSeat(Base):
+    """One position's result. `mu` and `sigma` are the rating after it."""
+
+    __tablename__ = "match_seats"
+    __table_args__ = (Index(None, "version_id", "match_id"), Index(None, "bot_id", "ladder_id", "sequence"))
+    match_id: Mapped[int] = mapped_column(ForeignKey("matches.id"), primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"))
+    bot_id: Mapped[int]
+    ladder_id: Mapped[int]
+    activation: Mapped[int]
+    score: Mapped[float]
+    rank: Mapped[int]
+    faults: Mapped[int]
+    forfeited: Mapped[bool]
+    decisions: Mapped[int]
+    seconds: Mapped[float]
+    sequence: Mapped[int | None]
+    mu: Mapped[float | None]
+    sigma: Mapped[float | None]
+
+
+class MatchGames(Base):
+    """What happened in each game, in the forms of arena.store.packed. The cards follow from the key."""
+
+    __tablename__ = "match_games"
+    match_id: Mapped[int] = mapped_column(ForeignKey("matches.id"), primary_key=True)
+    outcome: Mapped[bytes]
+    actions: Mapped[bytes] = mapped_column(deferred=True)
+
+
+class Worker(Base):
+    __tablename__ = "workers"
+    id: Mapped[str] = mapped_column(primary_key=True)
+    sandbox: Mapped[bool]
+    job: Mapped[str] = mapped_column(default="")
+    jobs_done: Mapped[int] = mapped_column(default=0)
+    started_at: Mapped[datetime] = mapped_column(default=now)
+    alive_until: Mapped[datetime]

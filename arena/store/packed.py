@@ -1,0 +1,50 @@
+"""How a match's games are stored: compressed JSON. Later releases must still read every `format`."""
+
+import json
+import zlib
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+_FORMAT = 1
+_FIRST_LETTER = ord("0")
+
+
+class Outcome(NamedTuple):
+    scores: Sequence[Sequence[Sequence[float]]]
+    """As played, by deal, rotation and position."""
+    counts: Sequence[Mapping[str, float]]
+    """The game's own counters, by position."""
+    standard_deals: int
+    """The default match length when it was played, which fixes its weight for good."""
+
+
+def _pack(**content: object) -> bytes:
+    return zlib.compress(json.dumps({"format": _FORMAT, **content}, ensure_ascii=False, separators=(",", ":")).encode())
+
+
+def _unpack(data: bytes) -> Any:
+    return json.loads(zlib.decompress(data))
+
+
+def pack_outcome(outcome: Outcome) -> bytes:
+    return _pack(**outcome._asdict())
+
+
+def unpack_outcome(data: bytes) -> Outcome:
+    content = _unpack(data)
+    return Outcome(content["scores"], content["counts"], content["standard_deals"])
+
+
+def pack_actions(games: Sequence[Sequence[Sequence[str]]]) -> bytes:
+    """Spell each game with a letter an action. The alphabet goes along, so no engine is needed to read it."""
+    alphabet = list(dict.fromkeys(chain.from_iterable(chain.from_iterable(games))))
+    letter = {action: chr(_FIRST_LETTER + index) for index, action in enumerate(alphabet)}.__getitem__
+    return _pack(alphabet=alphabet, games=[["".join(map(letter, game)) for game in deal] for deal in games])
+
+
+def unpack_actions(data: bytes) -> list[list[list[str]]]:
+    """Return every action by deal and rotation."""
+    content = _unpack(data)
+    alphabet = content["alphabet"]
+    return [[[alphabet[ord(letter) - _FIRST_LETTER] for letter in game] for game in deal] for deal in content["games"]]

@@ -1,0 +1,127 @@
+"""A real arena for tests: `arena up` as a process, driven through the CLI and the SDK."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+
+import psutil
+
+from arena_sdk import Client
+
+ARENA = str(Path(sys.executable).with_name("arena"))
+
+FIRST = "return turn.legal[0]"
+HEURISTIC = "return heuristic(turn.view, turn.legal, turn.rng)"
+
+
+def write_bot(folder, name, act=FIRST, prelude=""):
+    """Write a one-file bot whose `act` has this body."""
+    path = Path(folder, f"{name}.py")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    body = textwrap.indent(textwrap.dedent(act).strip(), " " * 8)
+    imports = "Bot, heuristic, run" if "heuristic" in act else "Bot, run"
+    path.write_text(
+        f"import os, sys, time\nfrom arena_sdk import {imports}\n{textwrap.dedent(prelude)}\n"
+        f"class Player(Bot):\n    def act(self, turn):\n{body}\n\nif __name__ == '__main__':\n    run(Player)\n"
+    )
+    return path
+
+
+def eventually(read, seconds=120, every=0.1):
+    """Return the first true value of `read()`."""
+    deadline = time.monotonic() + seconds
+    while not (value := read()):
+        assert time.monotonic() < deadline, f"still false after {seconds} s"
+        time.sleep(every)
+    return value
+
+
+class Shell:
+    """Runs `arena` commands in one home. Settings are keywords: `lease_seconds=2`."""
+
+    def __init__(self, home, **settings):
+        self.home = Path(home)
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")}
+        self.env |= {f"ARENA_{name.upper()}": str(value) for name, value in {"home": home, **settings}.items()}
+
+    def run(self, *arguments, check=True, **options):
+        command = [ARENA, *map(str, arguments)]
+        options.setdefault("input", "")
+        done = subprocess.run(command, env=self.env, capture_output=True, text=True, timeout=240, **options)
+        assert "arena/cli/" not in done.stderr, f"a traceback reached the user:\n{done.stderr}"
+        assert not check or done.returncode == 0, f"{command} failed:\n{done.stdout}\n{done.stderr}"
+        return done
+
+    def json(self, *arguments):
+        return json.loads(self.run(*arguments, "--json").stdout)
+
+    def refusal(self, *arguments):
+        """Return the error of a command that must fail."""
+        done = self.run(*arguments, check=False)
+        assert done.returncode != 0, done.stdout
+        return done.stderr
+
+    def spawn(self, *arguments, **options):
+        return subprocess.Popen([ARENA, *map(str, arguments)], env=self.env, stdin=subprocess.DEVNULL, **options)
+
+
+def stop(process):
+    if process.poll() is None:
+        process.send_signal(signal.SIGTERM)
+    try:
+        process.wait(30)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        raise
+
+
+class Arena(Shell):
+    """A context manager around `arena up`. Placement matches are off unless asked for."""
+
+    def __init__(self, home, workers=1, flags=(), **settings):
+        super().__init__(home, **{"placement_matches": 0, **settings})
+        self.flags = ["--port", 0, "--grpc-port", 0, "--workers", workers, *flags]
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.admin.close()
+        stop(self.process)
+
+    def start(self):
+        self.process = self.spawn("up", *self.flags)
+        try:
+            eventually(lambda: self.process.poll() is not None or self.run("status", check=False).returncode == 0)
+            assert self.process.poll() is None, "arena up ended"
+            found = json.loads((self.home / "server.json").read_text())
+        except BaseException:
+            stop(self.process)
+            raise
+        self.web, self.grpc, self.local = found["web"], found["grpc"], found["local"]
+        self.admin_token = (self.home / "admin.token").read_text()
+        self.admin = self.client(self.admin_token)
+
+    def client(self, token=""):
+        return Client(f"grpc://{self.local}", token)
+
+    def add_user(self, name):
+        """Return the new user's token."""
+        return self.admin.add_users([name])[0].token
+
+    def children(self, module=""):
+        """Return the supervisor's live children whose command names the module."""
+        found = []
+        for child in psutil.Process(self.process.pid).children():
+            try:
+                if child.status() != psutil.STATUS_ZOMBIE and module in " ".join(child.cmdline()):
+                    found.append(child)
+            except psutil.NoSuchProcess:
+                continue
+        return found
