@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from kombu import Connection
+from kombu.transport import TRANSPORT_ALIASES
 from kombu.transport.sqlalchemy import Transport
 from sqlalchemy import URL
 
@@ -22,6 +23,9 @@ class EmbeddedTransport(Transport):
     polling_interval = 0.05  # As a transport option, it would be handed to SQLAlchemy and refused.
 
 
+TRANSPORT_ALIASES["embedded"] = f"{__name__}:{EmbeddedTransport.__name__}"
+
+
 def _file(settings: Settings) -> Path:
     return settings.home / "broker.db"
 
@@ -32,7 +36,7 @@ def broker_config(settings: Settings) -> dict[str, Any]:
         # Kombu takes what follows the "+" as the SQLAlchemy URL, and what precedes it as the transport.
         url = URL.create("sqlite", database=str(_file(settings))).render_as_string()
         return {
-            "broker_url": f"{__name__}:EmbeddedTransport+{url}",
+            "broker_url": f"embedded+{url}",
             "broker_transport_options": {"connect_args": {"timeout": 30}},
         }
     if not settings.broker_url.startswith(_SCHEMES):
