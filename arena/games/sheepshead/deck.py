@@ -13,9 +13,7 @@ NONE: Final = -1
 UNDER: Final = 32
 """Takes the place of the card laid under, as the lowest card of the called suit."""
 
-DECK: Final = [rank + suit for rank in "QJ" for suit in SUITS] + [
-    rank + suit for suit in SUITS for rank in "ATK987"
-]
+DECK: Final = [rank + suit for rank in "QJ" for suit in SUITS] + [rank + suit for suit in SUITS for rank in "ATK987"]
 NAMES: Final = [*DECK, HIDDEN]
 NUMBERS: Final = {name: number for number, name in enumerate(NAMES)}
 POINTS: Final = [{"A": 11, "T": 10, "K": 4, "Q": 3, "J": 2}.get(name[0], 0) for name in NAMES]
@@ -30,6 +28,7 @@ PLAIN: Final = [0x3F << (8 + 6 * suit) for suit in range(4)]
 """By suit: its six cards that are neither queen nor jack."""
 ACES: Final = 0x04104100
 TENS: Final = 0x08208200
+_SIZES: Final = bytes(map(int.bit_count, range(1 << 12)))
 
 
 def plain_suit(card: int) -> int:
@@ -71,9 +70,5 @@ def points_of(cards: int) -> int:
 
 
 def size_of(cards: int) -> int:
-    # Hands are small, and compiled this loop is quicker than a call to int.bit_count.
-    size = 0
-    while cards:
-        size += 1
-        cards &= cards - 1
-    return size
+    # Compiled, this is several times quicker than a call to int.bit_count.
+    return _SIZES[cards & 0xFFF] + _SIZES[cards >> 12 & 0xFFF] + _SIZES[cards >> 24]

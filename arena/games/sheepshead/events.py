@@ -76,9 +76,7 @@ def log_outcome(table: Table, points: list[int], doubled: bool, log: Log) -> Non
     log.append((EVERYONE, Event("card-points", NOBODY, (), tuple(points))))
     if contract.picker == NOBODY:
         seat = singled_out(table, points)
-        log.append(
-            (EVERYONE, Event(table.rules.all_pass, seat, (), () if seat == NOBODY else (points[seat],)))
-        )
+        log.append((EVERYONE, Event(table.rules.all_pass, seat, (), () if seat == NOBODY else (points[seat],))))
         return
     offence = offence_points(table, points)
     figures = (offence, offence_tricks(table), open_partner(table), contract.stakes(doubled))

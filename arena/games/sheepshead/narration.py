@@ -70,9 +70,7 @@ def _narrate_outcome(rules: Rules, kind: str, who: str, numbers: list[int], name
         points, tricks, partner, stakes = numbers
         verb = "win" if kind == "offence-won" else "lose"
         side = f"{who}, alone, {verb}s" if partner == NOBODY else f"{who} and {names[partner]} {verb}"
-        taken = (
-            "every trick" if tricks == rules.tricks else _counted(tricks, "trick") if tricks else "no trick"
-        )
+        taken = "every trick" if tricks == rules.tricks else _counted(tricks, "trick") if tricks else "no trick"
         return f"{side} with {points} points and {taken}{f', at stakes of ×{stakes}' if stakes > 1 else ''}."
     if kind == "hand-ended":
         scored = [f"{names[seat]} {points:+d}" for seat, points in enumerate(numbers) if points]

@@ -15,15 +15,15 @@ from arena.games.sheepshead.deck import (
     highest,
     members,
 )
-from arena.games.sheepshead.rules import fail_aces, must_go_under
+from arena.games.sheepshead.rules import blitz_cards, fail_aces, must_go_under
 from arena.games.sheepshead.table import Table
 
 # Unseen cards go to places: a seat's hand, or one of these.
-_ASIDE: Final = 5
+ASIDE: Final = 5
 """The blind or the bury."""
-_BENEATH: Final = 6
+BENEATH: Final = 6
 """The under card."""
-_PLACES: Final = 7
+PLACES: Final = 7
 _MOST_TRIES: Final = 100_000
 
 
@@ -40,23 +40,26 @@ class Sampler:
         self.unseen = ALL_CARDS & ~(known.gone | known.hands[seat] | known.buried)
         if known.under_card != NONE:
             self.unseen &= ~(1 << known.under_card)
-        self.picker_played = 0
+        self.played = [0] * PLACES
+        """By seat: the cards that it has played."""
+        for index, card in enumerate(known.plays):
+            self.played[(known.leaders[index // known.players] + index) % known.players] |= 1 << card
         self.hold_suit = 0
         """The called suit, while the picker must still have a card of it."""
         self.room = self._room()
-        self.barred = known.lacks + [0] * (_PLACES - known.players)
+        self.barred = known.lacks + [0] * (PLACES - known.players)
         self._bar_by_declarations()
         self.checks_under = known.contract.under and seat != picker
         if known.contract.called != NONE and seat != picker:
             self._bar_by_call()
 
         restricted = 0
-        for place in range(_PLACES):
+        for place in range(PLACES):
             if self.room[place]:
                 restricted |= self.barred[place]
         self.restricted = members(self.unseen & restricted)
         self.free = members(self.unseen & ~restricted)
-        self.packed_room = sum([self.room[place] << 4 * place for place in range(_PLACES)])
+        self.packed_room = sum([self.room[place] << 4 * place for place in range(PLACES)])
         self.ways: dict[int, float] = {}
         if self._count_ways(0, self.packed_room) == 0:
             raise ArenaError("no deal agrees with this view; use a view as the referee sent it")
@@ -64,22 +67,17 @@ class Sampler:
     def _room(self) -> list[int]:
         known = self.known
         contract, players = known.contract, known.players
-        room = [known.rules.tricks] * players + [0] * (_PLACES - players)
-        for index, card in enumerate(known.plays):
-            seat = (known.leaders[index // players] + index) % players
-            if card != UNDER:
-                room[seat] -= 1
-            if seat == contract.picker:
-                self.picker_played |= 1 << card
+        room = [known.rules.tricks - (self.played[seat] & ALL_CARDS).bit_count() for seat in range(players)]
+        room += [0] * (PLACES - players)
         if contract.under:
             room[contract.picker] -= 1
-            room[_BENEATH] = 1 if known.under_card == NONE else 0
-        room[_ASIDE] = 0 if known.to_move == contract.picker else known.rules.blind_size
+            room[BENEATH] = 1 if known.under_card == NONE else 0
+        room[ASIDE] = 0 if known.to_move == contract.picker else known.rules.blind_size
         room[known.to_move] = 0
         return room
 
     def _confine(self, cards: int, places: list[int]) -> None:
-        for place in range(_PLACES):
+        for place in range(PLACES):
             if place not in places:
                 self.barred[place] |= cards
 
@@ -87,7 +85,7 @@ class Sampler:
         known = self.known
         contract = known.contract
         if contract.blitzer == contract.picker:
-            self._confine(contract.shown, [contract.blitzer, _BENEATH])
+            self._confine(contract.shown, [contract.blitzer, BENEATH])
         else:
             self._confine(contract.shown, [contract.blitzer])
         if contract.rapper != NOBODY:
@@ -98,7 +96,7 @@ class Sampler:
     def _bar_by_call(self) -> None:
         known = self.known
         picker, trump = known.contract.picker, known.contract.trump
-        eight = [picker, _ASIDE, _BENEATH]
+        eight = [picker, ASIDE, BENEATH]
         barred = known.partner_card
         if known.partner_card & TENS:
             self._confine(fail_aces(trump), eight)
@@ -112,14 +110,14 @@ class Sampler:
                     self._confine(ace, eight)
                 elif ace & (known.partner_card | ~self.unseen):
                     barred |= PLAIN[suit]
-        elif self.room[picker] and not (known.led == known.unled and self.picker_played & known.trick):
+        elif self.room[picker] and not (known.led == known.unled and self.played[picker] & known.trick):
             self.hold_suit = known.unled
         for place in eight:
             self.barred[place] |= barred
 
     def _known_of_picker(self) -> int:
         under_card = self.known.under_card
-        return self.picker_played | (0 if under_card == NONE else 1 << under_card)
+        return self.played[self.known.contract.picker] | (0 if under_card == NONE else 1 << under_card)
 
     def _count_ways(self, dealt: int, room: int) -> float:
         """Count the ways to seat the restricted cards after the first `dealt`; `room` has 4 bits a place."""
@@ -128,7 +126,7 @@ class Sampler:
         ways = self.ways.get(room, -1.0)
         if ways < 0:
             ways = 0.0
-            for place in range(_PLACES):
+            for place in range(PLACES):
                 ways += self._ways_through(dealt, room, place)
             self.ways[room] = ways
         return ways
@@ -139,11 +137,11 @@ class Sampler:
             return 0.0
         return slots * self._count_ways(dealt + 1, room - (1 << 4 * place))
 
-    def _deal(self, rng: Random) -> list[int]:
-        places, room = [0] * _PLACES, self.packed_room
+    def _deal_once(self, rng: Random) -> list[int]:
+        places, room = [0] * PLACES, self.packed_room
         for dealt, card in enumerate(self.restricted):
             lot, chosen = rng.random() * self._count_ways(dealt, room), 0
-            for place in range(_PLACES):
+            for place in range(PLACES):
                 ways = self._ways_through(dealt, room, place)
                 if ways > 0:
                     chosen = place
@@ -154,7 +152,7 @@ class Sampler:
             room -= 1 << 4 * chosen
         free = self.free.copy()
         left = len(free)
-        for place in range(_PLACES):
+        for place in range(PLACES):
             for _ in range(room >> 4 * place & 15):
                 index = int(rng.random() * left)
                 left -= 1
@@ -162,32 +160,42 @@ class Sampler:
                 free[index] = free[left]
         return places
 
-    def _allows_the_call(self, places: list[int]) -> bool:
+    def _six_cards(self, seat: int, places: list[int]) -> int:
+        if seat == self.known.contract.picker:
+            return self._known_of_picker() | places[seat] | places[BENEATH]
+        return self.played[seat] | places[seat]
+
+    def allows(self, places: list[int]) -> bool:
+        """Check what `barred` cannot express: that the blitz and the call would have been as they were."""
         contract = self.known.contract
+        blitzer = contract.blitzer
+        is_others_blitz = blitzer != NOBODY and blitzer != self.known.to_move
+        if is_others_blitz and blitz_cards(self._six_cards(blitzer, places)) != contract.shown:
+            return False
         if self.checks_under:
-            eight = self._known_of_picker() | places[contract.picker] | places[_ASIDE] | places[_BENEATH]
-            return must_go_under(eight, contract.trump)
+            return must_go_under(self._six_cards(contract.picker, places) | places[ASIDE], contract.trump)
         return self.hold_suit == 0 or places[contract.picker] & self.hold_suit != 0
 
-    def sample(self, rng: Random) -> Table:
+    def deal(self, rng: Random) -> list[int]:
+        """Return the unseen cards of each place."""
         for _ in range(_MOST_TRIES):
-            places = self._deal(rng)
-            if self._allows_the_call(places):
-                return self._seat(places, rng)
-        raise ArenaError("no deal agrees with the call in this view; use a view as the referee sent it")
+            places = self._deal_once(rng)
+            if self.allows(places):
+                return places
+        raise ArenaError("no deal agrees with the declarations in this view; use a view as the referee sent it")
 
-    def _seat(self, places: list[int], rng: Random) -> Table:
+    def table(self, places: list[int], rng: Random) -> Table:
         table = self.known.copy()
         contract = table.contract
         for seat in range(table.players):
             table.hands[seat] |= places[seat]
         if contract.picker != NOBODY:
-            table.buried |= places[_ASIDE]
-        elif places[_ASIDE]:
-            first, second = members(places[_ASIDE])
+            table.buried |= places[ASIDE]
+        elif places[ASIDE]:
+            first, second = members(places[ASIDE])
             table.blind = (first, second) if rng.random() < 0.5 else (second, first)
-        if places[_BENEATH]:
-            table.under_card = highest(places[_BENEATH])
+        if places[BENEATH]:
+            table.under_card = highest(places[BENEATH])
         if contract.under and not table.gone >> UNDER:
             table.hands[contract.picker] |= 1 << UNDER
         if table.phase > LAY_UNDER:

@@ -10,7 +10,7 @@ from arena.games.deals import Deal
 from arena.games.errors import IllegalActionError
 from arena.games.game import EVERYONE, NOBODY, Event, HandResult, State, place_scores
 from arena.games.scene import Scene
-from arena.games.sheepshead.choices import ACTIONS, BLITZ, CHOICES, OVER, PLAY, RE_RAP
+from arena.games.sheepshead.choices import BLITZ, CHOICES, OVER, PLAY, RE_RAP
 from arena.games.sheepshead.deck import DECK, NONE, NUMBERS, UNDER, highest, size_of
 from arena.games.sheepshead.events import choose_aloud, log_outcome
 from arena.games.sheepshead.figures import Outcome, count_outcomes
@@ -57,11 +57,10 @@ class SheepsheadState(State):
 
     def legal(self) -> list[Action]:
         table = self.table()
-        options, actions = table.options(), ACTIONS[table.phase]
+        options = table.options()
         legal = []
         while options:
-            choice = highest(options)
-            legal.append(actions[table.under_card if choice == UNDER and table.phase == PLAY else choice])
+            legal.append(table.action(highest(options)))
             options &= options - 1
         return legal
 
@@ -117,6 +116,8 @@ class SheepsheadState(State):
             if table.plays:
                 log_outcome(table, taken, doubled, self.log)
             self.log.append((EVERYONE, Event("hand-ended", NOBODY, (), tuple(points))))
+        if self.on_hand_end is not None:
+            self.on_hand_end()
         if table.plays and doubled:
             self.doublers -= 1
         elif not table.plays and rules.all_pass == "doubler":

@@ -2,8 +2,10 @@
 
 from typing import Final
 
+from arena.games.actions import Action
 from arena.games.game import NOBODY
 from arena.games.sheepshead.choices import (
+    ACTIONS,
     ALONE,
     BLITZ,
     BURY,
@@ -149,6 +151,10 @@ class Table:
         if phase == NAME_TRUMP:
             return 0b1111
         return (1 << 36) - 1 if phase == NAME_BLIND else 0b11
+
+    def action(self, choice: int) -> Action:
+        phase = self.phase
+        return ACTIONS[phase][self.under_card if choice == UNDER and phase == PLAY else choice]
 
     def choose(self, choice: int) -> None:
         phase = self.phase
@@ -331,7 +337,8 @@ class Table:
 
     def play(self, card: int) -> None:
         seat, bit = self.to_move, 1 << card
-        self.hands[seat] &= ~bit
+        # Compiled, `items[i] = items[i] | x` is quicker than `items[i] |= x`.
+        self.hands[seat] = self.hands[seat] & ~bit
         self.plays.append(card)
         self.trick |= bit
         self.gone |= bit
@@ -340,9 +347,9 @@ class Table:
             self.led = self.suit_of(card)
             self.beaters = bit
         elif not bit & self.led:
-            self.lacks[seat] |= self.led
+            self.lacks[seat] = self.lacks[seat] | self.led
         if self.led == self.unled:
-            self.lacks[seat] |= self.partner_card
+            self.lacks[seat] = self.lacks[seat] | self.partner_card
         if bit & self.beaters:
             self.winner = seat
             self.beaters = self.beaters_of(card, self.led if bit & self.led else self.trumps)

@@ -37,9 +37,7 @@ class SheepsheadVariant(Variant):
         state.table()
         return state
 
-    def resume(
-        self, table: Table, deal: Deal, hand: int, totals: tuple[int, ...], doublers: int
-    ) -> SheepsheadState:
+    def resume(self, table: Table, deal: Deal, hand: int, totals: tuple[int, ...], doublers: int) -> SheepsheadState:
         """Build a game around a hand in progress."""
         state = SheepsheadState(self, deal, totals)
         state.dealt, state.to_move, state.hand, state.doublers = table, table.to_move, hand, doublers

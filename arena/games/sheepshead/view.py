@@ -267,9 +267,8 @@ class SheepsheadView(View):
             if not self._is_to_move():
                 raise ArenaError(f"seat {self.seat} is not to move; sample from the view of the seat that is")
             sampler = self._sampler = Sampler(self.raw_table())
-        return self.variant.resume(
-            sampler.sample(rng), RandomDeal(rng), self.hand_number, self.totals, self.doublers
-        )
+        table = sampler.table(sampler.deal(rng), rng)
+        return self.variant.resume(table, RandomDeal(rng), self.hand_number, self.totals, self.doublers)
 
     def _key(self) -> tuple[object, ...]:
         return (
