@@ -27,10 +27,8 @@ def _in_order(cards: list[Card]) -> tuple[Card, ...]:
 
 def _seat_scene(view: ShitheadView, seat: int, suits: Suits, all_open: bool) -> SeatScene:
     holding, seen = suits.holdings[seat], view.seats[seat]
-    if all_open or seat == view.seat:
-        shown = holding.hand()
-    else:
-        shown = holding.known + (holding.traded if seen.traded else [])
+    placed = holding.known + (holding.traded if seen.traded else [])
+    shown = holding.hand() if all_open or seat == view.seat else placed
     piles = (
         Pile("hand", _in_order(shown) + (HIDDEN,) * (seen.hand_size - len(shown))),
         Pile("face-up", _in_order(holding.up)),
