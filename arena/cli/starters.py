@@ -7,6 +7,8 @@ from arena.games.errors import ArenaError, unknown
 from arena.resources import resource
 
 _LEFT_BEHIND = shutil.ignore_patterns("__pycache__", "node_modules")
+# A hosted build has no network, so these SDKs travel inside the bot: from where, and to which of its folders.
+_CARRIED_SDKS = {"javascript": ("sdk/javascript", "card-arena")}
 
 
 def write_starter(folder: Path, language: str) -> None:
@@ -17,3 +19,6 @@ def write_starter(folder: Path, language: str) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise ArenaError(f"{folder} already exists and is not an empty folder. Choose another name.")
     shutil.copytree(starters / language, folder, ignore=_LEFT_BEHIND, dirs_exist_ok=True)
+    if language in _CARRIED_SDKS:
+        source, target = _CARRIED_SDKS[language]
+        shutil.copytree(resource(source), folder / target, ignore=_LEFT_BEHIND)

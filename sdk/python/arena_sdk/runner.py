@@ -46,8 +46,12 @@ def run(bot: Bot | type[Bot]) -> None:
             f"  arena bot submit {sys.argv[0]} --wait"
         )
     session = Session(bot)
+    play_hosted(address, pb.Hello(max_turns=session.bot.max_turns), session.handle)
+
+
+def play_hosted(address: str, hello: pb.Hello, handle: Handler) -> None:
     with grpc.insecure_channel(address, options=[("grpc.enable_http_proxy", 0)]) as channel:
         try:
-            converse(channel, pb.Hello(max_turns=session.bot.max_turns), session.handle)
+            converse(channel, hello, handle)
         except grpc.RpcError as error:
             sys.exit(f"The stream to the referee broke: {error.details()}")

@@ -14,7 +14,7 @@ from arena.protocol.turns import decode_event
 from arena.protocol.v1 import referee_pb2 as pb
 from arena_sdk.bot import Bot, Result, Turn, choice_index, illegal_answer
 
-_NO_CHOICE = 2**32 - 1
+NO_CHOICE = 2**32 - 1
 _MOST_TRACEBACKS = 3
 
 
@@ -89,7 +89,7 @@ class Session:
                 answers.note = answer.summary
             elif choice is None and not answers.note:
                 answers.note = illegal_answer(turn, answer)
-            choices.append(_NO_CHOICE if choice is None else choice)
+            choices.append(NO_CHOICE if choice is None else choice)
         answers.choices.extend(choices)
         return answers
 

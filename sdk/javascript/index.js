@@ -1,0 +1,39 @@
+// Card Arena's SDK. index.d.ts describes it.
+import { connect as connectHttp2 } from "node:http2";
+import { createConnection } from "node:net";
+import { ArenaError } from "./errors.js";
+import { Session } from "./session.js";
+import { SETTINGS, StreamError, converse } from "./stream.js";
+
+export { ArenaError };
+
+export async function run(bot) {
+  const session = new Session(bot);
+  const socket = process.env.ARENA_REFEREE?.replace(/^unix:/, "");
+  if (!socket) {
+    exit(
+      "This is a Card Arena bot, and the arena starts it. In its folder, try:\n" +
+        "  arena play sheepshead .\n" +
+        "  arena bot submit . --wait",
+    );
+  }
+  const options = { settings: SETTINGS, createConnection: () => createConnection({ path: socket }) };
+  const hello = { maxTurns: session.maxTurns };
+  try {
+    await converse(connectHttp2("http://localhost", options), hello, (message) => session.handle(message));
+  } catch (error) {
+    if (!(error instanceof StreamError)) throw error;
+    exit(`The stream to the referee broke: ${error.message}`);
+  }
+}
+
+export async function connect(bot, options) {
+  // A tournament starts hundreds of hosted bots, and they need none of this.
+  const { playRemotely } = await import("./remote.js");
+  return playRemotely(new Session(bot), options);
+}
+
+function exit(message) {
+  console.error(message);
+  process.exit(1);
+}

@@ -1,0 +1,161 @@
+// Answers the referee's messages on behalf of a bot.
+import { inspect } from "node:util";
+import { ArenaError } from "./errors.js";
+import { Rng } from "./rng.js";
+
+const FAMILIES = ["sheepshead", "shithead"];
+const NO_CHOICE = 2 ** 32 - 1;
+const NOTE_LENGTH = 500;
+const MOST_TRACES = 3;
+
+class Turn {
+  #memories;
+  #rng;
+
+  constructor(turn, { variant, clock, turns }, family, memories) {
+    this.family = family;
+    this.variant = variant;
+    this.rules = variant[family];
+    this.game = turn.game;
+    this.seat = turn.seat;
+    this.seed = turn.seed;
+    this.view = turn[family];
+    this.events = turn.events;
+    // A copy, so that a bot may sort or shorten it.
+    this.legal = turn.legal.slice();
+    this.seconds = clock.allowanceSeconds / turns.length;
+    this.bankSeconds = clock.bankSeconds;
+    this.#memories = memories;
+  }
+
+  get memory() {
+    if (!this.#memories.has(this.game)) this.#memories.set(this.game, {});
+    return this.#memories.get(this.game);
+  }
+
+  get rng() {
+    return (this.#rng ??= new Rng(this.seed));
+  }
+}
+
+class Crash {
+  constructor(error) {
+    this.summary = error instanceof Error ? `${error.name}: ${error.message}` : `it threw ${shown(error)}`;
+  }
+}
+
+export class Session {
+  #bot;
+  #memories = new Map();
+  #last = null;
+  #traces = 0;
+
+  constructor(bot) {
+    if (typeof bot?.act !== "function" && typeof bot?.actMany !== "function") {
+      throw new ArenaError(
+        "A bot is an object with act(turn) or actMany(turns), such as { act: (turn) => turn.legal[0] } or new MyBot().",
+      );
+    }
+    this.#bot = bot;
+    this.maxTurns = wholeNumber("maxTurns", bot.maxTurns ?? 0);
+  }
+
+  /** Takes a PlayResponse, and returns the Answers that it calls for, or null. */
+  async handle({ turns, results, strike }) {
+    if (turns) {
+      // After a dropped stream the same turns come again, and memory must not see them twice.
+      if (this.#last?.id !== turns.id) this.#last = await this.#answer(turns);
+      return this.#last;
+    }
+    if (results) await this.#report(results);
+    if (strike) console.error(`Strike: ${strike.cause}`);
+    return null;
+  }
+
+  async #answer(message) {
+    const family = FAMILIES.find((name) => message.variant[name]);
+    const turns = message.turns.map((turn) => new Turn(turn, message, family, this.#memories));
+    const decided = await (this.#bot.actMany ? this.#decideTogether(turns) : this.#decideEach(turns));
+    const answers = { id: message.id, choices: [], crashedTurns: [], note: "" };
+    for (const [index, { id, legal }] of message.turns.entries()) {
+      const answer = decided[index];
+      const choice = choiceIndex(legal, answer);
+      if (answer instanceof Crash) {
+        answers.crashedTurns.push(id);
+        answers.note = answer.summary;
+      } else if (choice < 0) {
+        const texts = legal.map((action) => action.text).join(", ");
+        answers.note ||= `it returned ${shown(answer)}, but the legal actions were ${texts}`;
+      }
+      answers.choices.push(choice < 0 ? NO_CHOICE : choice);
+    }
+    answers.note = answers.note.slice(0, NOTE_LENGTH);
+    return answers;
+  }
+
+  /** An exception costs only the match of the turn that was being decided. */
+  async #decideEach(turns) {
+    const decided = [];
+    for (const turn of turns) {
+      try {
+        const answer = this.#bot.act(turn);
+        decided.push(answer?.then ? await answer : answer);
+      } catch (error) {
+        decided.push(this.#crash(error));
+      }
+    }
+    return decided;
+  }
+
+  async #decideTogether(turns) {
+    try {
+      const decided = await this.#bot.actMany(turns.slice());
+      if (!Array.isArray(decided) || decided.length !== turns.length) {
+        const what = Array.isArray(decided) ? `${decided.length} actions` : shown(decided);
+        throw new TypeError(`actMany returned ${what} for ${turns.length} turns`);
+      }
+      return await Promise.all(decided);
+    } catch (error) {
+      return Array(turns.length).fill(this.#crash(error));
+    }
+  }
+
+  #crash(error) {
+    if (++this.#traces <= MOST_TRACES) console.error(error);
+    return new Crash(error);
+  }
+
+  async #report({ variant, results }) {
+    for (const result of results) {
+      const memory = this.#memories.get(result.game) ?? {};
+      this.#memories.delete(result.game);
+      if (this.#bot.gameOver) {
+        await this.#bot.gameOver({ ...result, variant, score: result.scores[result.seat], memory });
+      }
+    }
+  }
+}
+
+/** Returns where an action or its text stands in `legal`, whatever its letter case and order of cards, or -1. */
+function choiceIndex(legal, answer) {
+  const same = legal.indexOf(answer);
+  const text = answer?.text ?? answer;
+  if (same >= 0 || typeof text !== "string") return same;
+  const words = (spelling) => spelling.trim().toLowerCase().split(/\s+/);
+  // Order comes last, since `blind 1 2` is not `blind 2 1`.
+  for (const key of [String, (each) => words(each).join(), (each) => words(each).sort().join()]) {
+    const wanted = key(text);
+    const index = legal.findIndex((action) => key(action.text) === wanted);
+    if (index >= 0) return index;
+  }
+  return -1;
+}
+
+function shown(value) {
+  return inspect(value, { breakLength: Infinity }).slice(0, 100);
+}
+
+export function wholeNumber(name, value) {
+  if (Number.isInteger(value) && value >= 0 && value < 2 ** 32) return value;
+  throw new ArenaError(`${name} must be a whole number, not ${shown(value)}.`);
+}

@@ -1,0 +1,103 @@
+// One call of Referee.Play: gRPC over an HTTP/2 connection.
+import { decode, encode } from "./codec.js";
+
+const PROTOCOL_VERSION = 1;
+const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
+// Before each message: a flag for compression, which is never asked for, and the length.
+const PREFIX_BYTES = 5;
+
+export const Status = { OK: 0, CANCELLED: 1, UNKNOWN: 2, UNIMPLEMENTED: 12, INTERNAL: 13, UNAVAILABLE: 14 };
+
+/** Lets a whole message arrive without waiting for flow control. */
+export const SETTINGS = { initialWindowSize: MAX_MESSAGE_BYTES, enablePush: false };
+
+/** The stream ended without a Goodbye. */
+export class StreamError extends Error {
+  constructor(status, details) {
+    super(details);
+    this.status = status;
+  }
+}
+
+export function frame(body) {
+  const prefix = Buffer.alloc(PREFIX_BYTES);
+  prefix.writeUInt32BE(body.length, 1);
+  return Buffer.concat([prefix, body]);
+}
+
+/** Yields the messages in a stream of chunks, however it is cut up. */
+export async function* unframe(chunks) {
+  let held = [];
+  let size = 0;
+  let needed = PREFIX_BYTES;
+  for await (const chunk of chunks) {
+    held.push(chunk);
+    size += chunk.length;
+    while (size >= needed) {
+      const bytes = held.length > 1 ? Buffer.concat(held) : held[0];
+      const length = bytes.readUInt32BE(1);
+      if (bytes[0] !== 0 || length > MAX_MESSAGE_BYTES) throw new StreamError(Status.UNKNOWN, "its reply is not gRPC");
+      held = [bytes];
+      needed = PREFIX_BYTES + length;
+      if (size < needed) break;
+      yield bytes.subarray(PREFIX_BYTES, needed);
+      held = size > needed ? [bytes.subarray(needed)] : [];
+      size -= needed;
+      needed = PREFIX_BYTES;
+    }
+  }
+}
+
+async function* receive(stream) {
+  let ending = {};
+  // A refusal before any message has its status in the headers.
+  stream.on("response", (headers) => (ending = headers));
+  stream.on("trailers", (trailers) => (ending = trailers));
+  try {
+    for await (const bytes of unframe(stream)) yield decode("PlayResponse", bytes);
+  } catch (error) {
+    if (error instanceof StreamError || error instanceof RangeError)
+      throw new StreamError(Status.UNKNOWN, error.message);
+    if (!ending["grpc-status"]) throw new StreamError(Status.UNAVAILABLE, reasonOf(error.cause ?? error));
+  }
+  const status = Number(ending["grpc-status"]) || Status.UNAVAILABLE;
+  throw new StreamError(status, unescaped(ending["grpc-message"] ?? "the connection closed"));
+}
+
+/** A host with several addresses fails with an error that has only a code. */
+export function reasonOf(error) {
+  return error.reason || error.message || error.code;
+}
+
+function unescaped(text) {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+/** Plays on `connection`, then closes it. Returns the reason in the Goodbye, or throws a StreamError. */
+export async function converse(connection, hello, handle, headers = {}) {
+  // The stream fails with the same error, and `receive` reports it.
+  connection.on("error", () => {});
+  connection.once("connect", () => connection.destroyed || connection.setLocalWindowSize(MAX_MESSAGE_BYTES));
+  try {
+    const stream = connection.request({
+      ":method": "POST",
+      ":path": "/arena.protocol.v1.Referee/Play",
+      "content-type": "application/grpc",
+      te: "trailers",
+      ...headers,
+    });
+    const send = (request) => stream.writable && stream.write(frame(encode("PlayRequest", request)));
+    send({ hello: { ...hello, protocolVersion: PROTOCOL_VERSION } });
+    for await (const message of receive(stream)) {
+      if (message.goodbye) return message.goodbye.reason;
+      const answers = await handle(message);
+      if (answers) send({ answers });
+    }
+  } finally {
+    connection.destroy();
+  }
+}
