@@ -1,9 +1,36 @@
-from arena_sdk import Bot, Turn, run
+"""A bot for all five games. It plays legally and badly: the two functions at the bottom are yours to improve.
+
+arena play sheepshead .           one match against the house bots
+arena compare sheepshead . OLD    is this folder better than an older copy?
+arena bot submit . --wait         put it on the ladders
+"""
+
+from arena_sdk import Bot, SheepsheadView, ShitheadView, Turn, run
 
 
 class MyBot(Bot):
     def act(self, turn: Turn) -> str:
-        return turn.legal[0]
+        """Return one of `turn.legal`, such as "pick" or "play QC"."""
+        if isinstance(turn.view, SheepsheadView):
+            return sheepshead(turn, turn.view)
+        return shithead(turn, turn.view)
+
+
+def sheepshead(turn: Turn, view: SheepsheadView) -> str:
+    """Play sheepshead and sheepshead-bid."""
+    if view.phase == "pick":
+        trumps = [card for card in view.hand if view.is_trump(card)]
+        return "pick" if len(trumps) >= 4 else "pass"
+    # Your ideas go here. See view.trick, view.beats_trick(card) and view.points(card), or print(view).
+    return turn.rng.choice(turn.legal)
+
+
+def shithead(turn: Turn, view: ShitheadView) -> str:
+    """Play shithead, shithead-trumps and dogfight."""
+    if view.phase == "swap":
+        return max(turn.legal, key=lambda action: sum(view.worth(rank) for rank in action.args))
+    # Your ideas go here. See view.hand, view.pile and view.seats[view.next_seat], or print(view).
+    return turn.rng.choice(turn.legal)
 
 
 if __name__ == "__main__":
