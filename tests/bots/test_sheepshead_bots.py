@@ -119,3 +119,9 @@ def test_guessed_deals_give_the_picker_more_trump_than_those_who_passed():
     tables = [beliefs.guess() for _ in range(100)]
     trumps = [mean((table.hands[seat] & table.trumps).bit_count() for table in tables) for seat in range(5)]
     assert trumps[3] > 1.5 * max(trumps[1], trumps[2])
+
+
+def test_guessed_deals_make_a_partner_of_the_seat_that_leads_trump():
+    view = position(f"{BURIED}, call AS, JC QS JS KD 8D, 7D TD").view(3)
+    beliefs = Beliefs(view.raw_table(), Random(0))
+    assert sum(beliefs.guess().partner == 1 for _ in range(100)) > 70

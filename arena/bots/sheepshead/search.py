@@ -11,11 +11,21 @@ from arena.games.actions import Action
 from arena.games.game import NOBODY
 from arena.games.sheepshead import SheepsheadView
 from arena.games.sheepshead.choices import BURY, NAME_BLIND, OVER, PLAY
-from arena.games.sheepshead.deck import ALL_CARDS, POINTS, UNDER, members
+from arena.games.sheepshead.deck import ALL_CARDS, JACKS, POINTS, QUEENS, UNDER, members
 from arena.games.sheepshead.scoring import card_points, game_points, offence_points
 from arena.games.sheepshead.table import Table
 
-T: Final = [300.0, 12.0, 1.5, 0.5, 0.01]
+_PLAYOUTS: Final = 450
+"""The budget of a decision. No new round of deals begins once it is spent."""
+_DEALS_A_ROUND: Final = 16
+# In standard errors:
+_TO_DROP: Final = 1.5
+_TO_STOP_EARLY: Final = 3.0
+_TO_OVERRULE: Final = 0.5
+_CARD_POINT: Final = 0.025
+"""A little weight on card points steadies the estimate, and breaks ties between equal results."""
+_BLIND_TO_ONE_TRICK: Final = [0, 14, 35]
+"""The first, the third or the last."""
 
 
 class _Rival:
@@ -45,21 +55,21 @@ def search(view: SheepsheadView, legal: Sequence[Action], rng: Random) -> Action
     if not rivals:
         return known.action(usual)
     beliefs, playouts = Beliefs(known, rng), 0
-    while rivals and playouts < T[0]:
-        for _ in range(int(T[1])):
+    while rivals and playouts < _PLAYOUTS:
+        for _ in range(_DEALS_A_ROUND):
             table = beliefs.guess()
             baseline = _play_out(view, table, usual)
             for rival in rivals:
                 rival.add(_play_out(view, table, rival.choice) - baseline)
             playouts += 1 + len(rivals)
-        to_beat = max(0.0, max([rival.gain(-T[2]) for rival in rivals]))
-        rivals = [rival for rival in rivals if rival.gain(T[2]) >= to_beat and rival.squares > 0]
-        if len(rivals) == 1 and rivals[0].gain(-2 * T[2]) > 0:
+        to_beat = max(0.0, max([rival.gain(-_TO_DROP) for rival in rivals]))
+        rivals = [rival for rival in rivals if rival.gain(_TO_DROP) >= to_beat and rival.squares > 0]
+        if len(rivals) == 1 and rivals[0].gain(-_TO_STOP_EARLY) > 0:
             break
     best, most = usual, 0.0
     for rival in rivals:
-        if rival.gain(-T[3]) > most:
-            best, most = rival.choice, rival.gain(-T[3])
+        if rival.gain(-_TO_OVERRULE) > most:
+            best, most = rival.choice, rival.gain(-_TO_OVERRULE)
     return known.action(best)
 
 
@@ -67,9 +77,9 @@ def _alternatives(known: Table, usual: int) -> list[int]:
     """Return the other choices that are worth playing out."""
     options = known.options()
     if known.phase == NAME_BLIND:
-        return [choice for choice in (0, 14) if choice != usual]
-    if known.phase == BURY and options >> 8:
-        options &= ~0xFF
+        return [choice for choice in _BLIND_TO_ONE_TRICK if choice != usual]
+    if known.phase == BURY and options & ~(QUEENS | JACKS):
+        options &= ~(QUEENS | JACKS)
     if known.phase != PLAY:
         return [choice for choice in members(options) if choice != usual]
     kept = [usual]
@@ -98,12 +108,11 @@ def _play_out(view: SheepsheadView, start: Table, choice: int) -> float:
     taken = card_points(table)
     points = game_points(table, taken, False)
     value = _standing(view, points) if table.rules.target else float(points[view.seat])
-    # A little weight on card points steadies the estimate, and breaks ties between equal results.
     if table.contract.picker == NOBODY:
-        return value - T[4] * taken[view.seat]
+        return value - _CARD_POINT * taken[view.seat]
     lead = offence_points(table, taken) - 60
     is_offence = view.seat == table.contract.picker or view.seat == table.partner
-    return value + T[4] * (lead if is_offence else -lead)
+    return value + _CARD_POINT * (lead if is_offence else -lead)
 
 
 def _standing(view: SheepsheadView, points: list[int]) -> float:

@@ -24,8 +24,9 @@ _MOST_HANDS: Final = 1000
 
 class SheepsheadVariant(Variant):
     def __init__(self, spec: str, hands: int, rules: Rules) -> None:
-        # A bid game takes about three hands for every two points of its target.
-        usual_hands = min(hands, 1.5 * rules.target) if rules.target else hands
+        # Among sensible players a bid game takes about a hand a point, but with four most hands are dead.
+        hands_a_point = 2.75 if rules.players == 4 else 1.05
+        usual_hands = min(float(hands), hands_a_point * rules.target) if rules.target else float(hands)
         match_deals = max(2, round(_MATCH_HANDS / (rules.players * usual_hands)))
         super().__init__(spec, rules.players, hands, _RULES_VERSION, match_deals)
         self.rules = rules
