@@ -1,24 +1,50 @@
 """The site and its JSON API. Both only read."""
 
-from fastapi import FastAPI
-from fastapi.responses import HTMLResponse, JSONResponse
+from pathlib import Path
 
-from arena.league.reports.server import Frontage, get_server
-from arena.protocol.plain import to_plain
+from fastapi import FastAPI
+from fastapi.middleware.gzip import GZipMiddleware
+from fastapi.staticfiles import StaticFiles
+from starlette.datastructures import MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from arena.league.reports.server import Frontage
 from arena.settings import Settings
 from arena.store.database import Database
+from arena.web import api, refusals
+from arena.web.pages import bots, developers, ladders, matches, overview, tournaments
+from arena.web.visits import Site
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-cache",
+}
+
+
+class _StrictHeaders:
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_strictly(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        await self.app(scope, receive, send_strictly)
 
 
 def create_app(database: Database, settings: Settings, frontage: Frontage) -> FastAPI:
+    # FastAPI's own docs pages load scripts from other hosts.
     app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None)
-
-    @app.get("/api/v1/server")
-    def server() -> JSONResponse:
-        with database.read() as session:
-            return JSONResponse(to_plain(get_server(session, frontage)))
-
-    @app.get("/")
-    def home() -> HTMLResponse:
-        return HTMLResponse("<!doctype html><title>Card Arena</title><h1>Card Arena</h1>")
-
+    app.state.site = Site(database, settings, frontage)
+    for module in (overview, ladders, bots, tournaments, matches, developers, api):
+        app.include_router(module.router)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    refusals.install(app)
+    app.add_middleware(GZipMiddleware, compresslevel=4)
+    app.add_middleware(_StrictHeaders)
     return app

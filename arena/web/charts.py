@@ -1,0 +1,77 @@
+"""The geometry of the charts. Positions are percentages, so that a chart fits any width."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from math import ceil, floor, log10
+from typing import NamedTuple
+
+from arena.protocol.v1 import league_pb2 as pb
+
+_SHADES = 4
+
+
+class Scale(NamedTuple):
+    least: float
+    most: float
+
+    def at(self, value: float) -> float:
+        """Return where a value lies. One beyond the scale is drawn at its edge."""
+        return round(min(max(100 * (value - self.least) / (self.most - self.least), 0.0), 100.0), 2)
+
+    def ticks(self) -> list[float]:
+        """Return three to seven round values."""
+        rough = (self.most - self.least) / 7
+        step = next(size for factor in (1, 2, 5, 10) if (size := factor * 10 ** floor(log10(rough))) >= rough)
+        return [round(n * step, 9) for n in range(ceil(self.least / step), floor(self.most / step) + 1)]
+
+
+def scale_of(values: Iterable[float]) -> Scale:
+    listed = list(values) or [0.0]
+    margin = (max(listed) - min(listed)) * 0.04 or 1.0
+    return Scale(min(listed) - margin, max(listed) + margin)
+
+
+def ceiling(skill: pb.LadderEntry | pb.RatingPoint) -> float:
+    """Return the top of a band whose foot is the rating."""
+    return skill.mu + 3 * skill.sigma
+
+
+def rating_scale(entries: Sequence[pb.LadderEntry]) -> Scale:
+    """One newcomer's wide band must not squash everyone else's, so it may run off the top."""
+    settled = [entry for entry in entries if not entry.provisional] or entries
+    return scale_of([*(value for entry in entries for value in (entry.rating, entry.mu)), *map(ceiling, settled)])
+
+
+def interval_scale(rows: Iterable[pb.Standing | pb.HeadToHead]) -> Scale:
+    return scale_of([0.0, *(value for row in rows for value in (row.low, row.high))])
+
+
+class History(NamedTuple):
+    scale: Scale
+    band: str
+    mu: str
+    rating: str
+    """Each as the `points` of an SVG shape."""
+    versions: list[tuple[float, int]]
+    """Where the version changes, and to which."""
+
+
+def history(points: Sequence[pb.RatingPoint]) -> History:
+    drawn = list(points) if len(points) > 1 else [*points, *points]
+    scale = scale_of([ceiling(drawn[-1]), *(value for point in drawn for value in (point.rating, point.mu))])
+    xs = [round(100 * index / (len(drawn) - 1), 2) for index in range(len(drawn))]
+
+    def line(values: Iterable[float]) -> list[str]:
+        return [f"{x},{100 - scale.at(value):.2f}" for x, value in zip(xs, values, strict=True)]
+
+    foot, top = line(point.rating for point in drawn), line(map(ceiling, drawn))
+    changes = [
+        (x, new.version) for x, (old, new) in zip(xs[1:], pairwise(drawn), strict=True) if new.version != old.version
+    ]
+    return History(scale, " ".join(top + foot[::-1]), " ".join(line(p.mu for p in drawn)), " ".join(foot), changes)
+
+
+def shade(value: float, largest: float) -> str:
+    """Return the CSS class of a heat map's cell."""
+    depth = min(round(_SHADES * abs(value) / largest + 0.3), _SHADES) if largest else 0
+    return f"{'up' if value > 0 else 'down'}{depth}" if depth else "level"

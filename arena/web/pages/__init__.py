@@ -1,0 +1,1 @@
+"""The routes of the site's pages and downloads. Their numbers all come from arena.league.reports."""

@@ -1,0 +1,73 @@
+"""A match's grid of games, and the replay of each."""
+
+from statistics import fmean
+from typing import NamedTuple
+
+from fastapi.responses import HTMLResponse, JSONResponse
+
+from arena.league.errors import NotFoundError
+from arena.league.reports.tournaments import match_messages
+from arena.league.results import Result, deals_of, find_match
+from arena.web.api import GAME_PATH
+from arena.web.games import film, find_game, table_names
+from arena.web.pages.ladders import ladder_names
+from arena.web.visits import PageNumber, Paging, Router, Visiting
+
+router = Router()
+
+
+class Played(NamedTuple):
+    """What one bot made of one seat's cards."""
+
+    position: int
+    score: float
+    edge: float
+    """Over the mean of all who held those cards; with fresh deals, over the mean of the table."""
+
+
+def _deal_row(result: Result, deal: int) -> list[list[Played]]:
+    """By rotation and seat."""
+    deals = deals_of(result.match)
+    games = [
+        [(position, scores[position]) for position in deals.seating(deal, rotation)]
+        for rotation, scores in enumerate(result.outcome.scores[deal])
+    ]
+    seat_means = [fmean(score for _, score in held) for held in zip(*games, strict=True)]
+    pars = [fmean(seat_means)] * len(seat_means) if result.match.fresh else seat_means
+    return [
+        [Played(position, score, score - par) for (position, score), par in zip(game, pars, strict=True)]
+        for game in games
+    ]
+
+
+@router.reads("/matches/{id}")
+def match(visit: Visiting, id: int, page: PageNumber = 1) -> HTMLResponse:
+    paging, grid = Paging(page, 10), {}
+    with visit.read() as session:
+        stored = find_match(session, id)
+        (found,), names = match_messages(session, [stored]), ladder_names(session)
+        if stored.games:
+            result = Result(stored)
+            grid = {deal: _deal_row(result, deal) for deal in range(len(result.outcome.scores))[paging.rows]}
+    paging.check(len(grid))
+    largest = max((abs(seat.edge) for row in grid.values() for game in row for seat in game), default=0.0)
+    return visit.page(
+        "match.html", match=found, players=table_names(found), grid=grid, largest=largest, names=names, paging=paging
+    )
+
+
+@router.reads(GAME_PATH)
+def replay(visit: Visiting, id: int, deal: int, rotation: int, seat: int | None = None) -> HTMLResponse:
+    with visit.read() as session:
+        game, names = find_game(session, id, deal, rotation), ladder_names(session)
+    if seat is not None and not 0 <= seat < game.variant.players:
+        raise NotFoundError(f"This table has seats 0 to {game.variant.players - 1}.")
+    players = table_names(game.match)
+    return visit.page("replay.html", game=game, deal=deal, rotation=rotation, seat=seat, players=players, names=names)
+
+
+@router.reads(GAME_PATH + "/frames")
+def frames(visit: Visiting, id: int, deal: int, rotation: int, seat: int | None = None) -> JSONResponse:
+    with visit.read() as session:
+        game = find_game(session, id, deal, rotation)
+    return JSONResponse(film(game, seat))

@@ -1,0 +1,51 @@
+"""Turns every foreseeable failure into a page, or under /api/ into JSON, that says what went wrong."""
+
+import logging
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, Response
+from sqlalchemy.exc import OperationalError
+from starlette.exceptions import HTTPException
+
+from arena.games.errors import ArenaError, VariantError
+from arena.league.errors import NotFoundError
+from arena.web.visits import Visit
+
+log = logging.getLogger(__name__)
+
+_NOTHING_HERE = "There is nothing at this address."
+
+
+def _status_and_cause(error: Exception) -> tuple[int, str]:
+    match error:
+        case NotFoundError() | VariantError():
+            return 404, str(error)
+        case ArenaError():
+            return 400, str(error)
+        case RequestValidationError():
+            problem = error.errors()[0]
+            place, name = problem["loc"][:2]
+            return (404, _NOTHING_HERE) if place == "path" else (400, f"`{name}` will not do. {problem['msg']}.")
+        case HTTPException(status_code=405):
+            return 405, "This site only reads. Changes go through the `arena` command or the gRPC service."
+        case HTTPException():
+            return 404, _NOTHING_HERE
+    log.warning("the site cannot read the database", extra={"cause": str(error).splitlines()[0]})
+    return 503, "The database is not answering. Try again in a moment."
+
+
+def _refuse(request: Request, error: Exception) -> Response:
+    status, cause = _status_and_cause(error)
+    headers = {"Allow": "GET, HEAD"} if status == 405 else {}
+    if request.scope["path"].startswith("/api/"):
+        return JSONResponse({"error": cause}, status, headers)
+    page = Visit(request).page("refusal.html", status, code=HTTPStatus(status), cause=cause[:1].upper() + cause[1:])
+    page.headers.update(headers)
+    return page
+
+
+def install(app: FastAPI) -> None:
+    for kind in (ArenaError, RequestValidationError, HTTPException, OperationalError):
+        app.add_exception_handler(kind, _refuse)

@@ -1,0 +1,39 @@
+// Keeps live pages current, and copies commands. Every page but the replay reads well without it.
+
+/** Changes only what differs, so that focus, selection and scrolling stay where they are. */
+function patch(old, fresh) {
+  if (old.isEqualNode(fresh)) return;
+  if (old.nodeName !== fresh.nodeName || old.nodeType !== Node.ELEMENT_NODE) return old.replaceWith(fresh);
+  for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  const [olds, news] = [[...old.childNodes], [...fresh.childNodes]];
+  news.forEach((node, index) => (olds[index] ? patch(olds[index], node) : old.append(node)));
+  olds.slice(news.length).forEach((node) => node.remove());
+}
+
+async function refresh(main) {
+  const reply = await fetch(location.href, { signal: AbortSignal.timeout(20_000) });
+  if (!reply.ok) throw new Error(reply.statusText);
+  patch(main, new DOMParser().parseFromString(await reply.text(), "text/html").querySelector("main"));
+}
+
+/** The server says how often to look, and leaves `data-live` out once nothing more can change. */
+async function follow(main) {
+  const offline = document.getElementById("offline");
+  while (main.dataset.live) {
+    await new Promise((resolve) => setTimeout(resolve, 1000 * main.dataset.live));
+    if (!document.hidden) offline.hidden = await refresh(main).then(() => true, () => false);
+  }
+}
+
+async function copy(button) {
+  const code = button.previousElementSibling;
+  getSelection().selectAllChildren(code);
+  // Browsers keep the clipboard API from pages served over plain HTTP.
+  const copied = await navigator.clipboard?.writeText(code.textContent).then(() => true, () => false);
+  button.textContent = copied || document.execCommand("copy") ? "Copied" : "Selected";
+  setTimeout(() => (button.textContent = "Copy"), 1500);
+}
+
+document.addEventListener("click", ({ target }) => target.matches("[data-copy]") && copy(target));
+follow(document.querySelector("main"));
