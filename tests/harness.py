@@ -10,10 +10,14 @@ import time
 from pathlib import Path
 
 import psutil
+import pytest
 
+from arena.hosting.sandbox import detect_sandbox
 from arena_sdk import Client
 
 ARENA = str(Path(sys.executable).with_name("arena"))
+
+needs_sandbox = pytest.mark.skipif(not (detect_sandbox().works or os.environ.get("CI")), reason="no sandbox here")
 
 FIRST = "return turn.legal[0]"
 HEURISTIC = "return heuristic(turn.view, turn.legal, turn.rng)"

@@ -28,6 +28,7 @@ _SLEEP_SLACK_SECONDS = 1.0
 _BACKSTOP_FACTOR, _BACKSTOP_SECONDS = 10, 60.0
 _CATCH_UP_SECONDS = 3.0
 _EXIT_SECONDS = 2.0
+_RECEIVED_BYTES = 8 * MAX_MESSAGE_BYTES  # What gRPC itself refuses looks like any other closed stream.
 _LONGEST_SOCKET_FOLDER = 60  # A unix socket's whole path must stay near 100 characters.
 
 
@@ -61,7 +62,7 @@ class HostedLink(Link):
         socket = Path(self._folder, "referee.sock")
         self._server = grpc.aio.server(
             handlers=[referee_handler(self._play)],
-            options=[("grpc.max_receive_message_length", MAX_MESSAGE_BYTES), ("grpc.max_concurrent_streams", 4)],
+            options=[("grpc.max_receive_message_length", _RECEIVED_BYTES), ("grpc.max_concurrent_streams", 4)],
             maximum_concurrent_rpcs=4,
         )
         self._server.add_insecure_port(f"unix:{socket}")

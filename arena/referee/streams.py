@@ -35,7 +35,7 @@ def goodbye(reason: str) -> bytes:
 
 class StreamClosedError(BotFaultError):
     def __init__(self) -> None:
-        super().__init__(f"closed its stream, or sent a message of over {MAX_MESSAGE_BYTES >> 20} MB")
+        super().__init__(f"closed its stream, or had it closed for a message of over {MAX_MESSAGE_BYTES >> 20} MB")
 
 
 class IncompatibleError(BotFaultError):
@@ -117,6 +117,8 @@ class BotStream:
             raise StreamClosedError from None
         if not isinstance(data, bytes):
             raise StreamClosedError
+        if len(data) > MAX_MESSAGE_BYTES:
+            raise BotFaultError(f"sent a message of over {MAX_MESSAGE_BYTES >> 20} MB")
         try:
             return pb.PlayRequest.FromString(data)
         except DecodeError:

@@ -1,0 +1,45 @@
+# Every target sets up what it needs in .venv. Pass flags on with ARGS: make demo ARGS=--once
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := ARENA_COMPILE=0 $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: demo install test lint bench protos clean
+
+demo: install
+	$(BIN)/arena demo $(ARGS)
+
+install: $(VENV)/.installed
+	@$(BIN)/python scripts/compile.py
+
+test: $(VENV)/.installed-dev install
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python scripts/generate_protos.py --check
+
+bench: $(VENV)/.installed-bench install
+	$(BIN)/python -m benchmarks $(ARGS)
+
+protos: $(VENV)/.installed-dev
+	$(BIN)/python scripts/generate_protos.py
+
+clean:
+	rm -rf $(VENV) arena/_compiled build dist *.egg-info
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Card Arena needs Python 3.11 or newer: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV) || { rm -rf $(BIN); exit 1; }
+
+# mypy and setuptools are for compiling the engine.
+$(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable . mypy setuptools
+	@touch $@
+
+$(VENV)/.installed-%: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable '.[$*]' mypy setuptools
+	@touch $(VENV)/.installed $@

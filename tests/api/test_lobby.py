@@ -1,0 +1,172 @@
+"""Remote bots, through the real server, relay and worker."""
+
+import queue
+import subprocess
+import threading
+import time
+from contextlib import suppress
+
+import grpc
+import pytest
+
+from arena.protocol.v1 import referee_pb2 as pb
+from arena.protocol.v1.referee_pb2_grpc import RefereeStub
+from arena_sdk import Bot, connect
+from tests.harness import Arena, eventually, stop, write_bot
+
+
+@pytest.fixture(scope="module")
+def arena(tmp_path_factory):
+    limits = {"grace_seconds": 4, "streams_a_user": 2, "turn_seconds": 0.01, "bank_seconds": 2}
+    with Arena(tmp_path_factory.mktemp("home"), **limits) as running:
+        yield running
+
+
+class Stream:
+    """A bot written from referee.proto alone."""
+
+    def __init__(self, arena, token, name, **hello):
+        self.outbox, self.channel = queue.SimpleQueue(), grpc.insecure_channel(arena.local)
+        self.outbox.put(pb.PlayRequest(hello=pb.Hello(**{"protocol_version": 1, "bot": name, **hello})))
+        metadata = [("authorization", f"Bearer {token}")]
+        self.call = RefereeStub(self.channel).Play(iter(self.outbox.get, None), metadata=metadata, timeout=120)
+        self.welcome = next(self.call).welcome
+        self.heard = []
+
+    def next_turns(self):
+        for message in self.call:
+            self.heard.append(message)
+            if message.HasField("turns"):
+                return message.turns
+        return None
+
+    def answer(self, turns):
+        self.outbox.put(pb.PlayRequest(answers=pb.Answers(id=turns.id, choices=[0] * len(turns.turns))))
+
+    def play_on(self):
+        def play():
+            with suppress(grpc.RpcError):
+                while turns := self.next_turns():
+                    self.answer(turns)
+
+        threading.Thread(target=play, daemon=True).start()
+
+    def hang_up(self):
+        self.call.cancel()
+        self.outbox.put(None)
+        self.channel.close()
+
+
+def duel(arena, name, variant="shithead", deals=3):
+    return arena.admin.start_tournament(variant, bots=[name, "house:heuristic"], deals=deals).id
+
+
+def part_of(arena, tournament_id, name):
+    arena.admin.wait_for_tournament(tournament_id)
+    (match,) = arena.admin.matches(tournament=tournament_id)
+    return next(player for player in match.players if player.bot == name)
+
+
+def test_a_remote_bot_is_rated_and_never_sees_a_deal_twice(arena):
+    stream = Stream(arena, arena.add_user("ann"), "far", revision="r1")
+    assert (stream.welcome.bot, stream.welcome.version, stream.welcome.grace_seconds) == ("far", 1, 4)
+    stream.play_on()
+    started = duel(arena, "far", "sheepshead")
+    assert part_of(arena, started, "far").faults == 0
+    assert arena.admin.matches(tournament=started)[0].fresh_deals
+    assert [entry.kind for entry in arena.admin.ladder("sheepshead") if entry.bot == "far"] == ["remote"]
+    eventually(lambda: sum(len(message.results.results) for message in stream.heard) == 15)
+    stream.hang_up()
+    eventually(lambda: not arena.admin.bot("far").bot.versions[0].online)
+
+
+def test_a_dropped_stream_resumes_with_the_unanswered_turns_at_no_cost(arena):
+    token = arena.add_user("bob")
+    stream = Stream(arena, token, "flaky")
+    started = duel(arena, "flaky")
+    unanswered = stream.next_turns()
+    stream.hang_up()
+    time.sleep(1)
+    stream = Stream(arena, token, "flaky")
+    assert stream.next_turns() == unanswered
+    stream.answer(unanswered)
+    stream.play_on()
+    assert part_of(arena, started, "flaky").faults == 0
+    stream.hang_up()
+
+
+def test_a_bot_that_stays_away_forfeits_and_its_owner_is_told_why(arena):
+    stream = Stream(arena, arena.add_user("cleo"), "gone")
+    started = duel(arena, "gone")
+    stream.next_turns()
+    stream.hang_up()
+    part = part_of(arena, started, "gone")
+    assert part.forfeited and part.rank == 2
+    assert "disconnected for more than" in arena.admin.logs("gone").logs[0].text
+
+
+def test_a_late_remote_answer_is_one_strike(arena):
+    stream = Stream(arena, arena.add_user("dan"), "slow")
+    started = duel(arena, "slow")
+    missed = stream.next_turns()
+    following = stream.next_turns()
+    assert stream.heard[-2].strike.id == missed.id and "late" in stream.heard[-2].strike.cause
+    stream.answer(missed)
+    stream.answer(following)
+    stream.play_on()
+    part = part_of(arena, started, "slow")
+    assert (part.faults, part.forfeited) == (1, False)
+    stream.hang_up()
+
+
+def test_an_incompatible_client_is_refused_with_a_remedy(arena):
+    with pytest.raises(grpc.RpcError) as refusal:
+        Stream(arena, arena.admin_token, "old", protocol_version=2)
+    assert refusal.value.code() == grpc.StatusCode.FAILED_PRECONDITION
+    assert "matching SDK" in refusal.value.details()
+
+
+def test_open_streams_are_limited_and_a_revoked_token_ends_them(arena):
+    token = arena.add_user("eve")
+    streams = [Stream(arena, token, name) for name in ("e1", "e2")]
+    with pytest.raises(grpc.RpcError) as refusal:
+        Stream(arena, token, "e3")
+    assert refusal.value.code() == grpc.StatusCode.RESOURCE_EXHAUSTED
+    arena.admin.revoke_user("eve")
+    for stream in streams:
+        assert stream.next_turns() is None and "revoked" in stream.heard[-1].goodbye.reason
+        stream.hang_up()
+
+
+def test_practice_plays_at_once_and_stores_nothing(arena, capsys):
+    class Learner(Bot):
+        games = 0
+
+        def act(self, turn):
+            return turn.legal[0]
+
+        def game_over(self, result):
+            self.games += 1
+
+    bot = Learner()
+    connect(bot, "learner", variants=["shithead"], practice=True, url=arena.web, token=arena.add_user("fay"))
+    assert bot.games == 20 and "shithead: score" in capsys.readouterr().err
+    assert "learner" not in [bot.bot for bot in arena.admin.bots()]
+
+
+def test_bot_connect_plays_rated_matches_and_outlasts_a_restart_of_the_server(arena, tmp_path):
+    source = write_bot(tmp_path, "homely", prelude="print('hello from home', 'ARENA_TOKEN' in os.environ)")
+    process = arena.spawn("bot", "connect", source, stderr=subprocess.PIPE, text=True)
+    try:
+        lines = iter(process.stderr)
+        assert any("Connected as homely v1" in line for line in lines)
+        arena.children("arena.server")[0].kill()
+        assert any("Connected as homely v1" in line for line in lines)
+        eventually(lambda: arena.run("status", check=False).returncode == 0)
+        started = arena.json("tournament", "run", "shithead", "--bot", "homely", "--bot", "house:random", "--deals", 2)
+        assert part_of(arena, started["id"], "homely").faults == 0
+    finally:
+        stop(process)
+    assert process.returncode == 0
+    practice = arena.run("bot", "connect", source, "--practice", "--variant", "dogfight", "--deals", 1)
+    assert "dogfight: score" in practice.stdout and "hello from home False" in practice.stderr

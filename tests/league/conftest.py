@@ -1,0 +1,122 @@
+import tempfile
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+from sqlalchemy import select, update
+
+from arena.hosting.bundles import normalise
+from arena.hosting.sandbox import detect_sandbox
+from arena.league import accounts, submissions, tournaments
+from arena.league.accounts import Caller
+from arena.league.founding import open_arena
+from arena.league.jobs import due_jobs
+from arena.league.reports import bots as bot_reports
+from arena.league.reports import ladders as ladder_reports
+from arena.league.reports import tournaments as tournament_reports
+from arena.league.shift import Shift
+from arena.protocol.v1 import league_pb2 as pb
+from arena.settings import Settings
+from arena.store.columns import now
+from arena.store.models import Tournament, User
+from tests.harness import FIRST, write_bot
+
+
+class League:
+    """The use cases on a real database, with a worker that takes a job only when told to."""
+
+    def __init__(self, home, **settings):
+        self.home = home
+        self.settings = Settings(home=home, **{"placement_matches": 0, **settings})
+        self.database = open_arena(self.settings)
+        self.admin = self.user("organiser", admin=True)
+
+    def configure(self, **changes):
+        self.settings = self.settings.model_copy(update=changes)
+
+    def user(self, name, admin=False):
+        with self.database.write() as session:
+            found = session.scalar(select(User).where(User.name == name))
+            user = found or accounts.add_users(session, [name], admin)[0][0]
+        return Caller(user.id, user.name, user.admin)
+
+    def submit(self, name, act=FIRST, owner=None, variants=("shithead",), prelude=""):
+        """Queue a real upload, and return the submission's id."""
+        with tempfile.TemporaryDirectory() as scratch:
+            source = write_bot(scratch, "bot", act, prelude)
+            bundle = normalise(source, source.name, Path(scratch))
+            caller = self.user(owner) if owner else self.admin
+            return submissions.submit(self.database, caller, bundle, name, variants, True, self.settings)[0]
+
+    def submission(self, submission_id):
+        with self.database.read() as session:
+            return bot_reports.submission_message(submissions.find_submission(session, submission_id))
+
+    def connect(self, name, owner=None, revision=""):
+        """Register a remote bot, as the lobby does. It can be planned for, but nobody plays for it."""
+        caller = self.user(owner) if owner else self.admin
+        with self.database.write() as session:
+            return submissions.register_remote(session, caller, name, revision, [], self.settings).id
+
+    def jobs(self):
+        with self.database.read() as session:
+            return due_jobs(session)
+
+    def work(self, jobs=1000):
+        shift = Shift("worker", self.database, detect_sandbox(), self.settings)
+        for _ in range(jobs):
+            if not (due := self.jobs()):
+                return
+            shift.take(due[0])
+
+    def start(self, variant="shithead", deals=2, **plan):
+        with self.database.write() as session:
+            return tournaments.create(
+                session, pb.TournamentPlan(variant=variant, deals=deals, **plan), self.settings
+            ).id
+
+    def run(self, variant="shithead", **plan):
+        started = self.start(variant, **plan)
+        self.work()
+        return self.tournament(started)
+
+    def read(self, report, request):
+        with self.database.read() as session:
+            return report(session, request)
+
+    def tournament(self, tournament_id):
+        return self.read(tournament_reports.get_tournament, pb.TournamentRequest(id=tournament_id))
+
+    def matches(self, tournament_id):
+        return self.read(
+            tournament_reports.list_matches, pb.ListMatchesRequest(tournament=tournament_id, limit=1000)
+        ).matches
+
+    def ladder(self, variant="shithead"):
+        return {
+            entry.bot: entry
+            for entry in self.read(ladder_reports.get_ladder, pb.GetLadderRequest(variant=variant)).entries
+        }
+
+    def profile(self, bot, version=0):
+        return self.read(bot_reports.get_bot, pb.GetBotRequest(bot=bot, version=version))
+
+    def let_time_pass(self, tournament_id, seconds):
+        with self.database.write() as session:
+            waited = update(Tournament).where(Tournament.id == tournament_id)
+            session.execute(waited.values(served_at=now() - timedelta(seconds=seconds)))
+
+
+@pytest.fixture
+def league(tmp_path, stack):
+    made = League(tmp_path / "home", **stack.settings())
+    yield made
+    made.database.close()
+
+
+@pytest.fixture
+def small_league(tmp_path):
+    """On SQLite alone, for tests whose time goes into bots rather than queries."""
+    made = League(tmp_path / "home")
+    yield made
+    made.database.close()

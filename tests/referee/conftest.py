@@ -1,0 +1,53 @@
+import asyncio
+from functools import partial
+
+import pytest
+
+from arena.bots.house import house_bot
+from arena.cli.local import prepare
+from arena.games.deals import MatchDeals, new_key
+from arena.games.variants import parse_spec
+from arena.hosting.limits import Limits
+from arena.hosting.sandbox import detect_sandbox
+from arena.referee.clocks import TimeControl
+from arena.referee.hosted import hosted_player
+from arena.referee.matches import Match, Player
+from arena.referee.seats import HouseSeat
+from arena.referee.tables import play_matches
+from arena.settings import Settings
+from tests.harness import write_bot
+
+QUICK = TimeControl(turn_seconds=0.01, bank_seconds=0.5)
+
+
+class Table:
+    """Seats bots written on the spot, as real processes in the sandbox if there is one."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.settings = Settings(home=folder / "home")
+
+    def house(self, name="house:heuristic"):
+        return Player(name, partial(HouseSeat, house_bot(name)))
+
+    def bot(self, act, prelude="", control=QUICK, name="bot"):
+        return self.program(write_bot(self.folder, name, act, prelude), control)
+
+    def program(self, path, control=QUICK):
+        sandbox = detect_sandbox()
+        program = prepare(str(path), sandbox, self.settings).program
+        return hosted_player(path.stem, program, sandbox, Limits(memory_mb=200, scratch_mb=8), control)
+
+    def match(self, *players, spec="shithead", deals=3, seed="1"):
+        variant = parse_spec(spec)
+        seated = [*players, *(self.house() for _ in range(variant.players - len(players)))]
+        return Match(variant, seated, MatchDeals(new_key(seed), variant.players), deals)
+
+    def play(self, *matches, **options):
+        asyncio.run(play_matches(matches, **options))
+        return matches[0]
+
+
+@pytest.fixture
+def table(tmp_path):
+    return Table(tmp_path)
