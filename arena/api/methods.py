@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from arena.api.calls import Access, Arena
 from arena.games.errors import ArenaError
-from arena.league import accounts, corrections, ladders, schedules, submissions, tournaments
+from arena.league import accounts, corrections, exports, ladders, reviews, schedules, submissions, tournaments
 from arena.league.accounts import Caller
 from arena.league.bots import find_bot, find_version
 from arena.league.founding import renew_admin_token
@@ -155,6 +155,12 @@ def _download_bot(arena: Arena, caller: Caller, request: pb.VersionRequest) -> I
         return read_file(arena.database, version.bundle_file)
 
 
+@_method("ReviewBot", Access.USER)
+def _review_bot(arena: Arena, caller: Caller, request: pb.ReviewBotRequest) -> pb.Review:
+    with arena.database.read() as session:
+        return reviews.review(session, _own_bot(session, caller, request.bot), request.version, request.variant)
+
+
 @_method("OpenLadder", Access.ADMIN)
 def _open_ladder(arena: Arena, _: Caller, request: pb.OpenLadderRequest) -> pb.Ladder:
     with arena.database.write() as session:
@@ -190,6 +196,11 @@ def _cancel_tournament(arena: Arena, _: Caller, request: pb.TournamentRequest) -
         tournament = tournaments.find_tournament(session, request.id)
         tournaments.cancel(session, tournament)
         return tournament_reports.tournament_message(session, tournament)
+
+
+@_method("ExportTournament", Access.ANYONE)
+def _export_tournament(arena: Arena, _: Caller, request: pb.ExportTournamentRequest) -> Iterator[bytes]:
+    return exports.export(arena.database, request.id, request.format or "json")
 
 
 @_method("VoidMatches", Access.ADMIN)

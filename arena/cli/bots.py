@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from arena.cli import review
 from arena.cli.common import (
     LARGEST,
     BotName,
@@ -171,6 +172,9 @@ def logs(name: BotName, version: VersionNumber = None, as_json: JsonFlag = False
         say(f"== {log.title}, {when(log.created_at)}\n{log.text}\n")
     if not found.logs:
         say(f"{found.bot} v{found.version} has no logs yet.")
+
+
+app.command()(review.review)
 
 
 @app.command()

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from arena import __version__
-from arena.cli import bots, demo, ladders, play, replay, schedules, serving, tournaments, users, variants
+from arena.cli import bots, compare, demo, ladders, play, replay, schedules, serving, tournaments, users, variants
 from arena.cli.output import note
 from arena.games.errors import ArenaError
 
@@ -18,6 +18,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 
 for command in (demo.demo, serving.up, serving.worker, serving.status, variants.variants, play.play):
     app.command()(command)
+app.command()(compare.compare)
 app.add_typer(replay.app, name="replay")
 app.add_typer(bots.app, name="bot")
 app.command()(ladders.ladder)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from arena.cli import turns
 from arena.cli.output import JsonFlag, note, print_json, say
 from arena.games.errors import ArenaError, MalformedError
 
@@ -67,6 +68,9 @@ def show(
         print_json(told)
     if not all_legal:
         raise typer.Exit(1)
+
+
+app.command()(turns.turn)
 
 
 def _read(file: Path) -> Iterator["Record | ArenaError"]:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from arena.cli import exports
 from arena.cli.common import (
     LARGEST,
     Chosen,
@@ -120,6 +121,10 @@ def matches(tournament_id: Id, limit: Limit = 100, offset: Offset = 0, as_json: 
 def _result(match: "pb.Match") -> str:
     players = sorted(match.players, key=lambda player: player.rank)
     return ", ".join(f"{each.bot} {each.score:+.2f}" if each.HasField("score") else each.bot for each in players)
+
+
+app.command()(exports.export)
+app.command()(exports.verify)
 
 
 @app.command()

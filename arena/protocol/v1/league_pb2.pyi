@@ -1055,6 +1055,141 @@ class BotLog(_message.Message):
 Global___BotLog: _TypeAlias = BotLog  # noqa: Y015
 
 @_typing.final
+class ReviewBotRequest(_message.Message):
+    """Which bot, and which of its matches."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BOT_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    VARIANT_FIELD_NUMBER: _builtins.int
+    bot: _builtins.str
+    version: _builtins.int
+    """0 means the active version, or else the newest."""
+    variant: _builtins.str
+    """Empty means that of its latest duplicate match."""
+    def __init__(
+        self,
+        *,
+        bot: _builtins.str = ...,
+        version: _builtins.int = ...,
+        variant: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "variant", b"variant", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReviewBotRequest: _TypeAlias = ReviewBotRequest  # noqa: Y015
+
+@_typing.final
+class Review(_message.Message):
+    """Where a version has lost most of late."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BOT_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    VARIANT_FIELD_NUMBER: _builtins.int
+    MATCHES_FIELD_NUMBER: _builtins.int
+    DEALS_FIELD_NUMBER: _builtins.int
+    LOSSES_FIELD_NUMBER: _builtins.int
+    bot: _builtins.str
+    version: _builtins.int
+    variant: _builtins.str
+    matches: _builtins.int
+    """What was looked through: at most the last 20 duplicate matches that it did not forfeit."""
+    deals: _builtins.int
+    @_builtins.property
+    def losses(self) -> _containers.RepeatedCompositeFieldContainer[Global___Loss]:
+        """The worst first; at most five."""
+
+    def __init__(
+        self,
+        *,
+        bot: _builtins.str = ...,
+        version: _builtins.int = ...,
+        variant: _builtins.str = ...,
+        matches: _builtins.int = ...,
+        deals: _builtins.int = ...,
+        losses: _abc.Iterable[Global___Loss] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "deals", b"deals", "losses", b"losses", "matches", b"matches", "variant", b"variant", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Review: _TypeAlias = Review  # noqa: Y015
+
+@_typing.final
+class Loss(_message.Message):
+    """A deal that went badly, and the first decision in which a rival with the same cards chose otherwise."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_FIELD_NUMBER: _builtins.int
+    DEAL_FIELD_NUMBER: _builtins.int
+    LOSS_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    HAND_FIELD_NUMBER: _builtins.int
+    ACTION_FIELD_NUMBER: _builtins.int
+    CHOSE_FIELD_NUMBER: _builtins.int
+    RIVAL_FIELD_NUMBER: _builtins.int
+    RIVAL_CHOSE_FIELD_NUMBER: _builtins.int
+    SAME_POSITION_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
+    RIVAL_SCORE_FIELD_NUMBER: _builtins.int
+    RECORD_FIELD_NUMBER: _builtins.int
+    RIVAL_RECORD_FIELD_NUMBER: _builtins.int
+    match: _builtins.int
+    deal: _builtins.int
+    """From 0."""
+    loss: _builtins.float
+    """How far the bot's mean game score on this deal fell short of its rivals'."""
+    seat: _builtins.int
+    hand: _builtins.int
+    """Where the decision stands in `record`. Both count from 1, and `action` counts within the hand."""
+    action: _builtins.int
+    chose: _builtins.str
+    rival: _builtins.str
+    rival_chose: _builtins.str
+    same_position: _builtins.bool
+    """Whether the hand had gone the same way at both tables until then."""
+    score: _builtins.float
+    """The seat's score in each of the two games."""
+    rival_score: _builtins.float
+    record: _builtins.str
+    """The two games as JSON records, with what `arena replay turn` needs."""
+    rival_record: _builtins.str
+    def __init__(
+        self,
+        *,
+        match: _builtins.int = ...,
+        deal: _builtins.int = ...,
+        loss: _builtins.float = ...,
+        seat: _builtins.int = ...,
+        hand: _builtins.int = ...,
+        action: _builtins.int = ...,
+        chose: _builtins.str = ...,
+        rival: _builtins.str = ...,
+        rival_chose: _builtins.str = ...,
+        same_position: _builtins.bool = ...,
+        score: _builtins.float = ...,
+        rival_score: _builtins.float = ...,
+        record: _builtins.str = ...,
+        rival_record: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "chose", b"chose", "deal", b"deal", "hand", b"hand", "loss", b"loss", "match", b"match", "record", b"record", "rival", b"rival", "rival_chose", b"rival_chose", "rival_record", b"rival_record", "rival_score", b"rival_score", "same_position", b"same_position", "score", b"score", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Loss: _TypeAlias = Loss  # noqa: Y015
+
+@_typing.final
 class ListLaddersRequest(_message.Message):
     """How much of each ladder."""
 
@@ -1363,6 +1498,31 @@ class TournamentRequest(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___TournamentRequest: _TypeAlias = TournamentRequest  # noqa: Y015
+
+@_typing.final
+class ExportTournamentRequest(_message.Message):
+    """Which tournament, and in which form."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    FORMAT_FIELD_NUMBER: _builtins.int
+    id: _builtins.int
+    format: _builtins.str
+    """"csv" (the standings), "json" (all that verification needs) or "records" (a game a line). Empty means "json"."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.int = ...,
+        format: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["format", b"format", "id", b"id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportTournamentRequest: _TypeAlias = ExportTournamentRequest  # noqa: Y015
 
 @_typing.final
 class Tournament(_message.Message):

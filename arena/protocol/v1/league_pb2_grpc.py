@@ -115,6 +115,11 @@ class LeagueStub:
                 request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.VersionRequest.SerializeToString,
                 response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Chunk.FromString,
                 _registered_method=True)
+        self.ReviewBot = channel.unary_unary(
+                '/arena.protocol.v1.League/ReviewBot',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.ReviewBotRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Review.FromString,
+                _registered_method=True)
         self.ListLadders = channel.unary_unary(
                 '/arena.protocol.v1.League/ListLadders',
                 request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.ListLaddersRequest.SerializeToString,
@@ -159,6 +164,11 @@ class LeagueStub:
                 '/arena.protocol.v1.League/CancelTournament',
                 request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.TournamentRequest.SerializeToString,
                 response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Tournament.FromString,
+                _registered_method=True)
+        self.ExportTournament = channel.unary_stream(
+                '/arena.protocol.v1.League/ExportTournament',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.ExportTournamentRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Chunk.FromString,
                 _registered_method=True)
         self.ListMatches = channel.unary_unary(
                 '/arena.protocol.v1.League/ListMatches',
@@ -308,6 +318,13 @@ class LeagueServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ReviewBot(self, request, context):
+        """The owner. The recent deals on which the bot lost most against the others who held the same cards.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListLadders(self, request, context):
         """Anyone.
         """
@@ -366,6 +383,13 @@ class LeagueServicer:
 
     def CancelTournament(self, request, context):
         """An admin. Finished matches stand; the others are dropped.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExportTournament(self, request, context):
+        """Anyone. A file with the tournament as it stands. It has no cards of unfinished matches, and no key until the end.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -496,6 +520,11 @@ def add_LeagueServicer_to_server(servicer, server):
                     request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.VersionRequest.FromString,
                     response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Chunk.SerializeToString,
             ),
+            'ReviewBot': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReviewBot,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.ReviewBotRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Review.SerializeToString,
+            ),
             'ListLadders': grpc.unary_unary_rpc_method_handler(
                     servicer.ListLadders,
                     request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.ListLaddersRequest.FromString,
@@ -540,6 +569,11 @@ def add_LeagueServicer_to_server(servicer, server):
                     servicer.CancelTournament,
                     request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.TournamentRequest.FromString,
                     response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Tournament.SerializeToString,
+            ),
+            'ExportTournament': grpc.unary_stream_rpc_method_handler(
+                    servicer.ExportTournament,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.ExportTournamentRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Chunk.SerializeToString,
             ),
             'ListMatches': grpc.unary_unary_rpc_method_handler(
                     servicer.ListMatches,
@@ -1016,6 +1050,33 @@ class League:
             _registered_method=True)
 
     @staticmethod
+    def ReviewBot(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/ReviewBot',
+            arena_dot_protocol_dot_v1_dot_league__pb2.ReviewBotRequest.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Review.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def ListLadders(request,
             target,
             options=(),
@@ -1248,6 +1309,33 @@ class League:
             '/arena.protocol.v1.League/CancelTournament',
             arena_dot_protocol_dot_v1_dot_league__pb2.TournamentRequest.SerializeToString,
             arena_dot_protocol_dot_v1_dot_league__pb2.Tournament.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportTournament(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/arena.protocol.v1.League/ExportTournament',
+            arena_dot_protocol_dot_v1_dot_league__pb2.ExportTournamentRequest.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Chunk.FromString,
             options,
             channel_credentials,
             insecure,

@@ -74,6 +74,8 @@ class LeagueStub:
     """The owner. What the bot printed, and its faults, newest first."""
     DownloadBot: _grpc.UnaryStreamMultiCallable[_league_pb2.VersionRequest, _league_pb2.Chunk]
     """The owner. The version's code as an archive."""
+    ReviewBot: _grpc.UnaryUnaryMultiCallable[_league_pb2.ReviewBotRequest, _league_pb2.Review]
+    """The owner. The recent deals on which the bot lost most against the others who held the same cards."""
     ListLadders: _grpc.UnaryUnaryMultiCallable[_league_pb2.ListLaddersRequest, _league_pb2.Ladders]
     """Anyone."""
     GetLadder: _grpc.UnaryUnaryMultiCallable[_league_pb2.GetLadderRequest, _league_pb2.Ladder]
@@ -92,6 +94,8 @@ class LeagueStub:
     """Anyone. Newest first, without standings."""
     CancelTournament: _grpc.UnaryUnaryMultiCallable[_league_pb2.TournamentRequest, _league_pb2.Tournament]
     """An admin. Finished matches stand; the others are dropped."""
+    ExportTournament: _grpc.UnaryStreamMultiCallable[_league_pb2.ExportTournamentRequest, _league_pb2.Chunk]
+    """Anyone. A file with the tournament as it stands. It has no cards of unfinished matches, and no key until the end."""
     ListMatches: _grpc.UnaryUnaryMultiCallable[_league_pb2.ListMatchesRequest, _league_pb2.Matches]
     """Anyone. A tournament's matches in planned order, or a bot's newest first."""
     GetMatch: _grpc.UnaryUnaryMultiCallable[_league_pb2.GetMatchRequest, _league_pb2.Match]
@@ -142,6 +146,8 @@ class LeagueAsyncStub(LeagueStub):
     """The owner. What the bot printed, and its faults, newest first."""
     DownloadBot: _aio.UnaryStreamMultiCallable[_league_pb2.VersionRequest, _league_pb2.Chunk]  # type: ignore[assignment]
     """The owner. The version's code as an archive."""
+    ReviewBot: _aio.UnaryUnaryMultiCallable[_league_pb2.ReviewBotRequest, _league_pb2.Review]  # type: ignore[assignment]
+    """The owner. The recent deals on which the bot lost most against the others who held the same cards."""
     ListLadders: _aio.UnaryUnaryMultiCallable[_league_pb2.ListLaddersRequest, _league_pb2.Ladders]  # type: ignore[assignment]
     """Anyone."""
     GetLadder: _aio.UnaryUnaryMultiCallable[_league_pb2.GetLadderRequest, _league_pb2.Ladder]  # type: ignore[assignment]
@@ -160,6 +166,8 @@ class LeagueAsyncStub(LeagueStub):
     """Anyone. Newest first, without standings."""
     CancelTournament: _aio.UnaryUnaryMultiCallable[_league_pb2.TournamentRequest, _league_pb2.Tournament]  # type: ignore[assignment]
     """An admin. Finished matches stand; the others are dropped."""
+    ExportTournament: _aio.UnaryStreamMultiCallable[_league_pb2.ExportTournamentRequest, _league_pb2.Chunk]  # type: ignore[assignment]
+    """Anyone. A file with the tournament as it stands. It has no cards of unfinished matches, and no key until the end."""
     ListMatches: _aio.UnaryUnaryMultiCallable[_league_pb2.ListMatchesRequest, _league_pb2.Matches]  # type: ignore[assignment]
     """Anyone. A tournament's matches in planned order, or a bot's newest first."""
     GetMatch: _aio.UnaryUnaryMultiCallable[_league_pb2.GetMatchRequest, _league_pb2.Match]  # type: ignore[assignment]
@@ -305,6 +313,14 @@ class LeagueServicer(metaclass=_abc_1.ABCMeta):
         """The owner. The version's code as an archive."""
 
     @_abc_1.abstractmethod
+    def ReviewBot(
+        self,
+        request: _league_pb2.ReviewBotRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_pb2.Review, _abc.Awaitable[_league_pb2.Review]]:
+        """The owner. The recent deals on which the bot lost most against the others who held the same cards."""
+
+    @_abc_1.abstractmethod
     def ListLadders(
         self,
         request: _league_pb2.ListLaddersRequest,
@@ -375,6 +391,14 @@ class LeagueServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_league_pb2.Tournament, _abc.Awaitable[_league_pb2.Tournament]]:
         """An admin. Finished matches stand; the others are dropped."""
+
+    @_abc_1.abstractmethod
+    def ExportTournament(
+        self,
+        request: _league_pb2.ExportTournamentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_league_pb2.Chunk], _abc.AsyncIterator[_league_pb2.Chunk]]:
+        """Anyone. A file with the tournament as it stands. It has no cards of unfinished matches, and no key until the end."""
 
     @_abc_1.abstractmethod
     def ListMatches(

@@ -10,20 +10,29 @@ if __name__ == "__main__":
     run(First)
 """
 
+import gc
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from arena.games.actions import Action
-from arena.games.errors import ArenaError
-from arena.games.game import Event, State, Variant, View
-from arena.games.sheepshead import SheepsheadView
-from arena.games.shithead import ShitheadView
-from arena_sdk.bot import Bot, Result, Turn
-from arena_sdk.runner import run
+# Imports make many objects and no garbage, so collecting meanwhile only makes them a tenth slower.
+_was_collecting = gc.isenabled()
+gc.disable()
+try:
+    from arena.games.actions import Action
+    from arena.games.errors import ArenaError
+    from arena.games.game import Event, State, Variant, View
+    from arena.games.sheepshead import SheepsheadView
+    from arena.games.shithead import ShitheadView
+    from arena_sdk.bot import Bot, Result, Turn
+    from arena_sdk.runner import run
+finally:
+    if _was_collecting:
+        gc.enable()
 
 if TYPE_CHECKING:
     from arena.bots.house import heuristic, search
     from arena_sdk.client import Client
+    from arena_sdk.debugging import replay_turn
     from arena_sdk.remote import connect
     from arena_sdk.training import play_games
 
@@ -43,6 +52,7 @@ __all__ = [
     "connect",
     "heuristic",
     "play_games",
+    "replay_turn",
     "run",
     "search",
 ]
@@ -53,6 +63,7 @@ _ON_DEMAND = {
     "connect": "arena_sdk.remote",
     "heuristic": "arena.bots.house",
     "play_games": "arena_sdk.training",
+    "replay_turn": "arena_sdk.debugging",
     "search": "arena.bots.house",
 }
 

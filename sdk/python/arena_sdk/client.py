@@ -202,6 +202,11 @@ class Client:
     def download(self, bot: str, into: IO[bytes], version: int = 0) -> None:
         self._download(self._league.DownloadBot, pb.VersionRequest(bot=bot, version=version), into)
 
+    def review(self, bot: str, *, version: int = 0, variant: str = "") -> pb.Review:
+        """Return the recent deals on which your bot lost most against the others who held the same cards."""
+        request = pb.ReviewBotRequest(bot=bot, version=version, variant=_variant(variant))
+        return self._call(self._league.ReviewBot, request)
+
     # Ladders
 
     def ladders(self) -> list[pb.Ladder]:
@@ -272,6 +277,11 @@ class Client:
 
     def cancel_tournament(self, tournament_id: int) -> pb.Tournament:
         return self._call(self._league.CancelTournament, pb.TournamentRequest(id=tournament_id))
+
+    def export(self, tournament_id: int, into: IO[bytes], format: str = "json") -> None:
+        """Write the tournament to a binary file, as "csv" (the standings), "json" or "records"."""
+        request = pb.ExportTournamentRequest(id=tournament_id, format=format)
+        self._download(self._league.ExportTournament, request, into)
 
     def matches(
         self, *, tournament: int = 0, bot: str = "", offset: int = 0, limit: int = 100

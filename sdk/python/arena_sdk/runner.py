@@ -1,8 +1,10 @@
 """Holds a bot's stream to the referee."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable
+from contextvars import ContextVar
 from queue import SimpleQueue
 
 import grpc
@@ -14,6 +16,9 @@ from arena_sdk.bot import Bot
 from arena_sdk.session import Session
 
 Handler = Callable[[pb.PlayResponse], pb.Answers | None]
+
+diversion: ContextVar[Callable[[Bot | type[Bot]], None] | None] = ContextVar("diversion", default=None)
+"""While `replay_turn` runs a bot's script, this takes the bot in place of the referee."""
 
 
 def converse(
@@ -38,6 +43,9 @@ def converse(
 
 def run(bot: Bot | type[Bot]) -> None:
     """Play for the arena that started this program, until it has no more games."""
+    if divert := diversion.get():
+        divert(bot)
+        return
     address = os.environ.get("ARENA_REFEREE")
     if not address:
         sys.exit(
@@ -50,6 +58,8 @@ def run(bot: Bot | type[Bot]) -> None:
 
 
 def play_hosted(address: str, hello: pb.Hello, handle: Handler) -> None:
+    # What is loaded by now stays until the end. Searching it for garbage at exit takes a sixth of a short life.
+    gc.freeze()
     with grpc.insecure_channel(address, options=[("grpc.enable_http_proxy", 0)]) as channel:
         try:
             converse(channel, hello, handle)

@@ -1,0 +1,1 @@
+"""The export of a tournament, and its verification with no server."""

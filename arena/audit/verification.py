@@ -1,0 +1,214 @@
+"""Checks an export with no server: the key, the plan, every game, the results and the standings."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Final
+
+from arena.audit.format import PLAYED, Part, Standing, digest_of
+from arena.audit.games import DiscrepancyError, agree, checked_game, shown
+from arena.audit.reading import Export, StatedMatch
+from arena.games.deals import MatchDeals, key_hash, match_key
+from arena.games.errors import ArenaError
+from arena.games.variants import parse_spec
+from arena.ratings.designs import plan_round
+from arena.ratings.evidence import Evidence
+from arena.ratings.means import ScoreTally, places, score_tallies
+
+MOST_PROBLEMS: Final = 20
+
+
+@dataclass
+class Report:
+    tournament: int
+    variant: str
+    key_hash: str
+    digest: str
+    """Of the key's hash and all the matches: two exports with the same digest tell the same story."""
+    matches: Mapping[str, int]
+    """How many there are of each status."""
+    games: int = 0
+    actions: int = 0
+    problems: list[str] = field(default_factory=list)
+
+
+def verify(
+    export: Export, published_hash: str | None = None, advance: Callable[[float, float], None] = lambda *_: None
+) -> Report:
+    """Raise ArenaError if the export cannot be checked at all. What is false in it goes in the report."""
+    audit = _Audit(export, advance)
+    audit.report.problems += islice(audit.problems(published_hash), MOST_PROBLEMS)
+    return audit.report
+
+
+class _Audit:
+    def __init__(self, export: Export, advance: Callable[[float, float], None]) -> None:
+        self._export, self._advance = export, advance
+        self._tournament = tournament = export.tournament
+        if tournament.key is None:
+            raise ArenaError(
+                f"This export has no key: tournament {tournament.id} was {tournament.status} when it was made. "
+                "Export it again once it has ended."
+            )
+        self._key = bytes.fromhex(tournament.key)
+        self._variant = parse_spec(tournament.variant)
+        if tournament.rules_version != self._variant.rules_version:
+            raise ArenaError(
+                f"The tournament was played under rules version {tournament.rules_version}, and this arena has "
+                f"version {self._variant.rules_version}. Verify it with the release that ran it."
+            )
+        self._ids = {entrant.bot: index for index, entrant in enumerate(export.entrants)}
+        self._tallies: dict[int, ScoreTally] = defaultdict(ScoreTally)
+        self._played: Counter[int] = Counter()
+        self._faults: Counter[int] = Counter()
+        commitment = tournament.key_hash.lower()
+        digest = digest_of([commitment, *(match.digest.lower() for match in export.matches)])
+        statuses = dict(Counter(match.status for match in export.matches))
+        self.report = Report(tournament.id, self._variant.spec, commitment, digest, statuses)
+
+    def problems(self, published_hash: str | None) -> Iterator[str]:
+        """Each stage builds on those before it, so one slip is not reported again as all its consequences."""
+        for stage in (self._check_key(published_hash), self._check_plan(), self._check_matches()):
+            sound = True
+            for problem in stage:
+                sound = False
+                yield problem
+            if not sound:
+                return
+        yield from self._check_standings()
+
+    def _check_key(self, published_hash: str | None) -> Iterator[str]:
+        actual = key_hash(self._key)
+        if actual != self.report.key_hash:
+            yield f"the key hashes to {actual}, but the file's key hash is {self.report.key_hash}"
+        elif published_hash not in (None, actual):
+            yield f"the key hashes to {actual}, but the published key hash is {published_hash}"
+
+    def _check_plan(self) -> Iterator[str]:
+        tournament, matches = self._tournament, self._export.matches
+        if len(self._ids) < len(self._export.entrants):
+            yield "an entrant is listed twice"
+        listed = {match.number for match in matches}
+        yield from (f"match number {n} is missing" for n in range(tournament.matches_total) if n not in listed)
+        if len(listed) >= tournament.matches_total and (
+            [match.number for match in matches] != list(range(tournament.matches_total))
+        ):
+            yield f"the matches must be numbers 0 to {tournament.matches_total - 1}, each once and in order"
+        for match in matches:
+            if len(match.players) != self._variant.players or any(p.bot not in self._ids for p in match.players):
+                yield f"{_title(match)}: its players are not {self._variant.players} of the entrants"
+            cut_short = match.status == "cancelled" and tournament.status == "cancelled"
+            if match.status not in (*PLAYED, "failed") and not cut_short:
+                yield f"{_title(match)} is {match.status}, but the tournament is {tournament.status}"
+        never_started = tournament.status == "cancelled" and not self._ids
+        if tournament.kind == "round-robin" and not never_started:
+            yield from self._check_tables()
+        elif len({match.players[0].bot for match in matches if match.players}) > 1:
+            yield "these are called placement matches, but they do not all place the same bot"
+
+    def _check_tables(self) -> Iterator[str]:
+        tournament, seats = self._tournament, self._variant.players
+        field = [entrant.bot for entrant in self._export.entrants if not entrant.filler]
+        field += [tournament.filler] * (seats - len(field))
+        planned = len(plan_round(len(field), seats, 0))
+        tables: list[list[str]] = []
+        # Rounds may differ in length, and a false count of them must not keep us planning for ever.
+        for number in range(min(tournament.rounds, 2 * len(self._export.matches) // planned + 2)):
+            tables += [[field[index] for index in table] for table in plan_round(len(field), seats, number)]
+        if len(tables) != tournament.matches_total:
+            yield (
+                f"{tournament.rounds} round(s) among these entrants do not make {tournament.matches_total} matches: "
+                f"the first alone has {planned}"
+            )
+            return
+        for match in self._export.matches:
+            seated = [player.bot for player in match.players]
+            if match.number < len(tables) and seated != tables[match.number]:
+                yield f"{_title(match)} seats {', '.join(seated)}, but the plan has {', '.join(tables[match.number])}"
+
+    def _check_matches(self) -> Iterator[str]:
+        for done, match in enumerate(self._export.matches):
+            self._advance(done, len(self._export.matches))
+            yield from (f"{_title(match)}{problem}" for problem in self._check_match(match))
+
+    def _check_match(self, match: StatedMatch) -> Iterator[str]:
+        games = match.games.unpack()
+        due = self._tournament.deals * self._variant.players if match.status in PLAYED else 0
+        if len(games) != due:
+            yield f" has {len(games)} games, but a {match.status} match of this tournament has {due}"
+            return
+        remote = any(self._export.entrants[self._ids[player.bot]].kind == "remote" for player in match.players)
+        if games and remote != (match.fresh_attempt is not None):
+            yield ": a table has fresh deals if and only if a remote bot sits at it"
+            return
+        bots, seats = [player.bot for player in match.players], self._variant.players
+        deals = MatchDeals(match_key(self._key, match.number), seats, match.fresh_attempt)
+        scores: list[list[list[float]]] = [[] for _ in range(due // seats)]
+        digests = []
+        for index, data in enumerate(games):
+            deal, rotation = divmod(index, seats)
+            try:
+                game = checked_game(self._variant, deals, deal, rotation, bots, data)
+            except DiscrepancyError as discrepancy:
+                yield f", deal {deal}, rotation {rotation}: {discrepancy}"
+                continue
+            by_position = sorted(zip(deals.seating(deal, rotation), game.scores, strict=True))
+            scores[deal].append([score for _, score in by_position])
+            digests.append(game.digest.lower())
+            self.report.games += 1
+            self.report.actions += sum(len(hand.actions) for hand in game.hands)
+        if len(digests) < due:
+            return
+        if match.digest_with(digests) != match.digest.lower():
+            yield ": its status, faults, forfeits or games do not match its digest"
+        elif games:
+            yield from self._check_results(match, scores)
+        elif any(player.score is not None or player.rank is not None for player in match.players):
+            yield f" is {match.status}, but has results"
+
+    def _check_results(self, match: StatedMatch, scores: list[list[list[float]]]) -> Iterator[str]:
+        ids = [self._ids[player.bot] for player in match.players]
+        forfeited = [player.forfeited for player in match.players]
+        fresh = match.fresh_attempt is not None
+        evidence = Evidence.from_games(ids, scores, forfeited, fresh, self._variant.match_deals)
+        for player, score, rank in zip(match.players, evidence.means(), evidence.ranks(), strict=True):
+            yield from (f": {slip}" for slip in _misstated(player.bot, player, {"score": score, "rank": rank}))
+        if match.status == "finished":
+            for entrant, tally in score_tallies(evidence).items():
+                self._tallies[entrant] += tally
+                self._played[entrant] += 1
+            for entrant, player in zip(ids, match.players, strict=True):
+                self._faults[entrant] += player.faults
+
+    def _check_standings(self) -> Iterator[str]:
+        ranked = {index: entrant for index, entrant in enumerate(self._export.entrants) if not entrant.filler}
+        stated = self._export.standings
+        if sorted(row.bot for row in stated) != sorted(entrant.bot for entrant in ranked.values()):
+            yield "the standings do not list each entrant once"
+            return
+        intervals = {index: self._tallies[index].interval() for index in ranked if self._played[index]}
+        ranks = places({index: interval.score for index, interval in intervals.items()})
+        for row in stated:
+            index = self._ids[row.bot]
+            derived = Standing.of(
+                ranked[index],
+                rank=ranks.get(index, len(ranks) + 1),
+                matches=self._played[index],
+                faults=self._faults[index],
+                **(intervals[index]._asdict() if index in intervals else dict.fromkeys(("score", "low", "high"))),
+            )
+            yield from (f"standings: {slip}" for slip in _misstated(row.bot, row, derived.model_dump()))
+        derived_order = [ranks.get(self._ids[row.bot], len(ranks) + 1) for row in stated]
+        if derived_order != sorted(derived_order):
+            yield "the standings are not in order of rank"
+
+
+def _title(match: StatedMatch) -> str:
+    return f"match {match.id} (number {match.number})"
+
+
+def _misstated(bot: str, stated: Part, derived: Mapping[str, object]) -> Iterator[str]:
+    for name, value in derived.items():
+        if not agree(getattr(stated, name), value):
+            yield f'the "{name}" of {bot} is stated as {shown(getattr(stated, name))}, but should be {shown(value)}'

@@ -1,0 +1,217 @@
+"""`arena compare`: is my change better?"""
+
+import secrets
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Event
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from arena.cli.common import LARGEST, Seed, Spec
+from arena.cli.losses import SaveOption, check_writable, described, print_losses, save_games, turn_command
+from arena.cli.output import JsonFlag, interval_text, note, print_json, say
+from arena.games.errors import ArenaError
+
+if TYPE_CHECKING:
+    from arena.comparison.duel import Duel, FaultTally
+    from arena.comparison.stints import Contender
+    from arena.settings import Settings
+
+_LINE_SECONDS = 3.0
+_LOG_LINES = 12
+_INTERRUPTED = 130
+
+
+def compare(
+    spec: Spec,
+    new: Annotated[str, typer.Argument(metavar="NEW", help="A folder, a .py file, an archive or a house bot.")],
+    old: Annotated[str, typer.Argument(metavar="OLD", help="The bot to beat.")],
+    seed: Seed = None,
+    margin: Annotated[
+        float | None, typer.Option(help="`same` means within this game score. [default: the variant's]")
+    ] = None,
+    max_deals: Annotated[
+        int | None, typer.Option(min=1, max=LARGEST, help="Stop here, undecided. [default: 300 matches' worth]")
+    ] = None,
+    field: Annotated[
+        list[str] | None,
+        typer.Option(metavar="BOT", help="Fills the other seats; repeatable. [default: house:heuristic]"),
+    ] = None,
+    jobs: Annotated[int | None, typer.Option(min=1, max=256, help="Cores to use. [default: all]")] = None,
+    save: SaveOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Find out whether NEW is better than OLD. Both play the same deals until a sequential test can tell."""
+    from arena.cli.local import FILLER
+
+    check_writable(save)
+    seed = secrets.token_hex(4) if seed is None else seed
+    duel, sources = _set_up(spec, new, old, field or [FILLER], seed, margin, max_deals)
+    started = time.perf_counter()
+    with _interruption() as interrupted:
+        _play(duel, jobs, interrupted)
+        report = {"seed": seed, "seconds": time.perf_counter() - started, "interrupted": not duel.over}
+        report = _report(duel, sources, save) | report
+    _note_faults(duel, report["faults"])
+    if duel.both_always_fail:
+        raise ArenaError(f"Both bots were at fault on each of the first {duel.test.deals} deals. Mend them first.")
+    print_json(report) if as_json else _print(duel, report)
+    if report["interrupted"]:
+        raise typer.Exit(_INTERRUPTED)
+
+
+def _set_up(
+    spec: str, new: str, old: str, field: Sequence[str], seed: str, margin: float | None, most_deals: int | None
+) -> tuple["Duel", dict[str, str]]:
+    """Return the duel, and each bot's source by its name."""
+    from arena.comparison.duel import Duel, default_deal_limit
+    from arena.comparison.stints import Conditions
+    from arena.games.deals import new_key
+    from arena.games.variant_files import load_variant
+    from arena.ratings.sequential import default_margin
+    from arena.settings import load_settings
+
+    variant, settings = load_variant(spec).variant, load_settings()
+    others = variant.players - 1
+    if len(field) > others:
+        raise ArenaError(f"{variant.spec} has {others} other seat(s), and --field was given {len(field)} times.")
+    bots = {source: _contender(source, settings) for source in dict.fromkeys([new, old, *field])}
+    table = [bots[field[seat % len(field)]] for seat in range(others)]
+    conditions = Conditions(variant, new_key(seed), table, settings.limits, settings.time_control)
+    margin = default_margin(variant) if margin is None else margin
+    duel = Duel(conditions, bots[new], bots[old], margin, most_deals or default_deal_limit(variant))
+    return duel, {bot.name: source for source, bot in bots.items()}
+
+
+def _contender(source: str, settings: "Settings") -> "Contender":
+    """Two versions of a bot usually share a name, so they go by their paths."""
+    from arena.bots.house import house_bot
+    from arena.cli.local import is_house, prepare
+    from arena.comparison.stints import Contender
+    from arena.hosting.sandbox import NO_SANDBOX
+
+    if is_house(source):
+        house_bot(source)
+        return Contender(source.strip().lower(), None)
+    return Contender(source, prepare(source, NO_SANDBOX, settings).program)
+
+
+@contextmanager
+def _interruption() -> Iterator[Event]:
+    """Turn Ctrl-C into a flag, so that it can cut short neither the count of a deal nor the cleaning up."""
+    heard = Event()
+    handlers = {number: signal.signal(number, lambda *_: heard.set()) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield heard
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+
+def _play(duel: "Duel", jobs: int | None, interrupted: Event) -> None:
+    from arena.comparison.pool import Pool, usable_cores
+
+    with _status_line() as show, Pool(duel.stints(), jobs or usable_cores()) as pool:
+        while not duel.over and not interrupted.is_set():
+            for result in pool.poll():
+                duel.add(result)
+            show(f"{pool.games_played:,} games played" + (f"; {_estimate(duel)}" if duel.test.deals else ""))
+
+
+@contextmanager
+def _status_line() -> Iterator[Callable[[str], None]]:
+    """On a terminal one line changes; anywhere else a new one is added every few seconds."""
+    if sys.stderr.isatty():
+        from rich.console import Console
+
+        with Console(stderr=True, highlight=False).status("Starting the bots") as status:
+            yield status.update
+        return
+    note("Starting the bots")
+    shown_at = time.monotonic()
+
+    def show(text: str) -> None:
+        nonlocal shown_at
+        if time.monotonic() - shown_at >= _LINE_SECONDS:
+            shown_at = time.monotonic()
+            note(text)
+
+    yield show
+
+
+def _estimate(duel: "Duel") -> str:
+    difference, low, high = duel.interval
+    return f"{difference:+.3f} a game (95%: {interval_text(low, high)}) after {duel.test.deals:,} deals"
+
+
+def _report(duel: "Duel", sources: Mapping[str, str], save: Path | None) -> dict[str, Any]:
+    losses, faults = duel.losses(), list(duel.faults.values())
+    file = save_games(losses, [tally.game.record() for tally in faults], save)
+    new, old = (side.name for side in duel.sides)
+    estimate = duel.interval if duel.test.deals else (None, None, None)
+    return {
+        "verdict": duel.verdict,
+        **dict(zip(("difference", "low", "high"), estimate, strict=True)),
+        "deals": duel.test.deals,
+        "deals_that_differed": duel.deals_that_differed,
+        "margin": duel.test.margin,
+        "variant": duel.conditions.variant.spec,
+        "new": new,
+        "old": old,
+        "field": [bot.name for bot in duel.conditions.field],
+        "records": file and str(file),
+        "losses": described(losses, file, sources[new]),
+        "faults": [
+            _fault(tally, file, game, sources[tally.bot]) for game, tally in enumerate(faults, 2 * len(losses) + 1)
+        ],
+    }
+
+
+def _fault(tally: "FaultTally", file: Path | None, game: int, source: str) -> dict[str, Any]:
+    command = None
+    if tally.turn is not None:
+        decision = tally.game.decisions()[tally.turn]
+        command = turn_command(file, source, game, decision.hand, decision.action)
+    described = {key: getattr(tally, key) for key in ("bot", "role", "games", "causes")}
+    return {**described, "game": game, "command": command}
+
+
+def _note_faults(duel: "Duel", faults: Sequence[Mapping[str, Any]]) -> None:
+    for tally, fault in zip(duel.faults.values(), faults, strict=True):
+        cost = "A substitute finished them" if tally.role == "field" else "On those deals it gets the lowest score"
+        note(f"{tally.bot} ({tally.role}) was at fault in {tally.games:,} game(s). {cost}.")
+        for cause in tally.causes:
+            note(f"  It {cause}")
+        if lines := tally.log.rstrip().splitlines()[-_LOG_LINES:]:
+            note("\n    ".join(["  The last that it printed:", *lines]))
+        if fault["command"]:
+            note(f"  To put the first such turn to it again: {fault['command']}")
+
+
+def _print(duel: "Duel", report: Mapping[str, Any]) -> None:
+    new, old, margin = report["new"], report["old"], report["margin"]
+    if duel.twins:
+        say(f"same: {new} and {old} are the same program, and played {duel.test.deals} deals alike.")
+        return
+    if not duel.test.deals:
+        say("undecided: it was interrupted before any deal had been played in all its rotations.")
+        return
+    stopped = "it was interrupted" if report["interrupted"] else "raise --max-deals or --margin to get a verdict"
+    wording = {
+        "better": f"{new} is better than {old}",
+        "worse": f"{new} is worse than {old}",
+        "same": f"{new} and {old} are within {margin:g} a game of each other",
+        "undecided": f"{new} cannot yet be told from {old}; {stopped}",
+    }
+    say(f"{duel.verdict}: {wording[duel.verdict]}.")
+    say(f"The difference is {_estimate(duel)}.")
+    say(f"They played differently on {duel.deals_that_differed:,} of them. Seed {report['seed']}.")
+    for fault in report["faults"]:
+        say(f"This counts {fault['games']:,} game(s) in which {fault['bot']} was at fault.")
+    if report["losses"]:
+        print_losses(f"Where {new} lost most", report["losses"], report["records"])

@@ -1,0 +1,94 @@
+"""`arena replay turn`: puts a recorded turn to a local bot again."""
+
+import sys
+import traceback
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena.cli.output import JsonFlag, note, print_json, say
+from arena.games.errors import ArenaError
+
+
+def turn(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Records, as `arena compare` saves them.")],
+    bot: Annotated[str, typer.Argument(metavar="BOT", help="A Python bot's folder, file or archive, or a house bot.")],
+    action: Annotated[int, typer.Option(min=1, help="The action's number, from 1 at the start of the hand.")],
+    game: Annotated[int, typer.Option(min=1, help="Which game of the file.")] = 1,
+    hand: Annotated[int, typer.Option(min=1, help="Which hand of the game.")] = 1,
+    as_json: JsonFlag = False,
+) -> None:
+    """Put a recorded turn to a Python bot again, in this process, so that breakpoint() and debuggers work."""
+    from arena_sdk.debugging import replay_turn
+
+    with _script_of(bot) as script, redirect_stdout(sys.stderr if as_json else sys.stdout), _bot_errors(bot):
+        warnings.showwarning = lambda message, *_, **__: note(str(message))
+        asked, answer, recorded, earlier, changed = replay_turn(file, script, game=game, hand=hand, action=action)
+    if as_json:
+        question = {"seat": asked.seat, "seed": asked.seed, "legal": asked.legal}
+        print_json(
+            {**question, "answer": answer, "recorded": recorded, "earlier_turns": earlier, "earlier_changed": changed}
+        )
+        return
+    say(f"Seat {asked.seat} may choose: {', '.join(asked.legal)}")
+    say(f"{bot} chooses {answer}" + (", as in the record." if answer == recorded else f"; the record has {recorded}."))
+    if changed:
+        say(f"It would also have chosen otherwise in {changed} of its {earlier} earlier turns.")
+
+
+@contextmanager
+def _script_of(bot: str) -> Iterator[str | Path]:
+    """Yield the author's own file where there is one, since that is where the breakpoints are."""
+    from arena.cli.local import is_house, prepare
+    from arena.hosting.jobs import PACKAGES
+    from arena.hosting.sandbox import NO_SANDBOX
+    from arena.settings import load_settings
+
+    source = Path(bot)
+    if is_house(bot) or (source.suffix.lower() == ".py" and source.is_file()):
+        yield bot
+        return
+    built = prepare(bot, NO_SANDBOX, load_settings())
+    interpreter, *words = built.manifest.run
+    scripts = [word for word in words if not word.startswith("-")]
+    if not Path(interpreter).name.startswith("python") or len(scripts) != 1 or not scripts[0].endswith(".py"):
+        raise ArenaError(
+            f"{bot} is started by `{' '.join(built.manifest.run)}`, but only a Python script can be run in this "
+            "process. Give the path of the script, or read the game with `arena replay show`."
+        )
+    sys.path.insert(0, str(built.program.folder / PACKAGES))
+    own = source / scripts[0]
+    yield own if own.is_file() else built.program.folder / scripts[0]
+
+
+@contextmanager
+def _bot_errors(bot: str) -> Iterator[None]:
+    """Show an exception of the bot's from its own code on."""
+    from bdb import BdbQuit
+
+    import arena_sdk
+
+    try:
+        yield
+    except BdbQuit:
+        raise typer.Exit(1) from None
+    except Exception as error:
+        report = traceback.TracebackException.from_exception(error)
+        cli, sdk = Path(__file__).parent, Path(arena_sdk.__file__).parent
+        shown = [frame for frame in report.stack if not _lies_in(frame, cli, sdk)]
+        bot_ran = any(not _lies_in(frame, cli.parent) for frame in shown)
+        if isinstance(error, ArenaError) and (not bot_ran or _lies_in(report.stack[-1], sdk)):
+            raise
+        report.stack = traceback.StackSummary.from_list(shown)
+        note("".join(report.format()).rstrip())
+        raise ArenaError(f"{bot} raised {type(error).__name__}.") from None
+
+
+def _lies_in(frame: traceback.FrameSummary, *folders: Path) -> bool:
+    """The standard library's part in running a script counts as ours."""
+    path = Path(frame.filename)
+    return path.name in ("contextlib.py", "runpy.py", "<frozen runpy>") or any(map(path.is_relative_to, folders))

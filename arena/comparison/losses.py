@@ -1,0 +1,114 @@
+"""Finds the decision at which a bot and a rival with the same cards parted ways."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Final, NamedTuple
+
+from arena.games.actions import Action, action
+from arena.games.deals import MatchDeals
+from arena.games.game import Variant
+from arena.games.records import record_game
+from arena.protocol.v1 import league_pb2 as pb
+from arena.referee.games import Game
+from arena.referee.matches import Match
+
+LOSSES_LISTED: Final = 5
+
+
+class Decision(NamedTuple):
+    hand: int
+    """From 1."""
+    earlier: Sequence[str]
+    """All the actions of the hand before this one."""
+    legal: list[Action]
+    chose: str
+    seed: int
+
+    @property
+    def action(self) -> int:
+        return len(self.earlier) + 1
+
+
+@dataclass(frozen=True)
+class SeatedGame:
+    """A finished game, as one of its players had it."""
+
+    variant: Variant
+    deals: MatchDeals
+    deal: int
+    rotation: int
+    bots: Sequence[str]
+    """By position, as are the scores."""
+    scores: Sequence[float]
+    actions: Sequence[str]
+    position: int
+
+    @property
+    def seat(self) -> int:
+        return self.deals.seating(self.deal, self.rotation).index(self.position)
+
+    @property
+    def score(self) -> float:
+        return self.scores[self.position]
+
+    def _begin(self) -> Game:
+        return Game(Match(self.variant, [], self.deals, 0), self.deal, self.rotation, logged=False)
+
+    def decisions(self) -> list[Decision]:
+        """Return the turns that the referee put to this player."""
+        game = self._begin()
+        state, chair = game.state, game.chairs[self.seat]
+        decisions = []
+        by_hand: dict[int, list[str]] = defaultdict(list)
+        for text in self.actions:
+            earlier = by_hand[state.hand]
+            if state.to_move == chair.seat and len(legal := state.legal()) > 1:
+                decisions.append(Decision(state.hand + 1, earlier.copy(), legal, text, chair.turn_seed))
+                chair.turns += 1
+            earlier.append(text)
+            state.apply(action(text))
+        return decisions
+
+    def record(self) -> str:
+        """Return the game as one line of JSON, with what is needed to put the player's turns again."""
+        names = [self.bots[position] for position in self.deals.seating(self.deal, self.rotation)]
+        record = record_game(self.variant, self.deals.deal(self.deal, self.rotation), self.actions, names)
+        record.extra["turns"] = {
+            "seat": self.seat,
+            "game": self._begin().chairs[self.seat].game_id,
+            "seeds": [decision.seed for decision in self.decisions()],
+        }
+        return json.dumps(record.to_json())
+
+
+def explain_loss(pairs: Iterable[tuple[SeatedGame, SeatedGame]]) -> pb.Loss | None:
+    """Take the bot's games on one deal, each beside a rival's in that seat. Explain the worst that a choice can."""
+    for own, rival in sorted(pairs, key=lambda pair: pair[0].score - pair[1].score):
+        if own.score < rival.score and (parting := _first_difference(own.decisions(), rival.decisions())):
+            mine, theirs = parting
+            return pb.Loss(
+                seat=own.seat,
+                hand=mine.hand,
+                action=mine.action,
+                chose=mine.chose,
+                rival=rival.bots[rival.position],
+                rival_chose=theirs.chose,
+                same_position=mine.earlier == theirs.earlier,
+                score=own.score,
+                rival_score=rival.score,
+                record=own.record(),
+                rival_record=rival.record(),
+            )
+    return None
+
+
+def _first_difference(own: Sequence[Decision], rival: Sequence[Decision]) -> tuple[Decision, Decision] | None:
+    """Other seats may have played differently too, so a difference counts only if both choices were open to both."""
+    for hand in sorted({decision.hand for decision in own}):
+        both = ([decision for decision in decisions if decision.hand == hand] for decisions in (own, rival))
+        for mine, theirs in zip(*both, strict=False):
+            if mine.chose != theirs.chose and theirs.chose in mine.legal and mine.chose in theirs.legal:
+                return mine, theirs
+    return None
