@@ -18,6 +18,7 @@ from arena.server.listening import DEFAULT_GRPC_PORT, DEFAULT_PORT, Listening
 if TYPE_CHECKING:
     from arena.protocol.v1 import league_pb2 as pb
     from arena.server.supervisor import Supervisor
+    from arena.settings import Settings
     from arena_sdk import Client
 
 _READY_SECONDS = 90
@@ -28,30 +29,47 @@ Workers = Annotated[int | None, typer.Option(min=0, max=256, help="Workers to st
 @contextmanager
 def running_arena(listening: Listening, workers: int | None) -> Iterator[tuple["Supervisor", "Client"]]:
     """Yield an arena that is ready, and its admin's client. Ctrl-C and SIGTERM stop it in good order."""
-    from arena.hosting.sandbox import detect_sandbox
-    from arena.protocol.home import ADMIN_TOKEN_FILE
+    from arena.daemons import stop_signals
+
+    signals = stop_signals()
+    for number in signals:
+        signal.signal(number, signal.default_int_handler)
+
     from arena.server.supervisor import Supervisor
     from arena.settings import load_settings
-    from arena_sdk.client import Client
-    from arena_workers.broker import check_broker
 
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.default_int_handler)
     settings = load_settings()
-    check_broker(settings)
     count = min(os.cpu_count() or 1, 8) if workers is None else workers
     with Supervisor(settings, listening, count, alert=note) as supervisor:
-        sandbox = detect_sandbox()
-        if not sandbox.works:
-            note(f"No sandbox: {sandbox.problem} Only admins' bots and remote bots can play; see `arena doctor`.")
-        token = (settings.home / ADMIN_TOKEN_FILE).read_text()
-        with Client(f"grpc://{supervisor.server['local']}", token) as admin:
-            deadline = time.monotonic() + _READY_SECONDS
-            while not admin.server().ready:
-                if time.monotonic() > deadline:
-                    raise ArenaError(f"The workers did not come up; see {supervisor.journal.path}.")
-                time.sleep(0.1)
-            yield supervisor, admin
+        try:
+            with _admin_when_ready(supervisor, settings) as admin:
+                yield supervisor, admin
+        finally:
+            for number in signals:  # A second Ctrl-C must not cut the stopping short.
+                signal.signal(number, lambda *_: None)
+
+
+@contextmanager
+def _admin_when_ready(supervisor: "Supervisor", settings: "Settings") -> Iterator["Client"]:
+    from arena.protocol.home import ADMIN_TOKEN_FILE
+    from arena_sdk.client import Client
+    from arena_sdk.endpoint import UnreachableError
+    from arena_workers.broker import check_broker
+
+    check_broker(settings)
+    supervisor.await_server()
+    with Client(f"grpc://{supervisor.server['local']}", (settings.home / ADMIN_TOKEN_FILE).read_text()) as admin:
+        deadline = time.monotonic() + _READY_SECONDS
+        while True:
+            with suppress(UnreachableError):
+                if (server := admin.server()).ready:
+                    break
+            if time.monotonic() > deadline:
+                raise ArenaError(f"The workers did not come up; see {supervisor.journal.path}.")
+            time.sleep(0.1)
+        if server.workers and not server.sandbox:
+            note("No sandbox, so only admins' bots and remote bots can play. `arena doctor` says how to mend that.")
+        yield admin
 
 
 def serve_on(supervisor: "Supervisor") -> None:

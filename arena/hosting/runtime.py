@@ -80,12 +80,12 @@ def _with_parents(target: str, how: list[str]) -> list[str]:
 
 
 def _private_folders() -> list[Path]:
-    home = [Path(os.environ["ARENA_HOME"]).expanduser()] if os.environ.get("ARENA_HOME") else []
+    named = [Path(os.environ[name]).expanduser() for name in ("ARENA_HOME", "TMPDIR") if os.environ.get(name)]
     packages = site.getsitepackages([sys.base_prefix, sys.prefix])
     others = [os.path.expanduser("~"), tempfile.gettempdir(), "/usr/src", "/usr/local/src", "/usr/local/etc"]
     environment = [sys.prefix] if sys.prefix != sys.base_prefix else []
     # The folder above the package is the checkout, or site-packages.
-    return [*home, _PACKAGE.parent, *(Path(path) for path in (*packages, *others, *environment))]
+    return [*named, _PACKAGE.parent, *(Path(path) for path in (*packages, *others, *environment))]
 
 
 @cache

@@ -1,14 +1,20 @@
 """Runs one step of a build to its end, against the clock."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from contextvars import ContextVar
 
+from arena.hosting.errors import HostError
 from arena.hosting.jobs import Enclosure
 from arena.hosting.logs import Log
 from arena.hosting.supervisor import Ending, Supervisor
 
 _TICK_SECONDS = 0.1
 _BACKSTOP_FACTOR, _BACKSTOP_SECONDS = 5, 60
+
+called_off: ContextVar[Callable[[], bool]] = ContextVar("called_off", default=lambda: False)
+"""Set by a caller that may stop wanting the build. The step then ends with HostError."""
 
 
 def run_step(enclosure: Enclosure, log: Log, charge_sleep: bool = True) -> Ending:
@@ -29,6 +35,8 @@ def _timed(step: Supervisor, allowed: float, charge_sleep: bool) -> Ending:
     while True:
         with suppress(TimeoutError):
             return step.ended.result(_TICK_SECONDS)
+        if called_off.get()():
+            raise HostError("the build was called off")
         usage = step.usage()
         if charge_sleep and not usage.runnable:
             asleep += _TICK_SECONDS

@@ -18,6 +18,7 @@ from arena.league.results import deals_of
 from arena.ratings.evidence import Evidence
 from arena.referee import matches as refereed
 from arena.settings import Settings
+from arena.store import counters
 from arena.store.columns import now
 from arena.store.models import Entrant, Kind, Match, MatchGames, MatchSeat, Status, Tournament, Version
 from arena.store.packed import Outcome, pack_actions, pack_outcome
@@ -124,8 +125,15 @@ def finish_batch(session: Session, batch: Batch, played: Mapping[int, PackedMatc
     tournament.matches_done += len(matches)
     tournament.served_at = now()
     _note_conduct(session, tournament, {match.id: played[match.id] for match in matches}, entrants, logs)
+    _count(session, [conduct for match in matches for conduct in played[match.id].conduct])
     book_results(session, tournament)
     return len(matches)
+
+
+def _count(session: Session, conducts: Sequence[refereed.Conduct]) -> None:
+    counters.add(session, counters.Counter.DECISIONS, sum(conduct.decisions for conduct in conducts))
+    counters.add(session, counters.Counter.FAULTS, sum(len(conduct.faults) for conduct in conducts))
+    counters.add(session, counters.Counter.FORFEITS, sum(conduct.forfeited for conduct in conducts))
 
 
 def _store(session: Session, match: Match, played: PackedMatch, entrants: Mapping[int, Entrant]) -> None:

@@ -25,10 +25,10 @@ _DESCRIPTIONS = {
 }
 
 
-def open_arena(settings: Settings, *, as_worker: bool = False) -> Database:
+def open_arena(settings: Settings) -> Database:
     """Return the database, ready for use."""
     database = Database(settings.database)
-    migrate(database, only_if_empty=as_worker)
+    migrate(database)
     with database.write() as session:
         known = set(session.scalars(select(Ladder.spec)))
         session.add_all(Ladder(spec=spec) for spec in DEFAULT_SPECS if spec not in known)

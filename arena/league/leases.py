@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from datetime import timedelta
-from threading import Event
 from typing import Generic, TypeVar
 
 from sqlalchemy import ColumnElement, and_, or_, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, object_session
 
 from arena.settings import Settings
+from arena.store import counters
 from arena.store.columns import now
 from arena.store.models import UNDONE, Leased, Status
 
@@ -24,12 +24,18 @@ def claimable(model: type[Leased]) -> ColumnElement[bool]:
 def worth_trying(work: Leased, settings: Settings) -> bool:
     """Count a lease that ran out as a failure, and give up work that has failed too often."""
     if work.status == Status.RUNNING:
-        work.status, work.cause = Status.PENDING, "its worker died or lost the database"
-        work.failures += 1
+        work.status = Status.PENDING
+        _count_failure(work, "its worker died or lost the database")
     if work.failures < settings.attempts:
         return True
     work.status, work.cause = (Status.FAILED, f"The host failed {work.failures} times. The last time, {work.cause}")
     return False
+
+
+def _count_failure(work: Leased, cause: str) -> None:
+    work.failures, work.cause = work.failures + 1, cause[:500]
+    if session := object_session(work):
+        counters.add(session, counters.Counter.HOST_FAILURES, 1)
 
 
 class Lease(Generic[Work]):
@@ -37,8 +43,8 @@ class Lease(Generic[Work]):
         self._model = model = type(work[0])
         self._length = timedelta(seconds=settings.lease_seconds)
         self._attempts: dict[int, int] = {}
-        self.lost = Event()
-        """Set once nothing is held any more, so that the worker can stop."""
+        self.lost = False
+        """Set once nothing is held any more, or to give the work up. The worker then stops, and stores nothing."""
         self.on_renewal: Callable[[Work], None] = lambda work: None
         for item in work:
             claim = (
@@ -51,6 +57,9 @@ class Lease(Generic[Work]):
 
     def held(self, session: Session) -> list[Work]:
         """Return the work that is still this attempt's. It stays so until the write transaction ends."""
+        return [] if self.lost else self._running(session)
+
+    def _running(self, session: Session) -> list[Work]:
         model = self._model
         running = select(model).where(model.id.in_(self._attempts), model.status == Status.RUNNING)
         return [item for item in session.scalars(running.order_by(model.id)) if item.attempt == self._attempts[item.id]]
@@ -61,13 +70,12 @@ class Lease(Generic[Work]):
             item.lease_until = now() + self._length
             self.on_renewal(item)
         if not held:
-            self.lost.set()
+            self.lost = True
 
     def release(self, session: Session, failure: str | None = None) -> None:
         """Hand the work back: at once after a shutdown, or with a growing pause after a failure."""
-        for item in self.held(session):
+        for item in self._running(session):
             item.status, item.lease_until = Status.PENDING, None
             if failure:
-                item.failures += 1
-                item.cause = failure[:500]
+                _count_failure(item, failure)
                 item.lease_until = now() + timedelta(seconds=min(2 ** (item.failures - 1), _LONGEST_PAUSE_SECONDS))

@@ -3,14 +3,17 @@
 import asyncio
 import logging
 import threading
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import grpc
-from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.exc import OperationalError, SQLAlchemyError
 from sqlalchemy.orm import Session
 
+from arena.daemons import Outage
 from arena.hosting.sandbox import Sandbox
+from arena.hosting.steps import called_off
 from arena.league import crew, schedules, tournaments
 from arena.league.batches import claim_batch
 from arena.league.corrections import rebuild_ratings
@@ -21,8 +24,9 @@ from arena.league.validations import claim_validation
 from arena.league.work import play_batch, run_validation
 from arena.settings import Settings
 from arena.store.columns import now
-from arena.store.database import Database
+from arena.store.database import Database, ReplacedError, first_line
 from arena.store.models import Ladder, Worker
+from arena.store.schema import schema_of
 
 log = logging.getLogger(__name__)
 
@@ -33,55 +37,93 @@ _WATCH_SECONDS = 0.1
 class Shift:
     def __init__(self, worker_id: str, database: Database, sandbox: Sandbox, settings: Settings) -> None:
         self._id, self._database, self._sandbox, self._settings = worker_id, database, sandbox, settings
-        self._lease: Lease[Any] | None = None
+        self._holding: tuple[Database, Lease[Any]] | None = None
         self._job = ""
-        self.ending = threading.Event()
-        """Set it to hand back the work in hand and take no more."""
+        self._jobs_done = 0
+        self._ending = False
+        self._ended = threading.Event()
+        self._at_work = threading.Lock()
+        self._outage = Outage("lost the database")
         self._pulse = threading.Thread(target=self._beat, name="heartbeat", daemon=True)
 
     def begin(self) -> None:
-        with self._database.write() as session:
-            self._check_in(session)
+        self._report()
         self._pulse.start()
 
+    def interrupt(self) -> None:
+        """Take no more work, and store nothing of the work in hand: the same signal may have reached its bots."""
+        self._ending = True
+        if holding := self._holding:
+            holding[1].lost = True
+
     def end(self) -> None:
-        self.ending.set()
+        """Wait until the work in hand has been handed back."""
+        self.interrupt()
+        with self._at_work:
+            self._ended.set()
         if self._pulse.is_alive():
             self._pulse.join()
-        with self._database.write() as session:
+        with self._riding_out_outages(), self._database.write() as session:
             crew.check_out(session, self._id)
+
+    @contextmanager
+    def _riding_out_outages(self) -> Iterator[None]:
+        """Whatever was cut short is done again: its lease runs out, or it is still due."""
+        try:
+            yield
+        except ReplacedError:
+            log.info("dropped a job: the database has been restored or upgraded")
+            if holding := self._holding:
+                holding[1].lost = True
+        except SQLAlchemyError as error:
+            self._outage.goes_on(first_line(error))
+        else:
+            self._outage.is_over()
 
     def _check_in(self, session: Session) -> Worker:
         worker = crew.check_in(session, self._id, self._sandbox.works, self._settings.lease_seconds)
-        worker.job = self._job
+        worker.job, worker.jobs_done = self._job, self._jobs_done
         return worker
 
+    def _report(self) -> None:
+        database, lease = self._holding or (self._database, None)
+        with self._riding_out_outages(), database.write() as session:
+            self._check_in(session)
+            if lease:
+                lease.renew(session)
+
     def _beat(self) -> None:
-        while not self.ending.wait(min(self._settings.lease_seconds / 5, _LONGEST_BEAT_SECONDS)):
-            try:
-                with self._database.write() as session:
-                    self._check_in(session)
-                    if lease := self._lease:
-                        lease.renew(session)
-            except SQLAlchemyError as error:
-                log.warning("missed a heartbeat", extra={"cause": str(error).splitlines()[0]})
+        while not self._ended.wait(min(self._settings.lease_seconds / 5, _LONGEST_BEAT_SECONDS)):
+            self._report()
 
     def take(self, job: Job) -> None:
-        """Do the job or, if it is no longer to be had, the most urgent one that is. Safe to repeat."""
-        with self._database.read() as session:
-            due = due_jobs(session)
-        worked = False
-        try:
-            for candidate in sorted(due, key=lambda other: other != job):
-                if self.ending.is_set() or (worked := self._attempt(candidate)):
-                    break
-        finally:
-            self._job, self._lease = "", None
-            with self._database.write() as session:
-                self._check_in(session).jobs_done += worked
+        """Do the job or, if it is no longer to be had, the most urgent one that is. Safe to repeat.
 
-    def _attempt(self, job: Job) -> bool:
-        database, sandbox, settings = self._database, self._sandbox, self._settings
+        Raises ArenaError if this worker is too old for the database.
+        """
+        with self._at_work:
+            if self._ending:
+                return
+            with self._riding_out_outages():
+                database = self._database.pinned()
+                with database.read() as session:
+                    schema_of(session)
+                    due = sorted(due_jobs(session), key=lambda other: other != job)
+                self._jobs_done += any(self._attempt(database, candidate) for candidate in due)
+            self._job, self._holding = "", None
+            self._report()
+
+    def _attempt(self, database: Database, job: Job) -> bool:
+        try:
+            return not self._ending and self._do(database, job)
+        except OperationalError:
+            raise
+        except Exception:  # A job that always fails must not stand before all the others.
+            log.exception("a job failed, and will be tried again", extra={"job": str(job)})
+            return False
+
+    def _do(self, database: Database, job: Job) -> bool:
+        sandbox, settings = self._sandbox, self._settings
         with database.write() as session:
             if job.task is Task.FIRE:
                 return schedules.fire(session, job.id, now())
@@ -95,31 +137,42 @@ class Shift:
             self._job = str(job)
             self._check_in(session)
         if batch:
-            self._hold(batch.lease, play_batch(database, batch, sandbox, settings))
+            self._hold(database, batch.lease, play_batch(database, batch, sandbox, settings))
         elif check:
-            self._hold(check.lease, run_validation(database, check, sandbox, settings))
+            self._hold(database, check.lease, run_validation(database, check, sandbox, settings))
         elif ladder:
             (refresh if ladder.voids == ladder.voids_applied else rebuild_ratings)(database, ladder.id)
         return True
 
-    def _hold(self, lease: Lease[Any], work: Coroutine[Any, Any, None]) -> None:
+    def _hold(self, database: Database, lease: Lease[Any], work: Coroutine[Any, Any, None]) -> None:
         """Bots' faults are results, so whatever is raised here is the host's, and the work is tried again."""
-        self._lease, failure = lease, None
+        self._holding, failure = (database, lease), None
+        lease.lost |= self._ending
         try:
-            asyncio.run(self._until_stopped(lease, work))
+            asyncio.run(_until_lost(lease, work))
         except Exception as error:
-            log.exception("a job failed, and will be tried again", extra={"job": self._job})
-            # Anyone may read the cause, and an error's text may hold paths or queries.
-            relay = isinstance(error, grpc.RpcError)
-            failure = "the server's relay did not answer" if relay else f"its worker met {type(error).__name__}"
-        with self._database.write() as session:
+            if not (lease.lost or isinstance(error, ReplacedError)):
+                failure = _public_cause(error)
+                log.exception("a job failed, and will be tried again", extra={"job": self._job, "cause": failure})
+        with database.write() as session:
             lease.release(session, failure)
 
-    async def _until_stopped(self, lease: Lease[Any], work: Coroutine[Any, Any, None]) -> None:
-        task = asyncio.create_task(work)
-        while not (task.done() or lease.lost.is_set() or self.ending.is_set()):
-            await asyncio.wait([task], timeout=_WATCH_SECONDS)
-        task.cancel()
-        await asyncio.wait([task])
-        if not task.cancelled():
-            task.result()
+
+async def _until_lost(lease: Lease[Any], work: Coroutine[Any, Any, None]) -> None:
+    called_off.set(lambda: lease.lost)  # A build keeps the loop from running, so it has to look for itself.
+    task = asyncio.create_task(work)
+    while not (task.done() or lease.lost):
+        await asyncio.wait([task], timeout=_WATCH_SECONDS)
+    task.cancel()
+    await asyncio.wait([task])
+    if not task.cancelled():
+        task.result()
+
+
+def _public_cause(error: Exception) -> str:
+    """Anyone may read the cause, and an error's text may hold paths or queries."""
+    if isinstance(error, grpc.RpcError):
+        return "the server's relay did not answer"
+    if isinstance(error, OperationalError):
+        return "its worker lost the database"
+    return f"its worker met {type(error).__name__}"

@@ -2,11 +2,13 @@
 
 import json
 import logging
+import os
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
@@ -16,7 +18,8 @@ from arena.daemons import SUPERVISED
 
 _LOG_BYTES, _OLD_LOGS = 10 * 1024 * 1024, 2
 _LONGEST_LINE = 64 * 1024
-_STEADY_SECONDS = 3.0
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}  # There is a worker for each core already.
+_STEADY_SECONDS = 10.0
 _LONGEST_PAUSE_SECONDS = 10.0
 
 
@@ -38,7 +41,8 @@ class Journal:
             entry["event"] = line
         self._file.handle(logging.makeLogRecord({"msg": json.dumps(entry)}))
         if entry["level"] != "info":
-            self._alert(f"{process}: {entry['event']} {entry.get('cause', '')}".strip())
+            with suppress(OSError):  # The terminal may have gone, and the children's pipes must still be read.
+                self._alert(": ".join(filter(None, (process, entry["event"], entry.get("cause")))))
         return entry
 
     def close(self) -> None:
@@ -46,9 +50,9 @@ class Journal:
 
 
 class Child:
-    def __init__(self, name: str, module: str, arguments: Sequence[str], journal: Journal) -> None:
+    def __init__(self, name: str, module: str, arguments: Sequence[str], journal: Journal, lock: int) -> None:
         self.name, self.arguments = name, arguments
-        self._module, self._journal = module, journal
+        self._module, self._journal, self._lock = module, journal, lock
         self._pause = 0.0
         self._restart_at: float | None = None
         self.last_words = ""
@@ -62,6 +66,8 @@ class Child:
             stdout=subprocess.PIPE if self.name == "server" else subprocess.DEVNULL,
             stderr=subprocess.PIPE,
             start_new_session=True,
+            pass_fds=[self._lock],
+            env=_ONE_THREAD | os.environ,
         )
         self._started_at, self._restart_at = time.monotonic(), None
         self._reader = threading.Thread(target=self._read, args=[self.process.stderr], daemon=True)
@@ -78,13 +84,17 @@ class Child:
         if self.process.poll() is None:
             return
         if self._restart_at is None:
-            young = time.monotonic() - self._started_at < _STEADY_SECONDS and self.process.returncode >= 0
+            young = time.monotonic() - self._started_at < _STEADY_SECONDS and self.process.returncode > 0
             self._pause = min(self._pause * 2 + 0.5, _LONGEST_PAUSE_SECONDS) if young else 0.0
             self._restart_at = time.monotonic() + self._pause
             self.finish(0)
             self._journal.write(self.name, f"ended with status {self.process.returncode}; restarting it", "warning")
         if time.monotonic() >= self._restart_at:
-            self.start()
+            try:
+                self.start()
+            except OSError as error:
+                self._restart_at = time.monotonic() + _LONGEST_PAUSE_SECONDS
+                self._journal.write(self.name, f"cannot be restarted yet: {error.strerror}", "error")
 
     def finish(self, seconds: float) -> None:
         """Wait for it to end, kill it if it has not, and read the last of its log."""

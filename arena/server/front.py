@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-import signal
+import logging
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
@@ -18,7 +18,7 @@ from arena.api.calls import Arena
 from arena.api.league import LEAGUE, league_handler
 from arena.api.lobby import Lobby
 from arena.api.relay import Relay
-from arena.daemons import run_daemon
+from arena.daemons import Daemon
 from arena.games.errors import ArenaError
 from arena.league.founding import RELAY_SECRET, RELAY_URL, fact, open_arena, renew_admin_token
 from arena.league.reports.server import Frontage
@@ -28,18 +28,20 @@ from arena.protocol.relay.v1.relay_pb2_grpc import add_RelayServicer_to_server
 from arena.referee.streams import REFEREE_SERVICE, referee_handler
 from arena.server.listening import Listening, bind
 from arena.settings import load_settings
-from arena.store.database import Database
+from arena.store.database import Database, ReplacedError
 from arena.store.models import Fact
 from arena.web.app import create_app
 
+log = logging.getLogger("arena.server")
+
 _THREADS = 32
-_HEALTH_SECONDS = 5.0
+_HEALTH_SECONDS = 0.5
 _SERVICES = (LEAGUE.full_name, REFEREE_SERVICE)
 
 
 class _Site(uvicorn.Server):
     def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
-        return nullcontext()  # `serve` below stops both servers.
+        return nullcontext()  # They are the Daemon's.
 
 
 def _open_ports(server: grpc.aio.Server, listening: Listening) -> tuple[int, str]:
@@ -59,10 +61,15 @@ def _open_ports(server: grpc.aio.Server, listening: Listening) -> tuple[int, str
 
 
 async def _report_health(database: Database, servicer: health.aio.HealthServicer) -> None:
+    """Return when the data has been replaced, so that the server starts afresh."""
     while True:
         try:
             await asyncio.to_thread(database.check)
             status = health_pb2.HealthCheckResponse.SERVING
+        except ReplacedError:
+            # The admin's token, the relay's secret and the remote bots' ids all came from the old data.
+            log.info("starting afresh: the database has been restored or upgraded")
+            return
         except (ArenaError, SQLAlchemyError):
             status = health_pb2.HealthCheckResponse.NOT_SERVING
         for service in ("", *_SERVICES):
@@ -71,10 +78,10 @@ async def _report_health(database: Database, servicer: health.aio.HealthServicer
 
 
 async def serve(listening: Listening, workers: int) -> None:
-    loop, stopping = asyncio.get_running_loop(), asyncio.Event()
-    loop.set_default_executor(ThreadPoolExecutor(_THREADS))
+    """It holds nothing that the database does not, so it is simply ended, and its clients dial again."""
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
     settings = load_settings()
-    database = open_arena(settings)
+    database = open_arena(settings).pinned()
     renew_admin_token(database, settings)
 
     server, site_socket = grpc.aio.server(options=SERVER_OPTIONS), bind(listening.host, listening.port, "--port")
@@ -94,26 +101,24 @@ async def serve(listening: Listening, workers: int) -> None:
             create_app(database, settings, arena.frontage),
             log_config=None,
             access_log=False,
-            timeout_graceful_shutdown=1,
             ssl_certfile=listening.certificate or None,
             ssl_keyfile=listening.key or None,
         )
     )
 
-    for number in (signal.SIGINT, signal.SIGTERM):
-        loop.add_signal_handler(number, stopping.set)
-    async with asyncio.TaskGroup() as tasks:
-        chores = [tasks.create_task(lobby.call_the_roll()), tasks.create_task(_report_health(database, healthy))]
-        tasks.create_task(site.serve([site_socket]))
-        await server.start()
-        ports = {"port": port, "grpc_port": grpc_port, "local_port": int(local.rpartition(":")[2])}
-        print(json.dumps({"web": web, "grpc": public, "local": local, "ports": ports}), flush=True)
-        await stopping.wait()
-        site.should_exit = True
-        for chore in chores:
-            chore.cancel()
-        await server.stop(None)
+    await server.start()
+    chores = [site.serve([site_socket]), lobby.call_the_roll(), _report_health(database, healthy)]
+    tasks = [asyncio.create_task(chore) for chore in chores]
+    ports = {"port": port, "grpc_port": grpc_port, "local_port": int(local.rpartition(":")[2])}
+    print(json.dumps({"web": web, "grpc": public, "local": local, "ports": ports}), flush=True)
+    ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    ended.pop().result()
+
+
+def main(_daemon: Daemon) -> None:
+    # The loop is left open: closing it would wait for any call that is stuck on the database.
+    asyncio.new_event_loop().run_until_complete(serve(Listening(**json.loads(sys.argv[1])), int(sys.argv[2])))
 
 
 if __name__ == "__main__":
-    run_daemon("server", lambda: asyncio.run(serve(Listening(**json.loads(sys.argv[1])), int(sys.argv[2]))))
+    Daemon("server").run(main)

@@ -9,7 +9,8 @@ from typing import IO
 
 from arena.games.errors import ArenaError
 
-_LOCK_FILE = "up.lock"
+_LOCK_FILE, _CHILDREN_FILE = "up.lock", "children.lock"
+_ORPHAN_SECONDS = 20.0
 
 
 def _take(file: IO[str]) -> bool:
@@ -20,19 +21,32 @@ def _take(file: IO[str]) -> bool:
     return True
 
 
-@contextmanager
-def hold_home(home: Path) -> Iterator[None]:
+def _wait_for(file: IO[str], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not _take(file):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.05)
+    return True
+
+
+def _open(home: Path, name: str) -> IO[str]:
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        file = (home / _LOCK_FILE).open("w")
+        return (home / name).open("w")
     except OSError as error:
         raise ArenaError(f"Cannot use {home}: {error.strerror}. Set ARENA_HOME to a folder of your own.") from None
-    with file:
-        if not _take(file):
-            time.sleep(0.2)  # `home_is_held` has the lock for an instant.
-            if not _take(file):
-                raise ArenaError(f"An arena is already running in {home}. Stop it, or set another ARENA_HOME.")
-        yield
+
+
+@contextmanager
+def hold_home(home: Path) -> Iterator[int]:
+    """Yield a second lock for the children to inherit. After kill -9, they keep their ports a moment longer."""
+    with _open(home, _LOCK_FILE) as own, _open(home, _CHILDREN_FILE) as shared:
+        if not _wait_for(own, 0.3):  # `home_is_held` has the lock for an instant.
+            raise ArenaError(f"An arena is already running in {home}. Stop it, or set another ARENA_HOME.")
+        if not _wait_for(shared, _ORPHAN_SECONDS):
+            raise ArenaError(f"Processes of an earlier arena are stuck. End those that have {shared.name} open.")
+        yield shared.fileno()
 
 
 def home_is_held(home: Path) -> bool:

@@ -1,18 +1,47 @@
 """Connections and transactions."""
 
+import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from sqlalchemy import URL, Engine, create_engine, event, make_url, text
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 from sqlalchemy.orm import Session
 
 from arena.games.errors import ArenaError
 
+GENERATION = "generation"
+"""The fact that every restore changes."""
+
 _WRITE_LOCK = 0x41524E41
 _WAIT_SECONDS = 60
+_IDENTITY = text(f"SELECT version_num, (SELECT value FROM facts WHERE name = '{GENERATION}') FROM alembic_version")
+# A writer that freezes or loses its network must not hold the lock for ever.
+_POSTGRES_LOCK = text(
+    f"SELECT pg_advisory_xact_lock({_WRITE_LOCK}), set_config('idle_in_transaction_session_timeout', :patience, true)"
+)
+# Without these, a connection to a machine that has vanished hangs for a quarter of an hour.
+_POSTGRES_TIMEOUTS = {
+    "connect_timeout": 10,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "tcp_user_timeout": 30_000,
+}
+
+
+class UnavailableError(ArenaError):
+    """The database is away, or not ready. Waiting may mend it."""
+
+
+class ReplacedError(OperationalError):
+    """To whoever began with the old data, a restore or an upgrade is an outage."""
+
+    def __init__(self) -> None:
+        super().__init__(None, None, RuntimeError("the database has been restored or upgraded"))
 
 
 class Database:
@@ -26,6 +55,22 @@ class Database:
         self.url = _parse(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.engine = _sqlite_engine(self.url) if self.is_sqlite else _postgres_engine(self.url)
+        self._identity: tuple[Any, ...] | None = None
+
+    @property
+    def file(self) -> Path | None:
+        return Path(self.url.database or "") if self.is_sqlite else None
+
+    def __str__(self) -> str:
+        """Its place, without the password."""
+        return str(self.file or self.url.set(drivername="postgresql", query={}))
+
+    def pinned(self) -> Self:
+        """Return a view of today's data. After a restore its ids mean other things, so it raises ReplacedError."""
+        view = copy(self)
+        with self.read() as session:
+            view._identity = tuple(session.execute(_IDENTITY).one())
+        return view
 
     @contextmanager
     def read(self) -> Iterator[Session]:
@@ -34,32 +79,65 @@ class Database:
                 session.execute(text("BEGIN"))
             else:
                 session.connection(execution_options={"isolation_level": "REPEATABLE READ"})
+            self._check_identity(session)
             yield session
 
     @contextmanager
-    def write(self) -> Iterator[Session]:
+    def write(self, *, lengthy: bool = False) -> Iterator[Session]:
+        """PostgreSQL ends a write that stands idle for a minute, unless it is `lengthy`."""
         with Session(self.engine, expire_on_commit=False) as session, session.begin():
-            # In WAL mode, a read that turns into a write fails at once, whatever the busy timeout.
-            lock = "BEGIN IMMEDIATE" if self.is_sqlite else f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
-            session.execute(text(lock))
+            if self.is_sqlite:
+                # In WAL mode, a read that turns into a write fails at once, whatever the busy timeout.
+                session.execute(text("BEGIN IMMEDIATE"))
+            else:
+                session.execute(_POSTGRES_LOCK, {"patience": "0" if lengthy else f"{_WAIT_SECONDS}s"})
+            self._check_identity(session)
             yield session
+
+    def _check_identity(self, session: Session) -> None:
+        if self._identity and tuple(session.execute(_IDENTITY).one()) != self._identity:
+            raise ReplacedError
 
     def check(self) -> None:
         try:
             with self.read() as session:
                 session.execute(text("SELECT count(*) FROM sqlite_master" if self.is_sqlite else "SELECT 1"))
+        except ReplacedError:
+            raise
         except DBAPIError as error:
-            cause = str(error.orig).strip().splitlines()[0]
-            raise ArenaError(f"Cannot open the database {self.url}: {cause}. Check ARENA_DATABASE_URL.") from None
+            remedy = "Check that it is running, and ARENA_DATABASE_URL."
+            if self.is_sqlite:
+                remedy = "`arena restore` a backup." if _is_damage(error) else "Check its permissions and its disk."
+            raise UnavailableError(f"Cannot open the database {self}: {first_line(error)}. {remedy}") from None
+
+    def is_damaged(self) -> bool:
+        """Read the whole of a SQLite file. PostgreSQL looks after its own."""
+        if not self.is_sqlite:
+            return False
+        try:
+            with self.read() as session:
+                return bool(session.scalar(text("PRAGMA quick_check(1)")) != "ok")
+        except DBAPIError as error:
+            return _is_damage(error)
 
     def close(self) -> None:
         self.engine.dispose()
 
 
+def first_line(error: Exception) -> str:
+    """Return the cause, without the statement and the values that SQLAlchemy adds."""
+    cause = error.orig if isinstance(error, DBAPIError) else error
+    return str(cause).strip().partition("\n")[0].rstrip(".") or type(cause).__name__
+
+
+def _is_damage(error: DBAPIError) -> bool:
+    return getattr(error.orig, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
 def _parse(url: str) -> URL:
     # A path may hold characters that mean something in a URL.
-    if url.startswith("sqlite:///"):
-        return URL.create("sqlite", database=url.removeprefix("sqlite:///"))
+    if (path := url.removeprefix("sqlite:///")) not in (url, "", ":memory:"):
+        return URL.create("sqlite", database=path)
     try:
         parsed = make_url(url)
     except (ArgumentError, ValueError):
@@ -78,16 +156,29 @@ def _sqlite_engine(url: URL) -> Engine:
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _record: object) -> None:
-        for pragma in ("journal_mode=WAL", "foreign_keys=ON", "journal_size_limit=16777216"):
+        _use_wal(connection)
+        for pragma in ("foreign_keys=ON", "journal_size_limit=16777216"):
             connection.execute(f"PRAGMA {pragma}")
 
     return engine
 
 
+def _use_wal(connection: sqlite3.Connection) -> None:
+    """When two processes open a new file together, one fails at once, whatever the busy timeout."""
+    deadline = time.monotonic() + _WAIT_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode=WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+
+
 def _postgres_engine(url: URL) -> Engine:
-    # A writer that freezes or loses its network must not hold the lock for ever.
-    options = f"-c idle_in_transaction_session_timeout={_WAIT_SECONDS * 5}s"
+    timeouts = {name: value for name, value in _POSTGRES_TIMEOUTS.items() if name not in url.query}
     try:
-        return create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 10, "options": options})
+        return create_engine(url, pool_pre_ping=True, max_overflow=35, connect_args=timeouts)
     except ImportError:
         raise ArenaError("PostgreSQL needs the `scale` extra: install card-arena[scale].") from None

@@ -1,34 +1,59 @@
-"""Brings a database to this release's schema."""
+"""Brings a database to this release's schema. Alembic is slow to import, so only an upgrade does."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from sqlalchemy import Connection
+from sqlalchemy import Connection, inspect, text
+from sqlalchemy.orm import Session
 
 from arena.games.errors import ArenaError
-from arena.store.database import Database
+from arena.store.database import Database, UnavailableError
+
+if TYPE_CHECKING:
+    from alembic.config import Config
+
+MIGRATIONS = Path(__file__).with_name("migrations")
 
 
-def alembic_config(connection: Connection) -> Config:
+def alembic_config(connection: Connection) -> "Config":
+    from alembic.config import Config
+
     config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     return config
 
 
-def migrate(database: Database, *, only_if_empty: bool = False) -> None:
-    """Upgrade in one transaction. Workers pass `only_if_empty`: an upgrade is the server's to make."""
+def known_schemas() -> list[str]:
+    """Oldest first. A migration's file name starts with its revision."""
+    return sorted(path.name.partition("_")[0] for path in MIGRATIONS.glob("versions/[0-9]*.py"))
+
+
+def schema_of(session: Session) -> str | None:
+    """Return None for an empty database, and refuse one from a later release."""
+    if not inspect(session.connection()).has_table("alembic_version"):
+        return None
+    current: str | None = session.scalar(text("SELECT version_num FROM alembic_version"))
+    if current and current not in known_schemas():
+        raise ArenaError(f"The database (schema {current}) is from a newer Card Arena. Upgrade this one.")
+    return current
+
+
+def require_schema(database: Database) -> None:
+    """For workers: an upgrade is the server's to make."""
     database.check()
-    with database.write() as session:
-        config = alembic_config(session.connection())
-        scripts = ScriptDirectory.from_config(config)
-        current = MigrationContext.configure(session.connection()).get_current_revision()
-        if current == scripts.get_current_head():
-            return
-        if current and current not in {script.revision for script in scripts.walk_revisions()}:
-            raise ArenaError(f"The database (schema {current}) is from a newer Card Arena. Upgrade this one.")
-        if current and only_if_empty:
-            raise ArenaError(f"The database (schema {current}) is from an older Card Arena. Upgrade the server first.")
-        command.upgrade(config, "head")
+    with database.read() as session:
+        current = schema_of(session)
+    if current != known_schemas()[-1]:
+        state = f"has the older schema {current}" if current else "is empty"
+        raise UnavailableError(f"The database {database} {state}. Run `arena up` on it.")
+
+
+def migrate(database: Database, to: str | None = None) -> None:
+    """Upgrade in one transaction."""
+    database.check()
+    target = to or known_schemas()[-1]
+    with database.write(lengthy=True) as session:
+        if schema_of(session) != target:
+            from alembic import command
+
+            command.upgrade(alembic_config(session.connection()), target)

@@ -14,7 +14,7 @@ def task_name(task: Task) -> str:
 
 
 def create_app(settings: Settings) -> Celery:
-    app = Celery("arena", set_as_current=False, fixups=[])
+    app = Celery("arena", fixups=[])
     app.conf.update(
         broker_config(settings),
         task_default_queue=QUEUE,

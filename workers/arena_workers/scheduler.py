@@ -1,25 +1,20 @@
 """Wakes idle workers for whatever the database says is due. Any number of schedulers may run."""
 
-import logging
 import time
 from itertools import cycle
 
 from celery import Celery
 
-from arena.daemons import run_daemon
+from arena.daemons import Daemon, Outage
 from arena.league.crew import live_workers
-from arena.league.founding import open_arena
 from arena.league.jobs import due_jobs
 from arena.settings import load_settings
-from arena.store.database import Database
+from arena.store.database import Database, first_line
 from arena_workers.app import create_app, send
-from arena_workers.broker import tidy
+from arena_workers.joining import await_database
 
-log = logging.getLogger("arena_workers")
-
-_BUSY_TICK_SECONDS, _QUIET_TICK_SECONDS = 0.1, 0.3
+_BUSY_TICK_SECONDS, _QUIET_TICK_SECONDS, _OUTAGE_TICK_SECONDS = 0.1, 0.3, 1.0
 _RESEND_SECONDS = 2.0
-_TIDY_SECONDS = 30.0
 
 
 class Dispatcher:
@@ -44,20 +39,18 @@ class Dispatcher:
         return bool(self._woken) or len(idle) < len(workers)
 
 
-def schedule() -> None:
+def schedule(_daemon: Daemon) -> None:
     settings = load_settings()
-    dispatcher = Dispatcher(open_arena(settings, as_worker=True), create_app(settings))
-    tidied_at = time.monotonic()
+    dispatcher, outage = Dispatcher(await_database(settings), create_app(settings)), Outage("cannot wake the workers")
     while True:
         try:
-            time.sleep(_BUSY_TICK_SECONDS if dispatcher.tick() else _QUIET_TICK_SECONDS)
-            if time.monotonic() - tidied_at > _TIDY_SECONDS:
-                tidied_at = time.monotonic()
-                tidy(settings)
+            pause = _BUSY_TICK_SECONDS if dispatcher.tick() else _QUIET_TICK_SECONDS
+            outage.is_over()
         except Exception as error:  # The database or the broker is away, and the work will keep.
-            log.warning("cannot wake the workers", extra={"cause": str(error).partition("\n")[0]})
-            time.sleep(_RESEND_SECONDS)
+            pause = _OUTAGE_TICK_SECONDS
+            outage.goes_on(first_line(error))
+        time.sleep(pause)
 
 
 if __name__ == "__main__":
-    run_daemon("scheduler", schedule)
+    Daemon("scheduler").run(schedule)
