@@ -38,11 +38,7 @@ def search(view: View, legal: Sequence[Action], rng: Random) -> Action:
     return _family_policy(_FAMILIES[type(view)], "search")(view, legal, rng)
 
 
-HOUSE_BOTS: dict[str, Policy] = {
-    "house:random": random_action,
-    "house:heuristic": heuristic,
-    "house:search": search,
-}
+HOUSE_BOTS: dict[str, Policy] = {"house:random": random_action, "house:heuristic": heuristic, "house:search": search}
 
 
 def house_bot(name: str) -> Policy:

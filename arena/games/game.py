@@ -130,6 +130,8 @@ class Variant(ABC):
         """Raised whenever a correction changes how a stored game would replay."""
         self.match_deals = match_deals
         """The deals of a match of the default length."""
+        self.score_limit = 1.0
+        """No game score is further from zero. That of place scores, unless a variant says otherwise."""
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Variant) and other.spec == self.spec

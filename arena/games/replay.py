@@ -24,11 +24,7 @@ class Frame(NamedTuple):
 
 
 def frames(
-    variant: Variant,
-    deal: Deal,
-    actions: Sequence[str],
-    seat: int | None = None,
-    names: Sequence[str] | None = None,
+    variant: Variant, deal: Deal, actions: Sequence[str], seat: int | None = None, names: Sequence[str] | None = None
 ) -> list[Frame]:
     """Return a frame for each deal, and one for each action that the viewer could know of.
 

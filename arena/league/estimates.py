@@ -5,6 +5,7 @@ from datetime import timedelta
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from arena.games.variants import parse_spec
 from arena.league.books import pair_tally
 from arena.league.bots import active_versions
 from arena.ratings.adjusted import Estimate, estimate
@@ -65,6 +66,9 @@ def _fit(session: Session, ladder: Ladder) -> dict[int, Estimate]:
 
 def _store(session: Session, ladder: Ladder, estimates: dict[int, Estimate]) -> None:
     """A version that is no longer active keeps the figures that it last had."""
+    limit = parse_spec(ladder.spec).score_limit
     for rating in session.scalars(select(Rating).where(Rating.ladder_id == ladder.id)):
         if found := estimates.get(rating.version_id):
-            rating.score, rating.low, rating.high, rating.best_rank, rating.worst_rank = found
+            # The fit is linear, so in a lopsided field it can overshoot what a game allows.
+            rating.score, rating.low, rating.high = (max(-limit, min(value, limit)) for value in found[:3])
+            rating.best_rank, rating.worst_rank = found.best_rank, found.worst_rank

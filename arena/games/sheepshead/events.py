@@ -3,18 +3,7 @@
 from typing import Final
 
 from arena.games.game import EVERYONE, NOBODY, Event
-from arena.games.sheepshead.choices import (
-    ACTIONS,
-    BLITZ,
-    BURY,
-    LAY_UNDER,
-    NAME_BLIND,
-    NO,
-    PICK,
-    PLAY,
-    RAP,
-    RE_RAP,
-)
+from arena.games.sheepshead.choices import ACTIONS, BLITZ, BURY, LAY_UNDER, NAME_BLIND, NO, PICK, PLAY, RAP, RE_RAP
 from arena.games.sheepshead.deck import NAMES, POINTS, UNDER, names_of
 from arena.games.sheepshead.rules import WINNING_POINTS, blitz_cards
 from arena.games.sheepshead.scoring import offence_points, offence_tricks, open_partner, singled_out

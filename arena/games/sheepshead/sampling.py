@@ -6,15 +6,7 @@ from typing import Final
 from arena.games.errors import ArenaError
 from arena.games.game import NOBODY
 from arena.games.sheepshead.choices import LAY_UNDER
-from arena.games.sheepshead.deck import (
-    ALL_CARDS,
-    NONE,
-    PLAIN,
-    TENS,
-    UNDER,
-    highest,
-    members,
-)
+from arena.games.sheepshead.deck import ALL_CARDS, NONE, PLAIN, TENS, UNDER, highest, members
 from arena.games.sheepshead.rules import blitz_cards, fail_aces, must_go_under
 from arena.games.sheepshead.table import Table
 

@@ -18,10 +18,7 @@ from arena.games.sheepshead.choices import (
     RE_RAP,
     YES,
 )
-from arena.games.sheepshead.deck import (
-    NONE,
-    UNDER,
-)
+from arena.games.sheepshead.deck import NONE, UNDER
 from arena.games.sheepshead.rules import blitz_cards, callable_cards, must_go_under
 from arena.games.sheepshead.tricks import UNDER_BIT, Tricks
 

@@ -3,20 +3,8 @@
 from typing import Final
 
 from arena.games.game import NOBODY
-from arena.games.sheepshead.choices import (
-    OVER,
-    PICK,
-)
-from arena.games.sheepshead.deck import (
-    JACK_OF_DIAMONDS,
-    NONE,
-    PLAIN,
-    POINTS,
-    TENS,
-    UNDER,
-    plain_suit,
-    trumps_of,
-)
+from arena.games.sheepshead.choices import OVER, PICK
+from arena.games.sheepshead.deck import JACK_OF_DIAMONDS, NONE, PLAIN, POINTS, TENS, UNDER, plain_suit, trumps_of
 from arena.games.sheepshead.rules import Contract, Rules
 
 UNDER_BIT: Final = 1 << 32

@@ -30,6 +30,8 @@ class SheepsheadVariant(Variant):
         match_deals = max(2, round(_MATCH_HANDS / (rules.players * usual_hands)))
         super().__init__(spec, rules.players, hands, _RULES_VERSION, match_deals)
         self.rules = rules
+        if not rules.target:
+            self.score_limit = float("inf")
 
     def start(self, deal: Deal, logged: bool = True) -> SheepsheadState:
         state = SheepsheadState(self, deal, (0,) * self.players)

@@ -54,12 +54,7 @@ def _shithead(players: int) -> Options:
 
 
 def _trumps(players: int) -> Options:
-    return {
-        "power.3": "attack",
-        "power.9": "ceiling",
-        "deal_face_up": False,
-        "decks": 1 if players < 5 else 2,
-    }
+    return {"power.3": "attack", "power.9": "ceiling", "deal_face_up": False, "decks": 1 if players < 5 else 2}
 
 
 def _dogfight(players: int) -> Options:

@@ -5,13 +5,7 @@ from random import Random
 from arena.games.deals import RandomDeal
 from arena.games.errors import ArenaError
 from arena.games.game import NOBODY
-from arena.games.shithead.clues import (
-    Clues,
-    accounted_for,
-    narrowed,
-    possible_after_lowest_lead,
-    unseen_cards,
-)
+from arena.games.shithead.clues import Clues, accounted_for, narrowed, possible_after_lowest_lead, unseen_cards
 from arena.games.shithead.dice import Dice, dice_from
 from arena.games.shithead.ranks import INDEX, bag_of, count_of, size_of, spelled
 from arena.games.shithead.scoring import Standings, tally_scale

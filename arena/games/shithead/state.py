@@ -11,13 +11,7 @@ from arena.games.errors import IllegalActionError
 from arena.games.game import NOBODY, HandResult, State
 from arena.games.scene import Scene
 from arena.games.shithead import events, refusals
-from arena.games.shithead.clues import (
-    Clues,
-    accounted_for,
-    narrowed,
-    possible_after_lowest_lead,
-    unseen_cards,
-)
+from arena.games.shithead.clues import Clues, accounted_for, narrowed, possible_after_lowest_lead, unseen_cards
 from arena.games.shithead.dice import dice_from
 from arena.games.shithead.moves import (
     FLIP,
@@ -31,15 +25,7 @@ from arena.games.shithead.moves import (
     face_up_actions,
     play_of,
 )
-from arena.games.shithead.opening import (
-    Dealt,
-    Gift,
-    deal_cards,
-    exchange,
-    give_first_lead,
-    lay_face_up,
-    set_table,
-)
+from arena.games.shithead.opening import Dealt, Gift, deal_cards, exchange, give_first_lead, lay_face_up, set_table
 from arena.games.shithead.ranks import ANY_RANK, count_of, lowest, ranks_in, spelled, without
 from arena.games.shithead.scenes import draw_scene
 from arena.games.shithead.scoring import (

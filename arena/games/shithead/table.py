@@ -7,16 +7,7 @@ from arena.games.game import NOBODY
 from arena.games.shithead.dice import Dice
 from arena.games.shithead.moves import FLIP, PASS, PICKUP, play_of
 from arena.games.shithead.ranks import ANY_RANK, NO_RANK, count_of, lowest, size_of
-from arena.games.shithead.rules import (
-    ATTACK,
-    BURN,
-    REVERSE,
-    RUN_TO_BURN,
-    SKIP,
-    STARTING_ORDER,
-    TRANSPARENT,
-    Rules,
-)
+from arena.games.shithead.rules import ATTACK, BURN, REVERSE, RUN_TO_BURN, SKIP, STARTING_ORDER, TRANSPARENT, Rules
 
 # What came of a move.
 STACKED: Final = 0
