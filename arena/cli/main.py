@@ -10,7 +10,21 @@ from typing import Annotated
 import typer
 
 from arena import __version__
-from arena.cli import bots, compare, demo, ladders, play, replay, schedules, serving, tournaments, users, variants
+from arena.cli import (
+    backups,
+    bots,
+    compare,
+    demo,
+    doctor,
+    ladders,
+    play,
+    replay,
+    schedules,
+    serving,
+    tournaments,
+    users,
+    variants,
+)
 from arena.cli.output import note
 from arena.games.errors import ArenaError
 
@@ -28,6 +42,8 @@ app.add_typer(schedules.app, name="schedule")
 app.add_typer(users.app, name="user")
 app.command()(users.login)
 app.command()(users.logout)
+for upkeep in (doctor.doctor, backups.backup, backups.restore):
+    app.command()(upkeep)
 
 
 def _show_version(asked: bool) -> None:

@@ -72,6 +72,24 @@ def _admin_when_ready(supervisor: "Supervisor", settings: "Settings") -> Iterato
         yield admin
 
 
+def await_local_server(home: Path) -> None:
+    """If a server runs in this home, return once it answers. It starts afresh after a restore."""
+    from arena.home_lock import home_is_held
+    from arena.protocol.home import SERVER_FILE, read_json
+    from arena_sdk.client import Client
+    from arena_sdk.endpoint import UnreachableError
+
+    deadline = time.monotonic() + _READY_SECONDS
+    while home_is_held(home):
+        if local := read_json(home / SERVER_FILE).get("local"):
+            with suppress(UnreachableError), Client(f"grpc://{local}", "") as anyone:
+                anyone.server()
+                return
+        if time.monotonic() > deadline:
+            raise ArenaError(f"The server has not come back. See its log in {home / 'logs'}.")
+        time.sleep(0.2)
+
+
 def serve_on(supervisor: "Supervisor") -> None:
     note(f"Card Arena is at {supervisor.server['web']} (gRPC {supervisor.server['grpc']}). Ctrl-C stops it.")
     note(f"Log: {supervisor.journal.path}")
@@ -118,8 +136,8 @@ def status(as_json: JsonFlag = False) -> None:
 
 
 def _ready_server() -> "pb.Server":
+    from arena.home_lock import home_is_held
     from arena.protocol.home import arena_home
-    from arena.server.home_lock import home_is_held
     from arena_sdk.endpoint import UnreachableError
 
     started = time.monotonic()

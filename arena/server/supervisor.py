@@ -12,10 +12,10 @@ from contextlib import ExitStack
 from typing import Any, Self
 
 from arena.games.errors import ArenaError
+from arena.home_lock import hold_home
 from arena.protocol.home import SERVER_FILE, write_private
 from arena.scratch import sweep
 from arena.server.children import Child, Journal
-from arena.server.home_lock import hold_home
 from arena.server.listening import Listening
 from arena.settings import Settings
 

@@ -1,0 +1,51 @@
+"""`arena backup` and `restore`. They open the database itself, so they run where the server or a worker does."""
+
+import signal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from arena.cli.output import JsonFlag, note, print_json, say
+
+if TYPE_CHECKING:
+    from arena.league.backups import Backup
+
+File = Annotated[Path, typer.Argument(metavar="FILE", help="The backup: one zip file.")]
+
+
+def backup(file: File, as_json: JsonFlag = False) -> None:
+    """Save users, bots, results and ratings in one file. The server may be running."""
+    from arena.league import backups
+    from arena.settings import load_settings
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that no half-made copy is left.
+    made = backups.back_up(load_settings(), file)
+    _report(made, file, as_json, f"Saved {_contents(made)} in {file}.")
+
+
+def restore(file: File, as_json: JsonFlag = False) -> None:
+    """Replace all the arena's data with a backup's, keeping a copy of what was there. The server may be running."""
+    from arena.cli.serving import await_local_server
+    from arena.league import backups
+    from arena.settings import load_settings
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    settings = load_settings()
+    read = backups.restore(settings, file)
+    _report(read, file, as_json, f"Restored {_contents(read)}, as of {read.manifest.made_at}.")
+    if read.safety_copy:
+        note(f"What was there before is in {read.safety_copy}.")
+    await_local_server(settings.home)
+
+
+def _contents(backup: "Backup") -> str:
+    return "the arena (" + ", ".join(f"{name}: {count:,}" for name, count in backup.counts.items()) + ")"
+
+
+def _report(backup: "Backup", file: Path, as_json: bool, text: str) -> None:
+    if as_json:
+        safety_copy = {"safety_copy": str(backup.safety_copy)} if backup.safety_copy else {}
+        print_json({"file": str(file), **backup.manifest._asdict(), **backup.counts, **safety_copy})
+    else:
+        say(text)

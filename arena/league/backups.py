@@ -1,0 +1,153 @@
+"""Backing an arena up and restoring it, while it runs, on either kind of database."""
+
+import secrets
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy import delete, func, select, text, update
+from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.orm import Session
+
+from arena.games.errors import ArenaError
+from arena.home_lock import home_is_held
+from arena.league.accounts import LOCAL_ADMIN
+from arena.league.founding import RELAY_SECRET, RELAY_URL, fact
+from arena.settings import Settings
+from arena.store.archive import Manifest, damaged, is_archive, read_archive, write_archive
+from arena.store.columns import now
+from arena.store.database import GENERATION, Database, first_line
+from arena.store.models import UNDONE, Fact, Match, Status, Submission, Token, User, Version
+from arena.store.schema import migrate, schema_of
+from arena.store.snapshots import data_tables, replace_rows
+
+_COUNTED = ("users", "bots", "tournaments", "matches")
+
+
+class Backup(NamedTuple):
+    manifest: Manifest
+    counts: dict[str, int]
+    safety_copy: Path | None = None
+    """After a restore, where the data that it replaced now is."""
+
+
+def back_up(settings: Settings, path: Path) -> Backup:
+    if not path.parent.is_dir():
+        raise ArenaError(f"There is no folder {path.parent}. Make it first.")
+    if path.exists() and not (path.is_file() and (is_archive(path) or not path.stat().st_size)):
+        raise ArenaError(f"{path} exists, and is not a backup. Give the name of a new file.")
+    if not settings.database_url and not (settings.home / "arena.db").exists():
+        raise ArenaError(f"There is no arena in {settings.home}. Set ARENA_HOME or ARENA_DATABASE_URL.")
+    with closing(Database(settings.database)) as database, _failing_as("backup"):
+        database.check()
+        with database.read() as session:
+            if schema_of(session) is None:
+                raise ArenaError(f"The database {database} is empty. Check ARENA_DATABASE_URL.")
+            return _write(session, path.resolve())
+
+
+def restore(settings: Settings, path: Path) -> Backup:
+    """Replace all the data in one transaction, having backed up whatever was there."""
+    if not path.is_file():
+        raise ArenaError(f"There is no file {path}.")
+    settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        stack.enter_context(_failing_as("restore"))
+        file = stack.enter_context(_staging_file(settings.home))
+        manifest = read_archive(path, file)
+        staged = stack.enter_context(closing(Database(f"sqlite:///{file}")))
+        _upgrade(staged, manifest, path)
+
+        database = stack.enter_context(closing(Database(settings.database)))
+        safety_copy = _set_aside(database, settings) if database.is_damaged() else None
+        migrate(database)
+        with staged.read() as source, database.write(lengthy=True) as target:
+            # Under the same lock as the restore, so that nothing can be written between the two.
+            if any(_counts(target).values()):
+                safety_copy = _safety_path(settings, "zip")
+                _write(target, safety_copy)
+            _replace(source, target)
+            return Backup(manifest, _counts(target), safety_copy)
+
+
+@contextmanager
+def _failing_as(what: str) -> Iterator[None]:
+    try:
+        yield
+    except SQLAlchemyError as error:
+        raise ArenaError(f"The {what} failed, and changed nothing: {first_line(error)}. See `arena doctor`.") from None
+
+
+@contextmanager
+def _staging_file(beside: Path) -> Iterator[Path]:
+    """Not in the temporary folder, which is often small, or in memory."""
+    try:
+        scratch = tempfile.TemporaryDirectory(dir=beside, prefix=".arena-backup-")
+    except OSError as error:
+        raise ArenaError(f"Cannot write in {beside}: {error.strerror}.") from None
+    with scratch as folder:
+        yield Path(folder, "arena.db")
+
+
+def _write(source: Session, path: Path) -> Backup:
+    schema = schema_of(source)
+    assert schema
+    with _staging_file(path.parent) as file:
+        with closing(Database(f"sqlite:///{file}")) as staged:
+            migrate(staged, to=schema)
+            with staged.write() as target:
+                replace_rows(source.connection(), target.connection(), list(data_tables(target.connection())))
+                target.execute(delete(Fact).where(Fact.name.in_((GENERATION, RELAY_SECRET, RELAY_URL))))
+                counts = _counts(target)
+        return Backup(write_archive(path, file, schema), counts)
+
+
+def _counts(session: Session) -> dict[str, int]:
+    return {name: session.scalar(select(func.count()).select_from(text(name))) or 0 for name in _COUNTED}
+
+
+def _upgrade(staged: Database, manifest: Manifest, path: Path) -> None:
+    if staged.is_damaged():
+        raise damaged(path)
+    with staged.read() as session:
+        if schema_of(session) != manifest.schema:
+            raise damaged(path)
+    migrate(staged)
+
+
+def _safety_path(settings: Settings, suffix: str) -> Path:
+    folder = settings.home / "backups"
+    folder.mkdir(mode=0o700, exist_ok=True)
+    return folder / f"before-restore-{now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}.{suffix}"
+
+
+def _set_aside(database: Database, settings: Settings) -> Path:
+    """A damaged SQLite file can be neither backed up nor written to, so it is kept as it is."""
+    if home_is_held(settings.home):
+        raise ArenaError(f"The database {database} is damaged. Stop `arena up`, and restore again.")
+    database.close()
+    kept = _safety_path(settings, "damaged.db")
+    for suffix in ("", "-wal", "-shm"):
+        if (part := Path(f"{database.file}{suffix}")).exists():
+            shutil.move(part, f"{kept}{suffix}")
+    return kept
+
+
+def _replace(source: Session, target: Session) -> None:
+    relay_url = fact(target, RELAY_URL)
+    admin_tokens = target.scalars(select(Token.digest).join(User).where(User.folded_name == LOCAL_ADMIN)).all()
+    replace_rows(source.connection(), target.connection(), list(data_tables(source.connection())))
+
+    # The generation fences off all work in flight. The new secret keeps workers from the old server's remote bots.
+    facts = {GENERATION: secrets.token_hex(16), RELAY_SECRET: secrets.token_hex(32), RELAY_URL: relay_url}
+    for name, value in facts.items():
+        target.merge(Fact(name=name, value=value))
+    if admin_id := target.scalar(select(User.id).where(User.folded_name == LOCAL_ADMIN)):
+        for digest in admin_tokens:  # Whoever restores must not be locked out by it.
+            target.merge(Token(digest=digest, user_id=admin_id))
+    for model in (Match, Submission):
+        target.execute(update(model).where(model.status.in_(UNDONE)).values(status=Status.PENDING, lease_until=None))
+    target.execute(update(Version).where(Version.online_until.is_not(None)).values(online_until=None))

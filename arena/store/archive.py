@@ -1,0 +1,76 @@
+"""A backup's file: a zip of a manifest and a SQLite database. Later releases must still read every `format`."""
+
+import json
+import os
+import shutil
+import tempfile
+import zipfile
+import zlib
+from pathlib import Path
+from typing import NamedTuple
+
+from arena import __version__
+from arena.games.errors import ArenaError
+from arena.store.columns import now
+from arena.store.schema import known_schemas
+
+_FORMAT = 1
+_MANIFEST, _DATABASE = "card-arena-backup.json", "arena.db"
+_LONGEST_MANIFEST = 64 * 1024
+# What zipfile raises for a file that is cut short, altered, encrypted or of another kind.
+_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, RuntimeError)
+
+
+class Manifest(NamedTuple):
+    schema: str
+    made_at: str
+    release: str = __version__
+    format: int = _FORMAT
+
+
+def write_archive(path: Path, database: Path, schema: str) -> Manifest:
+    """The file is its owner's alone, and takes the path's place only once it is whole and on the disk."""
+    manifest = Manifest(schema, now().isoformat(timespec="seconds"))
+    with tempfile.NamedTemporaryFile(dir=database.parent, delete=False) as file:
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            archive.writestr(_MANIFEST, json.dumps(manifest._asdict(), indent=2))
+            archive.write(database, _DATABASE)
+        file.flush()
+        os.fsync(file.fileno())
+    os.replace(file.name, path)
+    return manifest
+
+
+def is_archive(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _MANIFEST in archive.namelist()
+    except _UNREADABLE:
+        return False
+
+
+def read_archive(path: Path, database: Path) -> Manifest:
+    """Unpack its database, which the zip's checksums vouch for."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            with archive.open(_MANIFEST) as file:
+                manifest = _readable(path, json.loads(file.read(_LONGEST_MANIFEST)))
+            if archive.getinfo(_DATABASE).file_size > shutil.disk_usage(database.parent).free:
+                raise ArenaError(f"There is no room in {database.parent.parent} to unpack {path}. Free some.")
+            with archive.open(_DATABASE) as packed, database.open("wb") as unpacked:
+                shutil.copyfileobj(packed, unpacked)
+    except ArenaError:
+        raise
+    except _UNREADABLE:
+        raise damaged(path) from None
+    return manifest
+
+
+def damaged(path: Path) -> ArenaError:
+    return ArenaError(f"{path} is damaged, or was not made by `arena backup`. Nothing was changed; try another copy.")
+
+
+def _readable(path: Path, said: dict[str, object]) -> Manifest:
+    if said["format"] != _FORMAT or said["schema"] not in known_schemas():
+        raise ArenaError(f"{path} is from a newer Card Arena ({said['release']!s:.40}). Upgrade this one first.")
+    return Manifest(str(said["schema"]), str(said["made_at"]), str(said["release"]))

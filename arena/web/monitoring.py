@@ -1,0 +1,73 @@
+"""/healthz for load balancers, and /metrics for Prometheus."""
+
+from collections.abc import Iterator, Mapping
+
+from fastapi import APIRouter
+from fastapi.responses import JSONResponse, Response
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+from sqlalchemy.exc import SQLAlchemyError
+
+from arena.league.crew import live_workers
+from arena.league.reports.vitals import get_vitals
+from arena.store.counters import Counter
+from arena.store.database import Database
+
+_FRESH = {"Cache-Control": "no-store"}
+_TOTALS = {
+    Counter.DECISIONS: ("arena_decisions", "Decisions put to bots in stored matches."),
+    Counter.FAULTS: ("arena_faults", "Bots' faults in stored matches."),
+    Counter.FORFEITS: ("arena_forfeits", "Seats forfeited in stored matches."),
+    Counter.HOST_FAILURES: ("arena_host_failures", "Attempts at a match or a validation that the host lost."),
+}
+
+
+class _ArenaCollector(Collector):
+    """Reads the database, so that one scrape covers every worker on every machine."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def collect(self) -> Iterator[Metric]:
+        try:
+            with self._database.read() as session:
+                vitals = get_vitals(session)
+        except SQLAlchemyError:
+            vitals = None
+        yield GaugeMetricFamily("arena_database_up", "Whether the database answers.", value=vitals is not None)
+        if vitals is None:
+            return
+        yield _gauge("arena_queue_depth", "Work that waits for a worker.", "kind", vitals.queue)
+        yield _gauge("arena_matches", "Matches.", "status", vitals.matches)
+        yield _gauge("arena_tournaments", "Tournaments, placements included.", "status", vitals.tournaments)
+        yield _gauge("arena_workers", "Workers that are alive.", "state", vitals.workers)
+        yield GaugeMetricFamily("arena_remote_bots", "Remote bots that are connected.", value=vitals.remote_bots)
+        for counter, total in vitals.totals.items():
+            yield CounterMetricFamily(*_TOTALS[counter], value=total)
+
+
+def _gauge(name: str, meaning: str, label: str, values: Mapping[str, int]) -> Metric:
+    gauge = GaugeMetricFamily(name, meaning, labels=[label])
+    for key, value in values.items():
+        gauge.add_metric([key], value)
+    return gauge
+
+
+def monitoring_routes(database: Database) -> APIRouter:
+    routes, registry = APIRouter(include_in_schema=False), CollectorRegistry()
+    registry.register(_ArenaCollector(database))
+
+    @routes.api_route("/healthz", methods=["GET", "HEAD"])
+    def health() -> JSONResponse:
+        try:
+            with database.read() as session:
+                return JSONResponse({"status": "ok", "workers": len(live_workers(session))}, headers=_FRESH)
+        except SQLAlchemyError:
+            return JSONResponse({"status": "the database is not answering"}, 503, headers=_FRESH)
+
+    @routes.get("/metrics")
+    def metrics() -> Response:
+        return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST, headers=_FRESH)
+
+    return routes
