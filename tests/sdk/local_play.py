@@ -1,0 +1,81 @@
+"""Bots at a real referee's table, with no server."""
+
+import asyncio
+import random
+from functools import cache
+
+from arena.cli.local import local_player
+from arena.games.deals import MatchDeals, new_key
+from arena.games.variants import DEFAULT_SPECS, parse_spec
+from arena.protocol.v1 import referee_pb2 as pb
+from arena.referee.clocks import TimeControl
+from arena.referee.linked import Exchange, Link, LinkedSeat
+from arena.referee.matches import Match, Player
+from arena.referee.tables import play_matches
+from arena.settings import Settings
+
+
+def write_folder(folder, files):
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    return folder
+
+
+def play(bot, specs=("sheepshead",), deals=2, **settings):
+    """Play one seeded rotation of each spec against house:random. The bot, a folder or a Player, is position 0."""
+    if not isinstance(bot, Player):
+        bot = local_player(str(bot), Settings(home=bot.parent / "home", **settings))
+    opponent = local_player("house:random", Settings())
+    matches = []
+    for number, variant in enumerate(map(parse_spec, specs)):
+        players = [bot] + [opponent] * (variant.players - 1)
+        matches.append(Match(variant, players, MatchDeals(new_key(str(number)), variant.players), deals, rotations=1))
+    asyncio.run(play_matches(matches))
+    return matches
+
+
+class _Recorder(Link):
+    def __init__(self):
+        self.messages, self._rng = [], random.Random(1)
+
+    async def open(self):
+        return 256
+
+    async def exchange(self, message_id, message, seconds):
+        self.send(message)
+        turns = pb.PlayResponse.FromString(message).turns.turns
+        return Exchange(pb.Answers(id=message_id, choices=[self._rng.randrange(len(t.legal)) for t in turns]), 0.0)
+
+    def send(self, message):
+        self.messages.append(message)
+
+    async def close(self):
+        return ""
+
+
+@cache
+def real_messages():
+    """Return the bytes that the referee sends to a random player in a few games of every variant."""
+    recorder = _Recorder()
+    play(Player("recorder", lambda: LinkedSeat(recorder, TimeControl())), DEFAULT_SPECS, deals=2)
+    return recorder.messages
+
+
+def as_data(message, key):
+    """Read a message with the protobuf library, spelling enums as the docs say. `key` names a field."""
+
+    def value(field, item):
+        if field.enum_type:
+            names = field.enum_type.values_by_number
+            prefix = names[0].name.removesuffix("UNSPECIFIED")
+            return names[item].name.removeprefix(prefix).lower().replace("_", "-")
+        return as_data(item, key) if field.message_type else item
+
+    def read(field):
+        if field.is_repeated:
+            return [value(field, item) for item in getattr(message, field.name)]
+        absent = field.has_presence and not message.HasField(field.name)
+        return None if absent else value(field, getattr(message, field.name))
+
+    return {getattr(field, key): read(field) for field in message.DESCRIPTOR.fields}
