@@ -80,9 +80,7 @@ class Bot:
 
     def act(self, turn: Turn) -> str:
         """Return one of `turn.legal`."""
-        raise NotImplementedError(
-            f"{type(self).__name__} must define act(self, turn) or act_many(self, turns)"
-        )
+        raise NotImplementedError(f"{type(self).__name__} must define act(self, turn) or act_many(self, turns)")
 
     def act_many(self, turns: Sequence[Turn]) -> Sequence[str]:
         """Return an action for each turn. They are of one variant, and each is of another game."""
@@ -92,19 +90,29 @@ class Bot:
         """Called once for every game that the bot sat in."""
 
 
-def choice_index(turn: Turn, answer: object) -> int | None:
-    """Return where the answer stands in `turn.legal`, however it is spelt; None if it is not there."""
+def ask_many(bot: Bot, turns: Sequence[Turn]) -> list[object]:
+    answers: list[object] = list(bot.act_many(tuple(turns)))
+    if len(answers) != len(turns):
+        raise ValueError(f"act_many returned {len(answers)} actions for {len(turns)} turns")
+    return answers
+
+
+def choice_index(variant: Variant, offered: tuple[str, ...], answer: object) -> int | None:
+    """Return where the answer stands among the actions, however it is spelt; None if it is not there.
+
+    `offered` is a copy of `turn.legal` from before the bot saw it: the bot may have sorted or emptied its own.
+    """
     if not isinstance(answer, str):
         return None
     try:
-        return turn.legal.index(answer)  # type: ignore[arg-type]
+        return offered.index(answer)
     except ValueError:
         pass
     try:
-        return turn.legal.index(turn.variant.parse_action(answer))
+        return offered.index(variant.parse_action(answer))
     except (ValueError, MalformedError):
         return None
 
 
-def illegal_answer(turn: Turn, answer: object) -> str:
-    return f"it returned {answer!r:.100}, but the legal actions were {', '.join(turn.legal)}"
+def illegal_answer(offered: Sequence[str], answer: object) -> str:
+    return f"it returned {answer!r:.100}, but the legal actions were {', '.join(offered)}"

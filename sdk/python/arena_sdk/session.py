@@ -12,7 +12,7 @@ from arena.games.variants import parse_spec
 from arena.protocol.families import codec_for
 from arena.protocol.turns import decode_event
 from arena.protocol.v1 import referee_pb2 as pb
-from arena_sdk.bot import Bot, Result, Turn, choice_index, illegal_answer
+from arena_sdk.bot import Bot, Result, Turn, ask_many, choice_index, illegal_answer
 
 NO_CHOICE = 2**32 - 1
 _MOST_TRACEBACKS = 3
@@ -80,15 +80,16 @@ class Session:
     def _answer(self, message: pb.Turns) -> pb.Answers:
         batch = _Batch(message, self._memories)
         turns = [_ReceivedTurn(turn, batch) for turn in message.turns]
+        offered = [tuple(turn.legal) for turn in turns]
         answers = pb.Answers(id=message.id)
         choices = []
-        for index, (turn, answer) in enumerate(zip(turns, self._decide(turns), strict=True)):
-            choice = choice_index(turn, answer)
+        for index, (legal, answer) in enumerate(zip(offered, self._decide(turns), strict=True)):
+            choice = choice_index(batch.variant, legal, answer)
             if isinstance(answer, _Crash):
                 answers.crashed_turns.append(message.turns[index].id)
                 answers.note = answer.summary
             elif choice is None and not answers.note:
-                answers.note = illegal_answer(turn, answer)
+                answers.note = illegal_answer(legal, answer)
             choices.append(NO_CHOICE if choice is None else choice)
         answers.choices.extend(choices)
         return answers
@@ -97,13 +98,10 @@ class Session:
         """Ask the bot. An exception costs only the matches of the turns that it was deciding."""
         if type(self.bot).act_many is not Bot.act_many:
             try:
-                decided: list[object] = list(self.bot.act_many(turns))
-                if len(decided) != len(turns):
-                    raise ValueError(f"act_many returned {len(decided)} actions for {len(turns)} turns")
+                return ask_many(self.bot, turns)
             except Exception as error:
                 return [self._crash(error)] * len(turns)
-            return decided
-        decided = []
+        decided: list[object] = []
         for turn in turns:
             try:
                 decided.append(self.bot.act(turn))
@@ -126,9 +124,7 @@ class Session:
                 events = [decode_event(event) for event in result.events]
                 variant = parse_spec(message.variant.spec)
                 scores = tuple(result.scores)
-                self.bot.game_over(
-                    Result(variant, result.game, result.seat, scores, events, memory, result.forfeited)
-                )
+                self.bot.game_over(Result(variant, result.game, result.seat, scores, events, memory, result.forfeited))
 
 
 class _Crash:

@@ -1,7 +1,7 @@
 """Games in this process, with no server, clock or sandbox: for training, tests and debuggers."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import count
 from random import Random
@@ -13,7 +13,8 @@ from arena.games.deals import RandomDeal
 from arena.games.errors import ArenaError, IllegalActionError
 from arena.games.game import Event, State, Variant
 from arena.games.variant_files import load_variant
-from arena_sdk.bot import Bot, Result, Turn, choice_index, illegal_answer
+from arena.protocol import DEFAULT_MAX_TURNS, MOST_TURNS
+from arena_sdk.bot import Bot, Result, Turn, ask_many, choice_index, illegal_answer
 
 
 class LocalSeat:
@@ -66,12 +67,13 @@ def as_bot(bot: Bot | type[Bot] | str) -> Bot:
 
 def decide(bot: Bot, turns: Sequence[Turn]) -> list[Action]:
     """Put turns to a bot, and let its exceptions through."""
+    offered = [tuple(turn.legal) for turn in turns]
     actions = []
-    for turn, answer in zip(turns, bot.act_many(turns), strict=True):
-        choice = choice_index(turn, answer)
+    for turn, legal, answer in zip(turns, offered, ask_many(bot, turns), strict=True):
+        choice = choice_index(turn.variant, legal, answer)
         if choice is None:
-            raise IllegalActionError(f"{type(bot).__name__} is at fault: {illegal_answer(turn, answer)}")
-        actions.append(turn.legal[choice])
+            raise IllegalActionError(f"{type(bot).__name__} is at fault: {illegal_answer(legal, answer)}")
+        actions.append(legal[choice])
     return actions
 
 
@@ -98,29 +100,33 @@ def play_games(
     *,
     seed: int | str | None = None,
     at_once: int = 256,
-) -> Iterator[tuple[float, ...]]:
-    """Play games and yield each one's scores, in the order of `bots`.
+) -> list[tuple[float, ...]]:
+    """Play games and return each one's scores, in the order of `bots`.
 
     A bot may be a house bot's name, and house:heuristic fills the empty seats. The bots move one seat on
     with every game. `at_once` games are in play together, so that `act_many` gets batches.
     """
     variant = load_variant(spec).variant
     players = variant.players
+    if isinstance(bots, str | type | Bot):
+        raise ArenaError('bots must be a list, such as [MyBot, "house:random"]')
+    if games < 0 or at_once < 1:
+        raise ArenaError(f"games must be 0 or more and at_once 1 or more, not {games} and {at_once}")
     if len(bots) > players:
         raise ArenaError(f"{variant.spec} seats {players} players, and {len(bots)} bots were given")
     table = [as_bot(bot) for bot in [*bots, *["house:heuristic"] * (players - len(bots))]]
     rng = Random(seed)
+    played = []
     for first in range(0, games, at_once):
-        batch = {
-            number: _LocalGame(variant, number, rng) for number in range(first, min(first + at_once, games))
-        }
+        batch = {number: _LocalGame(variant, number, rng) for number in range(first, min(first + at_once, games))}
         _play_out(batch, table)
         for number, game in batch.items():
             scores = tuple(game.state.scores())
             for seat in game.seats:
                 result = Result(variant, seat.game, seat.seat, scores, seat.news(), seat.memory)
                 table[(seat.seat + number) % players].game_over(result)
-            yield tuple(scores[(position - number) % players] for position in range(players))
+            played.append(tuple(scores[(position - number) % players] for position in range(players)))
+    return played
 
 
 def _play_out(games: dict[int, _LocalGame], table: Sequence[Bot]) -> None:
@@ -133,7 +139,8 @@ def _play_out(games: dict[int, _LocalGame], table: Sequence[Bot]) -> None:
             return
         for position, asked in waiting.items():
             bot = table[position]
-            for start in range(0, len(asked), bot.max_turns):
-                some = asked[start : start + bot.max_turns]
+            most = min(bot.max_turns or DEFAULT_MAX_TURNS, MOST_TURNS)
+            for start in range(0, len(asked), most):
+                some = asked[start : start + most]
                 for (game, _), action in zip(some, decide(bot, [turn for _, turn in some]), strict=True):
                     game.state.apply(action)
