@@ -2,7 +2,7 @@
 
 from arena_sdk import Action, Bot, SheepsheadView, ShitheadView, Turn, run
 
-BIG_PILE = 4
+BIG_PILE = 7
 
 
 class Bold(Bot):
@@ -37,10 +37,12 @@ def shithead(view: ShitheadView, legal: list[Action]) -> str:
     if not plays:
         return "flip"
     plain = [action for action in plays if view.power(action.args[0]) == "plain"]
-    if plain and len(view.pile) >= BIG_PILE:
+    if not plain:
+        return min(plays, key=len)
+    if len(view.pile) >= BIG_PILE:
         # The higher the card, the likelier that the next player takes the pile.
         return max(plain, key=lambda action: (view.worth(action.args[0]), len(action.args)))
-    return max(plays, key=lambda action: (len(action.args), -view.worth(action.args[0])))
+    return max(plain, key=lambda action: (len(action.args), -view.worth(action.args[0])))
 
 
 if __name__ == "__main__":

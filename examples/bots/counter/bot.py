@@ -3,11 +3,11 @@
 The views offer such counts ready made, as `unseen` and `known`. This is how to keep one of your own.
 """
 
-from collections import Counter
+from collections import defaultdict
 
 from arena_sdk import Action, Bot, SheepsheadView, ShitheadView, Turn, run
 
-SHEEPSHEAD_DECK = [rank + suit for rank in "QJATK987" for suit in "CSHD"]
+SHEEPSHEAD_DECK = {rank + suit for rank in "QJATK987" for suit in "CSHD"}
 
 
 class CardCounter(Bot):
@@ -19,12 +19,13 @@ class CardCounter(Bot):
 
 def cards_to_come(turn: Turn) -> set[str]:
     """Return the cards that the other seats may still play."""
+    gone = turn.memory.setdefault("gone", set())
     for event in turn.events:
         if event.kind == "hand-started":
-            turn.memory["to come"] = set(SHEEPSHEAD_DECK)
+            gone.clear()
         elif event.kind in ("play", "buried-card"):
-            turn.memory["to come"].discard(event.cards[0])
-    return set.difference(turn.memory["to come"], turn.view.hand)
+            gone.add(event.cards[0])
+    return SHEEPSHEAD_DECK.difference(gone, turn.view.hand)
 
 
 def sheepshead(view: SheepsheadView, legal: list[Action], to_come: set[str]) -> str:
@@ -32,7 +33,8 @@ def sheepshead(view: SheepsheadView, legal: list[Action], to_come: set[str]) -> 
         return "play " + choose_card(view, [action.args[0] for action in legal], to_come)
     if view.phase == "pick":
         power = sum(2 if card[0] == "Q" else 1 for card in view.hand if view.is_trump(card))
-        return "pick" if power >= len(view.hand) - (view.trump is None) else "pass"
+        # In a bid game only queens and jacks are trump so far, and a suit is yet to come.
+        return "pick" if power + 2 * (view.trump is None) >= len(view.hand) else "pass"
     if view.phase == "trump":
         suits = [card[1] for card in view.hand if not view.is_trump(card)]
         return max(legal, key=lambda action: suits.count(action.args[0]))
@@ -63,30 +65,29 @@ def choose_card(view: SheepsheadView, cards: list[str], to_come: set[str]) -> st
     return min(cards, key=view.points)
 
 
-def cards_picked_up(turn: Turn) -> list[Counter[str]]:
-    """Return, by seat, the cards that it picked up and has not played since."""
+def cards_picked_up(turn: Turn) -> list[str]:
+    """Return the cards that the next player picked up and has not played since."""
+    held: dict[int, list[str]] = turn.memory.setdefault("held", defaultdict(list))
     for event in turn.events:
         if event.kind == "hand-started":
-            turn.memory["held"] = [Counter() for _ in range(turn.variant.players)]
+            held.clear()
         elif event.kind == "pickup":
-            turn.memory["held"][event.seat].update(event.cards)
+            held[event.seat] += event.cards
         elif event.kind in ("play", "jump"):
-            held, rank = turn.memory["held"][event.seat], event.cards[0]
-            if rank in held:
-                held[rank] -= len(event.cards)
-                if held[rank] <= 0:
-                    del held[rank]
-    return list(turn.memory["held"])
+            for rank in event.cards:
+                if rank in held[event.seat]:
+                    held[event.seat].remove(rank)
+    return held[turn.view.next_seat]
 
 
-def shithead(view: ShitheadView, legal: list[Action], picked_up: list[Counter[str]]) -> str:
+def shithead(view: ShitheadView, legal: list[Action], held: list[str]) -> str:
     if view.phase == "swap":
         return max(legal, key=lambda action: sum(map(view.worth, action.args)))
     plays = [action for action in legal if action.args]
     if not plays:
         return "flip"
-    rival, held = view.seats[view.next_seat], picked_up[view.next_seat]
-    if held.total() == rival.hand_size:
+    rival = view.seats[view.next_seat]
+    if len(held) == rival.hand_size:
         # The next player's cards are all known, so look for one that they cannot beat.
         best = max(map(view.worth, held or rival.face_up), default=12)
         plain = [action for action in plays if view.power(action.args[0]) == "plain"]

@@ -63,7 +63,7 @@ def main() -> None:
     for family, lessons in LESSONS.items():
         teacher = Teacher()
         for spec, games in lessons.items():
-            list(play_games(spec, [teacher], games, seed=spec))
+            play_games(spec, [teacher], games, seed=spec)
         weights[f"{family}_in"], weights[f"{family}_out"] = fit(teacher)
     np.savez(WEIGHTS, allow_pickle=False, **weights)
 
