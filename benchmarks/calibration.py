@@ -91,12 +91,10 @@ def report_parameters(pool: Pool) -> None:
     for name, factors in (("beta", (0.5, 2)), ("tau", (0, 5, 25)), ("draw_probability", (0.2, 5))):
         trials += [(name, CALIBRATED._replace(**{name: getattr(CALIBRATED, name) * by})) for by in factors]
     for name, parameters in trials:
-        results = [rate(run, parameters) for run in runs]
-        print(
-            f"    {name:17} {' '.join(f'{value:6.3f}' for value in parameters)}"
-            f"   {fmean(loss for _, loss in results):.4f} {fmean(wrong(skills) for skills, _ in results):5.2f}"
-            f" {fmean(skills[0].sigma for skills, _ in results):5.2f}"
-        )
+        ladders, losses = zip(*(rate(run, parameters) for run in runs), strict=True)
+        values = " ".join(f"{value:6.3f}" for value in parameters)
+        sigma = fmean(skill.sigma for skills in ladders for skill in skills.values())
+        print(f"    {name:17} {values}   {fmean(losses):.4f} {fmean(map(wrong, ladders)):5.2f} {sigma:5.2f}")
 
 
 def report_newcomers(pool: Pool) -> None:
@@ -110,9 +108,7 @@ def report_newcomers(pool: Pool) -> None:
             tables = (table for table in pool.schedule(seed + RUNS) if bot in table)
             for played, table in enumerate(islice(tables, max(PLACEMENTS)), 1):
                 skills |= update(skills, pool.resampled(table, deals, rng))
-                errors[played].append(
-                    sum(other.rating > skills[bot].rating for other in skills.values()) - bot
-                )
+                errors[played].append(sum(other.rating > skills[bot].rating for other in skills.values()) - bot)
     print(f"  a resubmitted bot: within a place of its true rank, higher still (settled at {SETTLED_WEIGHT})")
     for played in PLACEMENTS:
         near, lucky = (

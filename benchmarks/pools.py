@@ -111,9 +111,7 @@ class Pool:
         first_seating = sum(1 << bot for bot in table) * self._stride
         return np.array(
             [
-                play_deal(
-                    self.variant, policies, f"{table}/{deal}", first_seating + deal % self._stride
-                ).hands
+                play_deal(self.variant, policies, f"{table}/{deal}", first_seating + deal % self._stride).hands
                 for deal in range(self.size)
             ]
         )
@@ -122,13 +120,12 @@ class Pool:
         """Return points by deal, rotation, hand and position."""
         rotations = np.arange(self.variant.players)
         chosen = np.add.outer(deals, rotations * self._stride * fresh) % self.size
-        return self._points[table][chosen, rotations]
+        points: Floats = self._points[table][chosen, rotations]
+        return points
 
     def evidence(self, table: Table, deals: Sequence[int], fresh: bool = False) -> Evidence:
         scores = self.hands(table, deals, fresh).sum(axis=2).mean(axis=1).tolist()
-        return Evidence(
-            table, tuple(map(tuple, scores)), (False,) * len(table), fresh, self.variant.match_deals
-        )
+        return Evidence(table, tuple(map(tuple, scores)), (False,) * len(table), fresh, self.variant.match_deals)
 
     def resampled(self, table: Table, deals: int, rng: Random, fresh: bool = False) -> Evidence:
         """Return a match of deals drawn with replacement, whose long-run scores are exactly the pool's."""

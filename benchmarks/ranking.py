@@ -37,8 +37,8 @@ from benchmarks.pools import (
 
 COVERAGE_RUNS: Final = 200
 COMPARISONS: Final = 200
-COMPARED_DEALS: Final = {"sheepshead": 600, "shithead": 4000}
-DEAL_LIMIT: Final = 5000
+COMPARED_DEALS: Final = {"sheepshead": 1500, "shithead": 4000}
+DEAL_LIMIT: Final = 20_000
 
 
 def ladder(matches: Iterable[Evidence]) -> list[float]:
@@ -126,9 +126,7 @@ def one_match_coverage(pool: Pool, deals: int) -> float:
 
 def report_coverage(pool: Pool) -> None:
     default = pool.variant.match_deals
-    print(
-        f"\n{pool.variant.spec}: coverage of the plain and adjusted 95% intervals (target 92–98%), and ranks"
-    )
+    print(f"\n{pool.variant.spec}: coverage of the plain and adjusted 95% intervals (target 92–98%), and ranks")
     for label, rounds, deals, fresh_share in (
         ("a round", 1, default, 0),
         ("a round, half of its tables fresh", 1, default, 0.5),
@@ -149,9 +147,7 @@ def play_rivals(variant: Variant) -> Floats:
     return np.array(
         [
             [
-                play_deal(
-                    variant, [rival] + [heuristic] * others, f"rivals/{deal}", deal, [name] + [""] * others
-                )
+                play_deal(variant, [rival] + [heuristic] * others, f"rivals/{deal}", deal, [name] + [""] * others)
                 .scores[:, 0]
                 .mean()
                 for name, rival in rivals.items()
@@ -165,7 +161,8 @@ def compare(differences: Sequence[float], margin: float, rng: Random) -> Compari
     comparison = Comparison(margin)
     for difference in rng.choices(differences, k=DEAL_LIMIT):
         comparison.add(difference)
-        if comparison.verdict() != "undecided":
+        looks = comparison.deals % (1 + comparison.deals // 1000) == 0  # Late deals change little.
+        if looks and comparison.verdict() != "undecided":
             break
     return comparison
 

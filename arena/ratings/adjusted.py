@@ -133,9 +133,7 @@ def _surely_beats(scores: Floats, covariance: Floats, floors: Floats, quantiles:
     """Say for each pair whether the row is the stronger. A version's comparisons share one 5% of error."""
     bonferroni = NormalDist().inv_cdf(1 - 0.025 / max(len(scores) - 1, 1)) / NORMAL_95
     variances = covariance.diagonal()
-    errors = np.sqrt(
-        np.maximum(np.add.outer(variances, variances) - 2 * covariance, np.add.outer(floors, floors))
-    )
+    errors = np.sqrt(np.maximum(np.add.outer(variances, variances) - 2 * covariance, np.add.outer(floors, floors)))
     needed = bonferroni * np.maximum.outer(quantiles, quantiles) * errors
     beats: NDArray[np.bool_] = np.subtract.outer(scores, scores) > needed
     return beats

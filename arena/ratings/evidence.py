@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from math import fsum
 from typing import Final
 
-FRESH_DEAL_WORTH: Final = 0.25
-"""A deal with fresh cards in every rotation, in duplicate deals."""
+FRESH_DEAL_WORTH: Final = 0.5
+"""A deal with fresh cards in every rotation, in duplicate deals: midway among the variants."""
 
 TIE_TOLERANCE: Final = 1e-9
 """Far above the rounding error of a mean score, and far below a real difference."""
@@ -41,9 +41,7 @@ class Evidence:
         scores = []
         for rotations in games:
             earned = [fsum(column) / len(rotations) for column in zip(*rotations, strict=True)]
-            scores.append(
-                tuple(min(earned) if out else score for score, out in zip(earned, forfeited, strict=True))
-            )
+            scores.append(tuple(min(earned) if out else score for score, out in zip(earned, forfeited, strict=True)))
         return cls(tuple(players), tuple(scores), tuple(forfeited), fresh, standard_deals)
 
     @property

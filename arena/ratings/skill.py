@@ -23,9 +23,9 @@ class Skill(NamedTuple):
 class Parameters(NamedTuple):
     """For a default duplicate match. `python -m benchmarks.calibration` compares other values."""
 
-    beta: float = 2.0
+    beta: float = 3.0
     """The luck left in one match's performance."""
-    tau: float = 0.02
+    tau: float = 0.03
     """The uncertainty that each match adds, which keeps old ratings able to move."""
     draw_probability: float = 0.02
 
@@ -50,9 +50,7 @@ def is_provisional(weight_played: float) -> bool:
     return round(weight_played, 9) < SETTLED_WEIGHT
 
 
-def update(
-    skills: Mapping[int, Skill], evidence: Evidence, parameters: Parameters = CALIBRATED
-) -> dict[int, Skill]:
+def update(skills: Mapping[int, Skill], evidence: Evidence, parameters: Parameters = CALIBRATED) -> dict[int, Skill]:
     """Return the skill after the match of each id that played. One missing from `skills` is new."""
     ranks = evidence.player_ranks()
     before = {player: Skill(*skills.get(player, NEW_SKILL)) for player in ranks}

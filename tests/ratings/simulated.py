@@ -16,10 +16,7 @@ def simulate(players, strengths, deals, rng, luck=1.0, fresh=False):
     """Each bot gains its strength and some luck, at the equal cost of its opponents."""
     rows = []
     for _ in range(deals):
-        gains = [
-            rng.gauss(strengths[player], luck[player] if isinstance(luck, dict) else luck)
-            for player in players
-        ]
+        gains = [rng.gauss(strengths[player], luck[player] if isinstance(luck, dict) else luck) for player in players]
         rows.append([gain - (sum(gains) - gain) / (len(gains) - 1) for gain in gains])
     return match(players, *rows, fresh=fresh)
 
