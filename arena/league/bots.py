@@ -1,5 +1,6 @@
 """Bots and their versions: finding them, and choosing which one plays."""
 
+from collections.abc import Iterable
 from datetime import datetime
 
 from sqlalchemy import Select, delete, func, select
@@ -9,7 +10,7 @@ from arena.games.errors import unknown
 from arena.league.errors import NotFoundError
 from arena.league.names import fold
 from arena.store.columns import LARGEST_ID
-from arena.store.models import Bot, BotLog, Version
+from arena.store.models import Bot, BotLog, Status, Version
 
 _LOGS_KEPT = 20
 _LONGEST_LOG = 100_000
@@ -41,8 +42,15 @@ def find_version(session: Session, bot: Bot, number: int) -> Version:
 
 
 def shown_version(session: Session, bot: Bot, number: int) -> Version:
-    """Number 0 stands for the active version, or else the newest."""
-    return find_version(session, bot, number or bot.active_number or 0)
+    """Number 0 stands for the foremost version."""
+    if number:
+        return find_version(session, bot, number)
+    return foremost(session.scalars(select(Version).where(Version.bot_id == bot.id)))
+
+
+def foremost(versions: Iterable[Version]) -> Version:
+    """Return the active version, or else the newest that passed, or else the newest."""
+    return max(versions, key=lambda version: (version.active, version.status == Status.PASSED, version.number))
 
 
 def active_versions() -> Select[Version]:

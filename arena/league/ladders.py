@@ -1,15 +1,17 @@
 """Finding, opening and closing ladders."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.games.errors import ArenaError, VariantError, unknown
 from arena.games.variants import DEFAULT_SPECS, parse_spec
-from arena.league.errors import NotFoundError
+from arena.league.errors import LimitError, NotFoundError
 from arena.league.names import fold, ladder_name
 from arena.store.models import Ladder
+
+_MOST_VARIANTS = 32
 
 
 def open_ladders(session: Session) -> list[Ladder]:
@@ -67,5 +69,7 @@ def playable_ladder(session: Session, variant: str, may_open: bool, notes: list[
     return ladder
 
 
-def playable_specs(session: Session, variants: Iterable[str], may_open: bool, notes: list[str]) -> list[str]:
+def playable_specs(session: Session, variants: Sequence[str], may_open: bool, notes: list[str]) -> list[str]:
+    if len(variants) > _MOST_VARIANTS:
+        raise LimitError(f"List at most {_MOST_VARIANTS} variants, or none for all of them.")
     return sorted({playable_ladder(session, variant, may_open, notes).spec for variant in variants})

@@ -24,7 +24,6 @@ from arena.store.files import store_file
 from arena.store.models import UNDONE, Bot, Kind, Status, Submission, Version
 
 PRESENCE_SECONDS = 15
-_MOST_VARIANTS = 32
 
 
 def check_may_upload(session: Session, caller: Caller, settings: Settings) -> None:
@@ -73,12 +72,6 @@ def _version(session: Session, caller: Caller, name: str, digest: str, settings:
     return version
 
 
-def _specs(session: Session, caller: Caller, variants: Sequence[str], notes: list[str]) -> list[str]:
-    if len(variants) > _MOST_VARIANTS:
-        raise LimitError(f"List at most {_MOST_VARIANTS} variants, or none for all of them.")
-    return playable_specs(session, variants, caller.admin, notes)
-
-
 def submit(
     database: Database,
     caller: Caller,
@@ -93,7 +86,7 @@ def submit(
     description = label("description", bundle.manifest.description, longest=1000)
     with database.write() as session:
         _check_name(session, caller, name, settings)
-        specs = _specs(session, caller, variants or bundle.manifest.variants, notes)
+        specs = playable_specs(session, variants or bundle.manifest.variants, caller.admin, notes)
     stored = store_file(database, bundle.path)
     with database.write() as session:
         check_may_upload(session, caller, settings)
@@ -188,7 +181,7 @@ def register_remote(
     session: Session, caller: Caller, name: str, revision: str, variants: Sequence[str], settings: Settings
 ) -> Version:
     """Make a bot that has dialled in the active version of its name."""
-    specs = _specs(session, caller, variants, [])
+    specs = playable_specs(session, variants, caller.admin, [])
     digest = hashlib.sha256("\n".join(["remote", label("revision", revision), *specs]).encode()).hexdigest()
     version = _version(session, caller, name, digest, settings, kind=Kind.REMOTE, status=Status.PASSED, variants=specs)
     mark_online(session, [version.id], True)

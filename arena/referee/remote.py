@@ -32,6 +32,7 @@ class RemoteBot(Link):
         self._missed: list[bytes] = []
         self._grace = control.grace_seconds
         self._changed_at = away_since
+        self._awaited = False
         self._behind = False
 
     @property
@@ -42,9 +43,10 @@ class RemoteBot(Link):
         if self._stream:
             self._stream.finish("The bot has connected again from elsewhere.")
             self._detach(self._stream)
-        away = time.monotonic() - self._changed_at
-        # One that stayed away for its whole grace has forfeited what it was playing, and starts afresh.
+        # Only an absence that kept a table waiting uses grace up. After a forfeit, the bot starts afresh.
+        away = time.monotonic() - self._changed_at if self._awaited else 0.0
         self._grace = self._grace - away if away < self._grace else self._control.grace_seconds
+        self._awaited = False
         self._stream, self._changed_at = stream, time.monotonic()
         stream.ended.add_done_callback(lambda _: self._detach(stream))
         for message in self._missed:
@@ -67,6 +69,7 @@ class RemoteBot(Link):
         while self._stream is None or self._stream.ended.done():
             if self._stream:
                 self._detach(self._stream)
+            self._awaited = True
             try:
                 await asyncio.wait_for(self._returned.wait(), self._changed_at + self._grace - time.monotonic())
             except TimeoutError:

@@ -9,14 +9,14 @@ from sqlalchemy.orm import Session
 from arena.games.variants import parse_spec
 from arena.league.accounts import find_user
 from arena.league.books import pair_tally
-from arena.league.bots import find_bot, shown_version
+from arena.league.bots import find_bot, foremost, shown_version
 from arena.league.ladders import find_ladder
 from arena.league.names import fold
 from arena.league.reports.ladders import entry_message, ranked_entries
 from arena.league.reports.paging import page
 from arena.protocol.plain import timestamp
 from arena.protocol.v1 import league_pb2 as pb
-from arena.ratings.pairs import head_to_head
+from arena.ratings.pairs import PairTally, head_to_head
 from arena.ratings.skill import Skill
 from arena.store.models import (
     HOUSE,
@@ -65,7 +65,7 @@ def bot_messages(session: Session, bots: Sequence[Bot]) -> list[pb.Bot]:
 
 
 def _bot_message(bot: Bot, versions: Sequence[Version]) -> pb.Bot:
-    shown = next((version for version in versions if version.active), versions[-1])
+    shown = foremost(versions)
     return pb.Bot(
         bot=bot.name,
         owner=bot.owner_name,
@@ -158,6 +158,8 @@ def _head_to_head(session: Session, version: Version, ladder: Ladder) -> list[pb
             .join(Version, Version.id == other)
             .join(Bot, (Bot.id == Version.bot_id) & (Bot.active_number == Version.number))
             .where(LadderPair.scope_id == ladder.id, own == version.id, other != version.id)
+            .order_by(LadderPair.tally[PairTally._fields.index("matches")].as_float().desc(), other)
+            .limit(_OPPONENTS)
         ).all()
     tallies = sorted(((name, other, pair_tally(tally)) for name, other, tally in met), key=lambda row: -row[2].matches)
     records = [

@@ -6,6 +6,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from arena import __version__
+from arena.hosting.sandbox import detect_sandbox
 from arena.league.crew import can_host_strangers, live_workers
 from arena.protocol import PROTOCOL_VERSION
 from arena.protocol.plain import timestamp
@@ -30,7 +31,7 @@ def get_server(session: Session, frontage: Frontage) -> pb.Server:
         web=frontage.web,
         grpc=frontage.grpc,
         tls=frontage.tls,
-        sandbox=workers > 0 and can_host_strangers(session),
+        sandbox=can_host_strangers(session) if workers else detect_sandbox().works,
         workers=workers,
         ready=workers >= frontage.workers,
     )

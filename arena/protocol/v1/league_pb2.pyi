@@ -604,7 +604,7 @@ class Bot(_message.Message):
     owner: _builtins.str
     """"house" for the bots that ship with the arena."""
     version: _builtins.int
-    """The active version, or else the newest."""
+    """The active version, or else the newest that passed validation, or else the newest."""
     status: _builtins.str
     """Of that version, as in Version."""
     kind: _builtins.str
@@ -742,7 +742,7 @@ class GetBotRequest(_message.Message):
     VARIANT_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     version: _builtins.int
-    """0 means the active version, or else the newest."""
+    """0 means the version that Bot.version names."""
     variant: _builtins.str
     """Empty means every ladder."""
     def __init__(
@@ -1065,7 +1065,7 @@ class ReviewBotRequest(_message.Message):
     VARIANT_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     version: _builtins.int
-    """0 means the active version, or else the newest."""
+    """0 means the version that Bot.version names."""
     variant: _builtins.str
     """Empty means that of its latest duplicate match."""
     def __init__(
@@ -1757,7 +1757,7 @@ class ListMatchesRequest(_message.Message):
     tournament: _builtins.int
     bot: _builtins.str
     version: _builtins.int
-    """With a bot: 0 means the active version, or else the newest."""
+    """With a bot: 0 means the version that Bot.version names."""
     variant: _builtins.str
     """With a bot: empty means every ladder."""
     offset: _builtins.int

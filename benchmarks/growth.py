@@ -1,0 +1,77 @@
+"""What storing and rating one match costs with 10,000 matches stored, and with 100,000.
+
+The past is synthetic (benchmarks.history). The measured matches are real ones, played beforehand by house bots, and
+go through the workers' own `finish_batch`, commit included. The two databases take turns, batch by batch.
+"""
+
+import argparse
+import asyncio
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+from random import Random
+from statistics import median
+
+from sqlalchemy import select
+
+from arena.bots.house import random_action
+from arena.games.deals import MatchDeals, new_key
+from arena.games.variants import parse_spec
+from arena.league.batches import PackedMatch, claim_batch, finish_batch
+from arena.league.founding import open_arena
+from arena.league.ladders import find_ladder
+from arena.league.tournaments import lay_tables
+from arena.referee.matches import Match, Player
+from arena.referee.seats import HouseSeat
+from arena.referee.tables import play_matches
+from arena.settings import Settings
+from arena.store.models import Kind, Tournament, Version
+from benchmarks.history import fill
+
+SIZES = (10_000, 100_000)
+BATCH, BATCHES = 20, 15
+VARIANT = parse_spec("sheepshead")
+
+
+class Store:
+    def __init__(self, home: Path, versions: int, matches: int) -> None:
+        self.settings = Settings(home=home, batch_seconds=1e9)
+        self.database = open_arena(self.settings)
+        fill(self.database, versions, matches)
+        self.rng = Random(1)
+
+    def seconds_a_match(self, played: list[Match]) -> float:
+        with self.database.write() as session:
+            ladder = find_ladder(session, VARIANT.spec)
+            field = self.rng.sample(session.scalars(select(Version).where(Version.kind == Kind.HOSTED)).all(), 8)
+            plan = {"name": "", "rounds": 1, "deals": VARIANT.match_deals, "rated": True, "chosen": []}
+            session.add(tournament := Tournament(ladder=ladder, key=new_key(), **plan))
+            session.flush()
+            lay_tables(session, tournament, field, [self.rng.sample(field, VARIANT.players) for _ in played])
+            batch = claim_batch(session, tournament.id, True, self.settings)
+        tables = zip(batch.tables.items(), played, strict=True)
+        packed = {match_id: PackedMatch.of(match, players) for (match_id, (players, _)), match in tables}
+        started = time.perf_counter()
+        with self.database.write() as session:
+            stored = finish_batch(session, batch, packed, {})
+        return (time.perf_counter() - started) / stored
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--versions", type=int, default=1000)
+    versions = parser.parse_args().versions
+    table = [Player("random", partial(HouseSeat, random_action))] * VARIANT.players
+    played = [Match(VARIANT, table, MatchDeals(new_key(), len(table)), VARIANT.match_deals) for _ in range(BATCH)]
+    asyncio.run(play_matches(played))
+    with tempfile.TemporaryDirectory() as scratch:
+        stores = [Store(Path(scratch, str(size)), versions, size) for size in SIZES]
+        runs = [[store.seconds_a_match(played) for store in stores] for _ in range(BATCHES)]
+    small, large = map(median, zip(*runs, strict=True))
+    print(f"{SIZES[0]:>7,} matches stored  {1000 * small:.2f} ms a match")
+    print(f"{SIZES[1]:>7,} matches stored  {1000 * large:.2f} ms a match  {large / small:.2f}× (target 1×)")
+
+
+if __name__ == "__main__":
+    main()
