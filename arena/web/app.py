@@ -12,6 +12,7 @@ from arena.league.reports.server import Frontage
 from arena.settings import Settings
 from arena.store.database import Database
 from arena.web import api, refusals
+from arena.web.monitoring import monitoring_routes
 from arena.web.pages import bots, developers, ladders, matches, overview, tournaments
 from arena.web.visits import Site
 
@@ -43,6 +44,7 @@ def create_app(database: Database, settings: Settings, frontage: Frontage) -> Fa
     app.state.site = Site(database, settings, frontage)
     for module in (overview, ladders, bots, tournaments, matches, developers, api):
         app.include_router(module.router)
+    app.include_router(monitoring_routes(database))
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     refusals.install(app)
     app.add_middleware(GZipMiddleware, compresslevel=4)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy.orm import Session
 
-from arena.games.cards import HIDDEN
+from arena.games.actions import Action
 from arena.games.deals import Deal
 from arena.games.game import Variant
 from arena.games.replay import Frame, frames
@@ -55,20 +55,20 @@ def film(game: Game, seat: int | None) -> dict[str, object]:
     shots = frames(game.variant, game.deal, game.actions, seat, marks)
     parts: dict[object, int] = {}
     packed = []
-    for move, (scene, _, mover, lines) in zip(_move_numbers(shots, game.actions), shots, strict=True):
+    for move, (scene, _, mover, lines) in zip(_move_numbers(shots, game), shots, strict=True):
         shown = [parts.setdefault(part, len(parts)) for part in (scene.facts, scene.middle, *scene.seats)]
         packed.append((move, scene.hand, mover, lines, shown))
     return {"parts": list(parts), "frames": packed}
 
 
-def _move_numbers(shots: Sequence[Frame], actions: Sequence[str]) -> Iterator[int]:
+def _move_numbers(shots: Sequence[Frame], game: Game) -> Iterator[int]:
     """Number frames as the open view does. A seat's view skips the actions that it never knew of."""
-    remaining, played = enumerate(actions, 1), 0
+    state, played = game.variant.start(game.deal, logged=False), 0
     for shot in shots:
-        if shot.action is not None:
-            played = next(count for count, action in remaining if _looks_like(action, shot.action))
+        found = shot.action is None
+        while not found:
+            action = game.actions[played]
+            found = state.to_move == shot.mover and Action(action).kind == Action(shot.action).kind
+            state.apply(action)
+            played += 1
         yield played + shot.scene.hand
-
-
-def _looks_like(action: str, seen: str) -> bool:
-    return all(part in (word, HIDDEN) for word, part in zip(action.split(), seen.split(), strict=False))

@@ -53,7 +53,7 @@ def _zipped(files: Files) -> bytes:
 
 
 def _package_files() -> dict[str, Path]:
-    files = {}
+    files: dict[str, Path] = {}
     for package in _PACKAGES:
         spec = find_spec(package)
         assert spec and spec.origin, f"{package} is part of this distribution"

@@ -60,7 +60,7 @@ def from_now(moment: Timestamp) -> str:
 
 def prose(text: str) -> Markup:
     """Escape a message, and set what it puts in backticks as code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 TEMPLATES = Environment(

@@ -20,7 +20,19 @@ from arena.protocol.v1 import league_pb2 as pb
 from arena.ratings.means import ScoreTally, places
 from arena.ratings.pairs import head_to_head
 from arena.store.columns import now
-from arena.store.models import Entrant, Match, MatchSeat, Schedule, Status, Tournament, TournamentPair, Version
+from arena.store.models import (
+    HOUSE,
+    Bot,
+    Entrant,
+    Match,
+    MatchSeat,
+    Schedule,
+    Status,
+    Tournament,
+    TournamentPair,
+    User,
+    Version,
+)
 
 _CROSS_TABLE_BOTS = 50
 
@@ -31,8 +43,7 @@ def get_tournament(session: Session, request: pb.TournamentRequest) -> pb.Tourna
 
 def tournament_message(session: Session, tournament: Tournament) -> pb.Tournament:
     message = _summary(session, tournament)
-    entered = select(Entrant).where(Entrant.tournament_id == tournament.id, ~Entrant.filler)
-    standings = _standings(session.scalars(entered).all())
+    standings = _standings(session, tournament)
     message.standings.extend(standings.values())
     message.cross_table.extend(_cross_table(session, tournament, dict(list(standings.items())[:_CROSS_TABLE_BOTS])))
     return message
@@ -85,16 +96,23 @@ def _summary(session: Session, tournament: Tournament) -> pb.Tournament:
     )
 
 
-def _standings(entrants: Sequence[Entrant]) -> dict[int, pb.Standing]:
+def _standings(session: Session, tournament: Tournament) -> dict[int, pb.Standing]:
     """By version id, best first. Those who have not played yet share the last place."""
+    entrants = session.execute(
+        select(*Entrant.__table__.columns, Version.number, Bot.name, User.name.label("owner"))
+        .join(Version, Version.id == Entrant.version_id)
+        .join(Bot, Bot.id == Version.bot_id)
+        .outerjoin(User, User.id == Bot.owner_id)
+        .where(Entrant.tournament_id == tournament.id, ~Entrant.filler)
+    ).all()
     intervals = {each.version_id: ScoreTally(*each.tally).interval() for each in entrants if each.matches}
     ranks = places({version_id: interval.score for version_id, interval in intervals.items()})
     standings = {
         each.version_id: pb.Standing(
             rank=ranks.get(each.version_id, len(ranks) + 1),
-            bot=each.version.bot.name,
-            version=each.version.number,
-            owner=each.version.bot.owner_name,
+            bot=each.name,
+            version=each.number,
+            owner=each.owner or HOUSE,
             matches=each.matches,
             faults=each.faults,
             **(intervals[each.version_id]._asdict() if each.matches else {}),

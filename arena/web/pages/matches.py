@@ -50,7 +50,8 @@ def match(visit: Visiting, id: int, page: PageNumber = 1) -> HTMLResponse:
             result = Result(stored)
             grid = {deal: _deal_row(result, deal) for deal in range(len(result.outcome.scores))[paging.rows]}
     paging.check(len(grid))
-    largest = max((abs(seat.edge) for row in grid.values() for game in row for seat in game), default=0.0)
+    # The scale follows the usual edge, so that one disaster does not wash out the rest.
+    largest = 4 * fmean([abs(seat.edge) for row in grid.values() for game in row for seat in game] or [0.0])
     return visit.page(
         "match.html", match=found, players=table_names(found), grid=grid, largest=largest, names=names, paging=paging
     )

@@ -60,8 +60,8 @@ function middle(rank, suit) {
   if (rank === "A") return pip(suit, 50, 70, 2.3);
   if (rank in HEADWEAR) return court(rank, suit);
   const [sides, centre] = PIPS[rank];
-  const columns = [[38, sides], [62, sides], [50, centre]];
-  return columns.flatMap(([x, heights]) => heights.map((y) => pip(suit, x, y, 0.88))).join("");
+  const columns = [[36, sides], [64, sides], [50, centre]];
+  return columns.flatMap(([x, heights]) => heights.map((y) => pip(suit, x, y, 0.8))).join("");
 }
 
 function front([rank, letter]) {

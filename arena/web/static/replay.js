@@ -21,7 +21,7 @@ let addressTimer = null;
 /** Returns a line with its seats, written {0}, named, and its cards drawn. */
 function told(line) {
   return line.split(/(\{\d\}|\b[2-9TJQKA][CSHD]\b)/).map((part, index) => {
-    if (index % 2 === 0) return part;
+    if (index % 2 === 0) return part.replace(/\bT\b/g, "10");
     return part.startsWith("{") ? element("b", "", names[part[1]]) : writeCard(part);
   });
 }

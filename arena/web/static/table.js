@@ -137,10 +137,12 @@ export class Table {
     const area = box.getBoundingClientRect();
     const width = this.felt.querySelector(".hand").clientHeight / HEIGHT;
     const played = seats.flatMap(({ piles }, seat) => (piles.played ?? []).map((card) => [card, seat]));
-    for (const [card, seat] of played) {
-      const angle = (2 * Math.PI * (seat - this.viewer)) / seats.length;
-      const x = area.width / 2 - Math.sin(angle) * width * 1.25;
-      const y = area.height / 2 + Math.cos(angle) * width * 0.85 - (seats.length % 2) * width * 0.08;
+    const angleOf = (seat) => (2 * Math.PI * (seat - this.viewer)) / seats.length;
+    // Nearer cards lie on farther ones, which leaves every corner index in sight.
+    for (const [card, seat] of played.toSorted(([, a], [, b]) => Math.cos(angleOf(a)) - Math.cos(angleOf(b)))) {
+      const angle = angleOf(seat);
+      const x = area.width / 2 - Math.sin(angle) * width * 1.6;
+      const y = area.height / 2 + Math.cos(angle) * width * 0.92 - (seats.length % 2) * width * 0.09;
       put(box, card, x - width / 2, y - (width * HEIGHT) / 2, width).classList.toggle("latest", seat === mover);
     }
     box.role = "img";
