@@ -55,12 +55,12 @@ def _parse(text: str, path: Path) -> object:
     try:
         return json.loads(text, object_hook=_pack_games)
     except json.JSONDecodeError as error:
-        if not text.lstrip().startswith("{") or (error.msg == "Extra data" and text.startswith("{", error.pos)):
+        if "{" not in text or (error.msg == "Extra data" and text.startswith("{", error.pos)):
             raise MalformedError(f"{path} is not the JSON export of one tournament; {_REMEDY}") from None
         cause = f"{error.msg} (line {error.lineno}, column {error.colno})"
     except (ValueError, RecursionError):
         cause = "it is nested too deeply, or a number in it is too long"
-    raise MalformedError(f"{path} is not valid JSON, and may have been cut short: {cause}; {_REMEDY}")
+    raise MalformedError(f"{path} is not valid JSON: {cause}; {_REMEDY}")
 
 
 def _pack_games(item: dict[str, Any]) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
+from math import comb
 from typing import Final
 
 from arena.audit.format import PLAYED, Part, Standing, digest_of
@@ -111,6 +112,9 @@ class _Audit:
         tournament, seats = self._tournament, self._variant.players
         field = [entrant.bot for entrant in self._export.entrants if not entrant.filler]
         field += [tournament.filler] * (seats - len(field))
+        if comb(len(field), 2) > tournament.matches_total * comb(seats, 2):
+            yield f"{len(field)} entrants cannot all meet in {tournament.matches_total} matches"
+            return
         planned = len(plan_round(len(field), seats, 0))
         tables: list[list[str]] = []
         # Rounds may differ in length, and a false count of them must not keep us planning for ever.

@@ -80,11 +80,16 @@ def interval_text(low: float | None, high: float | None) -> str:
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """Yield a file that takes the path's place only once it is whole."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
+    if path.exists() and not path.is_file():  # A device or a pipe must be written to, never replaced.
+        with path.open("wb") as file:
+            yield file
+        return
+    target = Path(os.path.realpath(path))
+    partial = target.with_name(f".{target.name}.{os.getpid()}.part")
     try:
         with partial.open("wb") as file:
             yield file
-        partial.replace(path)
+        partial.replace(target)
     except OSError as error:
         raise ArenaError(f"Cannot write {path}: {error.strerror}.") from None
     finally:

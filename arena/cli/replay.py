@@ -1,9 +1,7 @@
 """`arena replay`: checks records against the rules, and tells their games."""
 
 import json
-import os
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,13 +9,10 @@ import typer
 
 from arena.cli import turns
 from arena.cli.output import JsonFlag, note, print_json, say
-from arena.games.errors import ArenaError, MalformedError
+from arena.games.errors import ArenaError
 
 if TYPE_CHECKING:
-    from arena.games.game import Variant
     from arena.games.records import Record
-
-MAX_FILE_BYTES = 512 * 1024 * 1024
 
 app = typer.Typer(help="Check or show recorded games.", no_args_is_help=True)
 
@@ -28,9 +23,10 @@ RecordFile = Annotated[Path, typer.Argument(metavar="FILE", help="One record, or
 def check(file: RecordFile, as_json: JsonFlag = False) -> None:
     """Check every record in a file against the rules. Exits 1 if any is illegal."""
     from arena.games.checking import check_record
+    from arena.games.record_files import read_record_file
 
     all_legal = True
-    for number, record in enumerate(_read(file), start=1):
+    for number, record in enumerate(read_record_file(file), start=1):
         result = check_record(record)
         all_legal &= result.error is None
         if as_json:
@@ -73,26 +69,11 @@ def show(
 app.command()(turns.turn)
 
 
-def _read(file: Path) -> Iterator["Record | ArenaError"]:
-    from arena.games.records import read_records
-    from arena.games.text import read_text
-    from arena.games.variant_files import load_variant
-
-    def find_variant(text: str) -> "Variant":
-        beside = os.path.join(file.parent, text)
-        return load_variant(beside if text.lower().endswith(".toml") and os.path.isfile(beside) else text).variant
-
-    path = Path("/dev/stdin") if str(file) == "-" else file
-    records = read_records(read_text(path, MAX_FILE_BYTES), find_variant)
-    first = next(records, None)
-    if first is None:
-        raise MalformedError(f"{file} holds no record; `arena play --record FILE` writes some")
-    return chain([first], records)
-
-
 def _chosen(file: Path, game: int | None) -> Iterator[tuple[int, "Record | ArenaError"]]:
+    from arena.games.record_files import read_record_file
+
     number = 0
-    for number, record in enumerate(_read(file), start=1):
+    for number, record in enumerate(read_record_file(file), start=1):
         if game in (None, number):
             yield number, record
         if game == number:

@@ -16,6 +16,7 @@ from arena.league.errors import NotFoundError
 from arena.league.ladders import find_ladder
 from arena.league.results import Result, deals_of
 from arena.protocol.v1 import league_pb2 as pb
+from arena.ratings.evidence import TIE_TOLERANCE
 from arena.store.models import Bot, Ladder, Match, MatchSeat, Status, Version
 
 _MOST_MATCHES = 20
@@ -35,7 +36,9 @@ def review(session: Session, bot: Bot, number: int, spec: str) -> pb.Review:
     version = shown_version(session, bot, number)
     variant, results = _recent(session, version, spec)
     shortfalls = [shortfall for result in results for shortfall in _shortfalls(result, version)]
-    worst = sorted((each for each in shortfalls if each.loss > 0), key=lambda each: -each.loss)[:_MOST_DEALS_REPLAYED]
+    worst = sorted((each for each in shortfalls if each.loss > TIE_TOLERANCE), key=lambda each: -each.loss)[
+        :_MOST_DEALS_REPLAYED
+    ]
     losses = (loss for shortfall in worst if (loss := _explain(session, variant, shortfall)) is not None)
     return pb.Review(
         bot=bot.name,

@@ -12,15 +12,11 @@ from typing import NamedTuple
 from arena.games.actions import Action
 from arena.games.checking import check_record
 from arena.games.errors import ArenaError, MalformedError
-from arena.games.game import Variant
-from arena.games.records import Record, read_records
-from arena.games.text import read_text
-from arena.games.variant_files import load_variant
+from arena.games.record_files import read_record_file
+from arena.games.records import Record
 from arena_sdk.bot import Bot, Turn
 from arena_sdk.runner import diversion
 from arena_sdk.training import LocalSeat, LocalTurn, as_bot, decide
-
-_MOST_FILE_BYTES = 512 * 1024 * 1024
 
 
 class ReplayedTurn(NamedTuple):
@@ -50,12 +46,8 @@ def replay_turn(
 
 
 def _read(file: Path, game: int) -> Record:
-    def find_variant(text: str) -> Variant:
-        beside = file.parent / text
-        return load_variant(str(beside) if text.lower().endswith(".toml") and beside.is_file() else text).variant
-
     number = 0
-    for number, record in enumerate(read_records(read_text(file, _MOST_FILE_BYTES), find_variant), start=1):
+    for number, record in enumerate(read_record_file(file), start=1):
         if number == game:
             if isinstance(record, ArenaError):
                 raise MalformedError(f"game {game}: {record}")
