@@ -55,7 +55,10 @@ class Listening:
 
 def bind(host: str, port: int, flag: str) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        # asyncio does not set this for a socket made so, and a reply's body would wait 40 ms behind its headers.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return listener
     except OSError as error:
         raise ArenaError(
             f"Cannot listen on {address(host, port)}: {str(error.strerror).partition(' (')[0]}. "

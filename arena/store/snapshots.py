@@ -23,8 +23,8 @@ def replace_rows(source: Connection, target: Connection, names: list[str]) -> No
     for name in names:
         in_order = select(sources[name]).order_by(*sources[name].primary_key)
         options = {"yield_per": _BULKY_ROWS_AT_ONCE.get(name, _ROWS_AT_ONCE)}
-        for rows in source.execute(in_order, execution_options=options).mappings().partitions():
-            target.execute(insert(targets[name]), rows)
+        for rows in source.execute(in_order, execution_options=options).partitions():
+            target.execute(insert(targets[name]), [row._asdict() for row in rows])
         if target.dialect.name == "postgresql":
             _restart_sequence(target, targets[name])
 

@@ -29,7 +29,8 @@ class Channel(virtual.Channel):
     do_restore = False
 
     def _run(self, statement: str, *values: object) -> list[Any]:
-        file = Path(self.connection.client.transport_options["file"])
+        client: Any = self.connection.client
+        file = Path(client.transport_options["file"])
         try:
             with closing(sqlite3.connect(file, timeout=10, isolation_level=None)) as broker:
                 return broker.executescript(_SETUP).execute(statement, values).fetchall()

@@ -1,0 +1,198 @@
+import asyncio
+import json
+import shutil
+import sqlite3
+import stat
+import zipfile
+from contextlib import closing
+
+import pytest
+from sqlalchemy import select
+
+from arena.games.errors import ArenaError
+from arena.hosting.sandbox import NO_SANDBOX
+from arena.league import backups
+from arena.league.backups import back_up, restore
+from arena.league.batches import claim_batch
+from arena.league.founding import RELAY_SECRET, fact
+from arena.league.work import play_batch
+from arena.settings import Settings
+from arena.store import schema
+from arena.store.database import Database, ReplacedError
+from arena.store.snapshots import data_tables
+
+SPEC = "shithead:players=2"
+MANIFEST = "card-arena-backup.json"
+NEXT_MIGRATION = """
+import sqlalchemy as sa
+from alembic import op
+
+revision, down_revision = "9000", "{}"
+
+def upgrade():
+    op.add_column("users", sa.Column("motto", sa.String()))
+    op.execute("UPDATE users SET motto = 'I am ' || name")
+"""
+
+
+def contents(settings):
+    """Every row, but for what a restore is meant to renew."""
+    with closing(Database(settings.database)) as database, database.read() as session:
+        tables = data_tables(session.connection())
+        rows = {
+            name: session.execute(select(table).order_by(*table.primary_key)).all() for name, table in tables.items()
+        }
+    return rows | {"facts": sorted(row for row in rows["facts"] if row.name.startswith("count"))}
+
+
+def repack(path, into, **changes):
+    with zipfile.ZipFile(path) as source, zipfile.ZipFile(into, "w") as target:
+        target.writestr("arena.db", changes.pop("database", None) or source.read("arena.db"))
+        target.writestr(MANIFEST, json.dumps(json.loads(source.read(MANIFEST)) | changes))
+    return into
+
+
+@pytest.fixture
+def file(league, tmp_path):
+    """A backup of a league that has played."""
+    league.run(SPEC, name="Coupe d'été ♠", rounds=2)
+    back_up(league.settings, tmp_path / "backup.zip")
+    return tmp_path / "backup.zip"
+
+
+def test_every_row_survives_a_trip_to_the_other_stack_and_back(small_league, scaled, tmp_path):
+    small_league.run("sheepshead")
+    small_league.submit("uploaded", owner="ada")
+    there, back = Settings(home=tmp_path / "there", **scaled.settings()), Settings(home=tmp_path / "back")
+    for source, target in ((small_league.settings, there), (there, back)):
+        back_up(source, tmp_path / "backup.zip")
+        assert restore(target, tmp_path / "backup.zip").safety_copy is None
+        assert contents(target) == contents(small_league.settings)
+    assert all(contents(back)[table] for table in ("chunks", "match_games", "ratings", "facts"))
+
+
+def test_a_backup_is_private_and_holds_no_secret_of_the_running_server(league, file):
+    with league.database.read() as session, zipfile.ZipFile(file) as archive:
+        assert fact(session, RELAY_SECRET).encode() not in archive.read("arena.db")
+    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+    assert not list(file.parent.glob(".*"))
+
+
+def test_a_backup_is_of_one_instant(league, file, monkeypatch):
+    before, copy = contents(league.settings), backups.replace_rows
+
+    def copy_while_others_write(source, target, names):
+        copy(source, target, names[:3])
+        league.run(SPEC)
+        copy(source, target, names[3:])
+
+    with monkeypatch.context() as patch:
+        patch.setattr(backups, "replace_rows", copy_while_others_write)
+        back_up(league.settings, file)
+    restore(league.settings, file)
+    assert contents(league.settings) == before
+
+
+def test_a_restore_keeps_what_it_replaces_and_new_ids_follow_the_restored_ones(league, file):
+    league.run(SPEC)
+    later = contents(league.settings)
+    kept = restore(league.settings, file).safety_copy
+    assert league.run(SPEC).id == 2
+
+    restore(league.settings, file)
+    restore(league.settings, kept)
+    assert contents(league.settings) == later
+    assert league.run(SPEC).id == 3
+
+
+def test_work_begun_before_a_restore_cannot_land_after_it(league, file):
+    pinned = league.database.pinned()
+    with pinned.write() as session:
+        old_secret = fact(session, RELAY_SECRET)
+    started = league.start(SPEC)
+    with pinned.write() as session:
+        stale = claim_batch(session, started, False, league.settings)
+    restore(league.settings, file)
+
+    # The same ids and the same attempt now stand for another match.
+    assert league.start(SPEC) == started
+    with league.database.write() as session:
+        assert claim_batch(session, started, False, league.settings).tables.keys() == stale.tables.keys()
+        assert fact(session, RELAY_SECRET) not in ("", old_secret)
+    with pytest.raises(ReplacedError):
+        asyncio.run(play_batch(pinned, stale, NO_SANDBOX, league.settings))
+    assert league.tournament(started).matches_done == 0
+
+
+def test_matches_in_play_at_the_backup_are_played_at_once_after_the_restore(league, tmp_path):
+    started = league.start(SPEC)
+    with league.database.write() as session:
+        claim_batch(session, started, False, league.settings)
+    back_up(league.settings, tmp_path / "backup.zip")
+    restore(league.settings, tmp_path / "backup.zip")
+    league.work()
+    assert league.tournament(started).status == "finished"
+
+
+def test_a_bad_file_is_refused_and_changes_nothing(league, file, tmp_path):
+    league.run(SPEC)
+    before, whole = contents(league.settings), file.read_bytes()
+    middle = len(whole) // 2
+    for content in (b"", b"hello", whole[:middle], whole[:middle] + b"\0\1\2" + whole[middle + 3 :]):
+        (tmp_path / "bad").write_bytes(content)
+        with pytest.raises(ArenaError, match="damaged, or was not made by"):
+            restore(league.settings, tmp_path / "bad")
+    for change, complaint in [
+        ({"database": b"rubbish" * 1000}, "damaged"),
+        ({"format": 2}, "newer Card Arena"),
+        ({"schema": "9999"}, "newer Card Arena"),
+    ]:
+        with pytest.raises(ArenaError, match=complaint):
+            restore(league.settings, repack(file, tmp_path / "bad", **change))
+    assert contents(league.settings) == before
+
+
+def test_a_restore_that_fails_half_way_changes_nothing(league, file, tmp_path):
+    with zipfile.ZipFile(file) as archive, closing(sqlite3.connect(archive.extract("arena.db", tmp_path))) as bad, bad:
+        bad.execute("UPDATE match_seats SET version_id = 404")
+    repack(file, tmp_path / "bad", database=(tmp_path / "arena.db").read_bytes())
+    league.run(SPEC)
+    before = contents(league.settings)
+
+    with pytest.raises(ArenaError, match="failed, and changed nothing"):
+        restore(league.settings, tmp_path / "bad")
+    assert contents(league.settings) == before
+    assert league.run(SPEC).id == 3
+
+
+def test_a_later_release_backs_up_an_older_database_and_upgrades_the_backup(league, file, tmp_path, monkeypatch):
+    today, migrations = schema.known_schemas()[-1], shutil.copytree(schema.MIGRATIONS, tmp_path / "migrations")
+    (migrations / "versions" / "9000_add_mottos.py").write_text(NEXT_MIGRATION.format(today))
+    monkeypatch.setattr(schema, "MIGRATIONS", migrations)
+
+    assert back_up(league.settings, file).manifest.schema == today
+    restore(league.settings, file)
+    assert [user.motto for user in contents(league.settings)["users"]] == ["I am organiser"]
+
+
+def test_a_damaged_sqlite_file_is_set_aside_and_restored(small_league, tmp_path):
+    small_league.run(SPEC)
+    settings, before = small_league.settings, contents(small_league.settings)
+    back_up(settings, tmp_path / "backup.zip")
+    small_league.database.close()
+    small_league.database.file.write_bytes(b"rubbish" * 1000)
+
+    assert restore(settings, tmp_path / "backup.zip").safety_copy.read_bytes() == b"rubbish" * 1000
+    assert contents(settings) == before
+
+
+def test_a_backup_replaces_only_another_backup(small_league, tmp_path):
+    for path, complaint in [
+        (small_league.database.file, "is not a backup"),
+        (tmp_path, "is not a backup"),
+        (tmp_path / "absent" / "backup.zip", "no folder"),
+    ]:
+        with pytest.raises(ArenaError, match=complaint):
+            back_up(small_league.settings, path)
+    with pytest.raises(ArenaError, match="no arena in"):
+        back_up(Settings(home=tmp_path / "nowhere"), tmp_path / "backup.zip")
