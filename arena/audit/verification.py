@@ -65,7 +65,7 @@ class _Audit:
         self._faults: Counter[int] = Counter()
         commitment = tournament.key_hash.lower()
         digest = digest_of([commitment, *(match.digest.lower() for match in export.matches)])
-        statuses = dict(Counter(match.status for match in export.matches))
+        statuses: dict[str, int] = dict(Counter(match.status for match in export.matches))
         self.report = Report(tournament.id, self._variant.spec, commitment, digest, statuses)
 
     def problems(self, published_hash: str | None) -> Iterator[str]:

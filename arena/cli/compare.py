@@ -55,8 +55,9 @@ def compare(
     started = time.perf_counter()
     with _interruption() as interrupted:
         _play(duel, jobs, interrupted)
-        report = {"seed": seed, "seconds": time.perf_counter() - started, "interrupted": not duel.over}
-        report = _report(duel, sources, save) | report
+        seconds = time.perf_counter() - started
+        report = _report(duel, sources, save)
+        report.update(seed=seed, seconds=seconds, interrupted=not duel.over)
     _note_faults(duel, report["faults"])
     if duel.both_always_fail:
         raise ArenaError(f"Both bots were at fault on each of the first {duel.test.deals} deals. Mend them first.")

@@ -126,12 +126,12 @@ def _header(
         format_version=exported.FORMAT_VERSION,
         tournament=exported.Tournament.of(public, rules_version=rules_version, filler=FILLER, key=public.key or None),
         entrants=[
-            exported.Entrant(
+            exported.Entrant.of(
+                entrant,
                 bot=entrant.version.bot.name,
                 version=entrant.version.number,
                 owner=entrant.version.bot.owner_name,
                 kind=entrant.version.kind,
-                filler=entrant.filler,
             )
             # The plan numbers the entrants in this order.
             for entrant in sorted(entrants, key=lambda entrant: entrant.version.bot.folded_name)
