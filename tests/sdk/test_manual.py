@@ -62,4 +62,9 @@ def a_view(spec):
     ],
 )
 def test_the_manual_names_every_public_member(heading, thing):
-    assert public_names(thing) - names_under(heading) - names_under("Turn") == set()
+    # A view's sample_state is reached through the turn.
+    assert public_names(thing) - names_under(heading) <= {"sample_state"}
+
+
+def test_the_manual_names_everything_that_the_sdk_exports():
+    assert [name for name in arena_sdk.__all__ if f"`{name}`" not in page(MANUAL)] == []
