@@ -58,7 +58,9 @@ class History(NamedTuple):
 
 def history(points: Sequence[pb.RatingPoint]) -> History:
     drawn = list(points) if len(points) > 1 else [*points, *points]
-    scale = scale_of([ceiling(drawn[-1]), *(value for point in drawn for value in (point.rating, point.mu))])
+    # A new version's first, wide bands may run off the top.
+    usual_top = sorted(map(ceiling, drawn))[len(drawn) * 4 // 5]
+    scale = scale_of([usual_top, *(value for point in drawn for value in (point.rating, point.mu))])
     xs = [round(100 * index / (len(drawn) - 1), 2) for index in range(len(drawn))]
 
     def line(values: Iterable[float]) -> list[str]:

@@ -15,7 +15,7 @@ from arena.league.reports.tournaments import match_messages
 from arena.league.results import Result, find_match
 from arena.protocol.v1 import league_pb2 as pb
 
-MOST_ACTIONS = 30_000
+MOST_ACTIONS = 20_000
 
 
 class Game(NamedTuple):
@@ -65,8 +65,8 @@ def _move_numbers(shots: Sequence[Frame], game: Game) -> Iterator[int]:
     """Number frames as the open view does. A seat's view skips the actions that it never knew of."""
     state, played = game.variant.start(game.deal, logged=False), 0
     for shot in shots:
-        found = shot.action is None
-        while not found:
+        found = False
+        while shot.action is not None and not found:
             action = game.actions[played]
             found = state.to_move == shot.mover and Action(action).kind == Action(shot.action).kind
             state.apply(action)

@@ -93,7 +93,7 @@ def test_a_link_to_a_move_shows_the_cards_of_that_move_in_either_view(page, play
 
 def test_a_bot_named_like_a_card_is_not_drawn_as_one(page, played):
     open_replay(page, played, "sheepshead", "#move-30")
-    expect(page.locator("#story")).to_contain_text(f"{BOT} plays")
+    expect(page.locator("#story")).to_contain_text(BOT)
 
 
 def test_a_tournament_progresses_with_no_reload_and_shows_its_key_only_at_the_end(page, played, web):

@@ -50,7 +50,7 @@ def test_every_link_on_every_page_works_and_shows_nothing_private(played, web):
     pages = page_paths(played)
     for path in {link for page in pages for link in links(web.get(page).text)}.union(pages):
         reply = web.get(path)
-        assert reply.status_code == 200 or path == "/api/v1/matches", path
+        assert reply.status_code == 200, path
         assert reply.headers["content-security-policy"].startswith("default-src 'none'; script-src 'self';")
         for private in (SECRET, played.admin_token.strip(), str(played.home)):
             assert private not in reply.text, path

@@ -5,11 +5,15 @@ export const HIDDEN = "??";
 const [BLACK, RED, GOLD, BLUE, SKIN, PAPER] = ["#1b1d22", "#c21f32", "#dca92f", "#27509b", "#f6dcbc", "#fffdf7"];
 const STEM = "M-1 2Q-1 8-4.5 10H4.5Q1 8 1 2Z";
 const lobe = (x, y) => `M${x - 4.7} ${y}a4.7 4.7 0 1 0 9.4 0a4.7 4.7 0 1 0-9.4 0`;
+const CLUB = `${lobe(0, -5.3)}${lobe(-5.2, 2)}${lobe(5.2, 2)}M0-3-3 2H3Z${STEM}`;
+const SPADE = `M0-10C-3-5-9-2-9 2.5S-2 9 0 3.5C2 9 9 7 9 2.5S3-5 0-10Z${STEM}`;
+const HEART = "M0 10C-3 5-9.5 1-9.5-4S-2-11.5 0-5C2-11.5 9.5-9 9.5-4S3 5 0 10Z";
+const DIAMOND = "M0-10.5Q-3.5-4.5-8 0Q-3.5 4.5 0 10.5Q3.5 4.5 8 0Q3.5-4.5 0-10.5Z";
 const SUITS = {
-  C: { name: "clubs", sign: "♣", ink: BLACK, path: `${lobe(0, -5.3)}${lobe(-5.2, 2)}${lobe(5.2, 2)}M0-3-3 2H3Z${STEM}` },
-  S: { name: "spades", sign: "♠", ink: BLACK, path: `M0-10C-3-5-9-2-9 2.5S-2 9 0 3.5C2 9 9 7 9 2.5S3-5 0-10Z${STEM}` },
-  H: { name: "hearts", sign: "♥", ink: RED, path: "M0 10C-3 5-9.5 1-9.5-4S-2-11.5 0-5C2-11.5 9.5-9 9.5-4S3 5 0 10Z" },
-  D: { name: "diamonds", sign: "♦", ink: RED, path: "M0-10.5Q-3.5-4.5-8 0Q-3.5 4.5 0 10.5Q3.5 4.5 8 0Q3.5-4.5 0-10.5Z" },
+  C: { name: "clubs", sign: "♣", ink: BLACK, path: CLUB },
+  S: { name: "spades", sign: "♠", ink: BLACK, path: SPADE },
+  H: { name: "hearts", sign: "♥", ink: RED, path: HEART },
+  D: { name: "diamonds", sign: "♦", ink: RED, path: DIAMOND },
 };
 const RANK_NAMES = { T: "10", J: "jack", Q: "queen", K: "king", A: "ace" };
 
