@@ -23,9 +23,9 @@ def check_in(session: Session, worker_id: str, sandbox: bool, seconds: float) ->
     worker = session.get(Worker, worker_id)
     if worker is None:
         session.execute(delete(Worker).where(Worker.alive_until < now()))
-        worker = Worker(id=worker_id, sandbox=sandbox, jobs_done=0)
+        worker = Worker(id=worker_id, jobs_done=0)
         session.add(worker)
-    worker.alive_until = now() + timedelta(seconds=seconds)
+    worker.sandbox, worker.alive_until = sandbox, now() + timedelta(seconds=seconds)
     return worker
 
 

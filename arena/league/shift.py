@@ -41,6 +41,7 @@ class Shift:
         self._job = ""
         self._jobs_done = 0
         self._ending = False
+        self._unheard_of = False
         self._ended = threading.Event()
         self._at_work = threading.Lock()
         self._outage = Outage("lost the database")
@@ -96,14 +97,15 @@ class Shift:
         while not self._ended.wait(min(self._settings.lease_seconds / 5, _LONGEST_BEAT_SECONDS)):
             self._report()
 
-    def take(self, job: Job) -> None:
+    def take(self, job: Job) -> bool:
         """Do the job or, if it is no longer to be had, the most urgent one that is. Safe to repeat.
 
-        Raises ArenaError if this worker is too old for the database.
+        Returns whether it did any. Raises ArenaError if this worker is too old for the database.
         """
         with self._at_work:
             if self._ending:
-                return
+                return False
+            self._unheard_of, done_before = False, self._jobs_done
             with self._riding_out_outages():
                 database = self._database.pinned()
                 with database.read() as session:
@@ -112,6 +114,16 @@ class Shift:
                 self._jobs_done += any(self._attempt(database, candidate) for candidate in due)
             self._job, self._holding = "", None
             self._report()
+            return self._jobs_done > done_before
+
+    def overlooked(self) -> Job | None:
+        """Return a job if work was due at the last call too, and this worker has not been woken since."""
+        due: list[Job] = []
+        if not self._at_work.locked():
+            with self._riding_out_outages(), self._database.read() as session:
+                due = due_jobs(session)
+        was_due, self._unheard_of = self._unheard_of, bool(due)
+        return due[0] if due and was_due else None
 
     def _attempt(self, database: Database, job: Job) -> bool:
         try:

@@ -3,12 +3,14 @@
 import dataclasses
 import hashlib
 import json
+import os
 import signal
 import socket
+import sqlite3
 import threading
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, suppress
 from typing import Any, Self
 
 from arena.games.errors import ArenaError
@@ -100,3 +102,11 @@ class Supervisor:
         for child in self._children:
             child.finish(deadline - time.monotonic())
         sweep()
+        self._close_sqlite()
+
+    def _close_sqlite(self) -> None:
+        """The last connection to close folds the write-ahead log into the file, which can then be copied alone."""
+        file = self._settings.database.removeprefix("sqlite:///")
+        if os.path.isfile(file):
+            with suppress(sqlite3.Error), closing(sqlite3.connect(file, timeout=1)) as last:
+                last.execute("PRAGMA schema_version")

@@ -129,6 +129,17 @@ def test_a_job_that_always_fails_does_not_stand_before_the_others(small_league, 
     assert league.tournament(playable).status == "finished"
 
 
+def test_a_worker_notices_work_that_it_was_never_woken_for(small_league):
+    league = small_league
+    shift = Shift("deaf", league.database, NO_SANDBOX, league.settings)
+    assert [shift.overlooked(), shift.overlooked()] == [None, None]
+    job = Job(Task.PLAY, league.start(SPEC))
+    assert [shift.overlooked(), shift.overlooked()] == [None, job]
+    assert [shift.take(job), shift.take(job)] == [True, False]
+    league.start(SPEC)
+    assert shift.overlooked() is None
+
+
 def test_a_worker_left_behind_by_an_upgrade_takes_no_work(league):
     tournament = league.start(SPEC)
     with league.database.write() as session:

@@ -102,6 +102,7 @@ def test_work_is_handed_back_unharmed_by_a_signal_or_resumed_after_kill_9(tmp_pa
         eventually(lambda: runs(arena.process, "sleep 271"))
         assert_stops_cleanly(arena.process, signal.SIGTERM, temp)
 
+    assert not (arena.home / "arena.db-wal").exists()
     assert [entry for entry in log_of(arena.home) if entry["level"] == "error"] == []
 
 

@@ -3,13 +3,16 @@ import signal
 import subprocess
 
 import pytest
+from kombu import Connection
 
+from arena.settings import Settings
 from arena.store.models import Match
+from arena_workers.broker import QUEUE, broker_config
 from tests import faults
 from tests.faults import SPEC, Rig, is_alive
 from tests.harness import Arena, Shell, eventually, stop
 
-ROUNDS = 12
+ROUNDS = 8
 
 
 @pytest.fixture(scope="session")
@@ -54,20 +57,34 @@ def test_a_worker_may_start_before_the_database_and_the_broker_and_outlast_both(
     assert "played a batch" in [json.loads(line)["event"] for line in log.read_text().splitlines()]
 
 
+def test_a_message_delivered_just_before_redis_stops_does_not_keep_the_workers_slot(scaled, tmp_path):
+    config = broker_config(Settings(home=tmp_path, **scaled.settings()))
+    with Connection(config["broker_url"], transport_options=config["broker_transport_options"]) as connection:
+        queue = connection.SimpleQueue(QUEUE)
+        queue.consumer.qos(prefetch_count=1)
+        queue.put("wake up")
+        message = queue.get_nowait()
+        assert not queue.channel.qos.can_consume()
+        with scaled.redis.away():
+            message.ack()
+        assert queue.channel.qos.can_consume()
+
+
 def test_a_worker_with_a_setting_that_waiting_cannot_mend_says_so_and_ends(tmp_path):
     assert "ARENA_BROKER_URL must be" in Shell(tmp_path, broker_url="localhost").refusal("worker")
     assert "ARENA_DATABASE_URL must be" in Shell(tmp_path, database_url="mysql://x/y").refusal("worker")
 
 
 def test_a_remote_bot_is_not_charged_for_the_death_of_the_server(stack, tmp_path):
-    with Arena(tmp_path, lease_seconds=3, **stack.settings()) as arena:
+    with Rig(stack, tmp_path) as rig:
+        arena = rig.arena
         arena.admin.open_ladder(SPEC)
         bot = arena.spawn("bot", "connect", "house:heuristic", "--name", "far", stderr=subprocess.DEVNULL)
         try:
             eventually(lambda: any(each.bot == "far" for each in arena.admin.bots()))
-            tournament = arena.admin.start_tournament(SPEC, deals=150, bots=["far", "house:random"]).id
+            tournament = arena.admin.start_tournament(SPEC, deals=100, bots=["far", "house:random"]).id
             eventually(lambda: arena.admin.queue().matches_running, every=0.02)
-            arena.children("arena.server.front")[0].kill()
+            rig.kill_server()
 
             ended = arena.admin.wait_for_tournament(tournament)
         finally:

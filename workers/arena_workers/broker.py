@@ -29,7 +29,8 @@ def broker_config(settings: Settings) -> dict[str, Any]:
     if settings.broker_url.startswith("redis") and not find_spec("redis"):
         raise ArenaError("Redis needs the `scale` extra: install card-arena[scale].")
     timeouts = {"socket_timeout": 10, "socket_connect_timeout": 5, "socket_keepalive": True}
-    return {"broker_url": settings.broker_url, "broker_transport_options": timeouts}
+    # An acknowledgement that fails as Redis restarts would keep the worker's one slot taken for ever.
+    return {"broker_url": settings.broker_url, "broker_transport_options": {**timeouts, "ack_emulation": False}}
 
 
 def _connection(settings: Settings) -> Connection:

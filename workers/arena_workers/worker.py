@@ -1,13 +1,15 @@
-"""A Celery worker. It plays one batch at a time, on its main thread, so a machine runs one for each core."""
+"""A Celery worker. It plays one batch at a time, so a machine runs one for each core."""
 
 import logging
 import secrets
 import sys
+import threading
+import time
 
 from celery import Celery
 from celery.worker import WorkController
 
-from arena.daemons import Daemon
+from arena.daemons import Daemon, Outage
 from arena.games.errors import ArenaError
 from arena.hosting.sandbox import detect_sandbox
 from arena.league.jobs import Job, Task
@@ -19,16 +21,33 @@ from arena_workers.joining import await_database
 
 log = logging.getLogger("arena_workers")
 
+_LOOK_SECONDS = 15.0
 _ALONE = dict.fromkeys(("without_gossip", "without_mingle", "without_heartbeat"), True)
 
 
+def _take(job: Job, shift: Shift, daemon: Daemon) -> bool:
+    try:
+        return shift.take(job)
+    except ArenaError as error:
+        daemon.fail(error)
+        return False
+
+
 def _register(app: Celery, task: Task, shift: Shift, daemon: Daemon) -> None:
-    @app.task(name=task_name(task), shared=False)
+    @app.task(name=task_name(task), shared=False, lazy=False)
     def take(job_id: int) -> None:
-        try:
-            shift.take(Job(task, job_id))
-        except ArenaError as error:
-            daemon.fail(error)
+        _take(Job(task, job_id), shift, daemon)
+
+
+def _look_for_work(shift: Shift, daemon: Daemon) -> None:
+    """A connection to the broker can die without a sound, and that must not stop the arena."""
+    silence = Outage("work is due, but no message came; taking it anyway")
+    while True:
+        time.sleep(_LOOK_SECONDS)
+        if job := shift.overlooked():
+            silence.goes_on("check the broker and the scheduler")
+            while _take(job, shift, daemon):
+                pass
 
 
 def work(worker_id: str, daemon: Daemon) -> None:
@@ -44,6 +63,7 @@ def work(worker_id: str, daemon: Daemon) -> None:
 
     def ready(_consumer: object) -> None:
         shift.begin()
+        threading.Thread(target=_look_for_work, args=(shift, daemon), daemon=True).start()
         log.info("ready for work", extra={"database": str(database), "broker": broker, "sandbox": sandbox.name})
 
     # Unlike Celery's command-line worker, this one leaves the signals and the logging to us.
