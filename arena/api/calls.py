@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 
 Context = grpc.aio.ServicerContext[Any, Any]
 
+STALL_SECONDS = 60
 _LONGEST_DETAILS = 1500
 _STATUSES = {
     NotFoundError: grpc.StatusCode.NOT_FOUND,

@@ -7,9 +7,11 @@ from typing import Any
 import grpc
 from google.protobuf.descriptor import MethodDescriptor
 
-from arena.api.calls import Arena, Context, refusals
+from arena.api.calls import STALL_SECONDS, Access, Arena, Context, bearer_token, refusals
 from arena.api.methods import METHODS, Method
 from arena.api.uploads import submit_bot
+from arena.games.errors import ArenaError
+from arena.league.errors import UnauthenticatedError
 from arena.protocol.v1 import league_pb2 as pb
 
 LEAGUE = pb.DESCRIPTOR.services_by_name["League"]
@@ -49,9 +51,19 @@ def _handler(arena: Arena, described: MethodDescriptor) -> "grpc.RpcMethodHandle
 
 
 async def _download(arena: Arena, method: Method, request: object, context: Context) -> None:
-    caller = await arena.caller(context, method.access)
+    # Strangers share one allowance of streams, so whoever has a token gets their own.
+    access = Access.USER if method.access is Access.ANYONE and bearer_token(context) else method.access
+    try:
+        caller = await arena.caller(context, access)
+    except UnauthenticatedError:
+        caller = await arena.caller(context, method.access)
     with arena.stream_of(caller):
         pieces: Iterator[bytes] = await asyncio.to_thread(method.handle, arena, caller, request)
         while (piece := await asyncio.to_thread(next, pieces, None)) is not None:
             for start in range(0, len(piece), _CHUNK_BYTES):
-                await context.write(pb.Chunk(data=piece[start : start + _CHUNK_BYTES]))
+                try:
+                    await asyncio.wait_for(
+                        context.write(pb.Chunk(data=piece[start : start + _CHUNK_BYTES])), STALL_SECONDS
+                    )
+                except TimeoutError:
+                    raise ArenaError(f"The download stalled for {STALL_SECONDS} s. Start it again.") from None

@@ -23,6 +23,7 @@ from arena.store.models import Version
 log = logging.getLogger(__name__)
 
 _ROLL_CALL_SECONDS = submissions.PRESENCE_SECONDS / 4
+_PRACTICE_TABLES = 4  # They share the loop that keeps rated bots' clocks. Others wait their turn.
 
 
 class Lobby:
@@ -30,6 +31,7 @@ class Lobby:
         self._arena = arena
         self._opened_at = time.monotonic()
         self._bots: dict[int, RemoteBot] = {}
+        self._practice_tables = asyncio.Semaphore(_PRACTICE_TABLES)
         self._tokens: dict[int, str | None] = {}
 
     def bot(self, version_id: int) -> RemoteBot:
@@ -56,7 +58,8 @@ class Lobby:
         if hello.practice.deals > MOST_PRACTICE_DEALS:
             raise LimitError(f"Practice is at most {MOST_PRACTICE_DEALS} deals. `arena play` has no such limit.")
         variants = await asyncio.to_thread(self._practice_variants, hello)
-        await practise(stream, variants, hello.practice.deals, self._arena.settings.time_control)
+        async with self._practice_tables:
+            await practise(stream, variants, hello.practice.deals, self._arena.settings.time_control)
 
     def _practice_variants(self, hello: pb.Hello) -> list[Variant]:
         with self._arena.database.read() as session:
@@ -80,6 +83,8 @@ class Lobby:
 
     def _register(self, caller: Caller, hello: pb.Hello) -> Version:
         with self._arena.database.write() as session:
+            if hello.resume_version:
+                return submissions.resume_remote(session, caller, hello.bot, hello.resume_version)
             return submissions.register_remote(
                 session, caller, hello.bot, hello.revision, hello.variants, self._arena.settings
             )

@@ -4,7 +4,7 @@ import asyncio
 import tempfile
 from pathlib import Path
 
-from arena.api.calls import Access, Arena, Context
+from arena.api.calls import STALL_SECONDS, Access, Arena, Context
 from arena.api.methods import get_submission
 from arena.games.errors import ArenaError
 from arena.hosting.bundles import normalise
@@ -14,8 +14,6 @@ from arena.league import submissions
 from arena.league.accounts import Caller
 from arena.league.errors import LimitError
 from arena.protocol.v1 import league_pb2 as pb
-
-_PATIENCE_SECONDS = 60
 
 
 async def submit_bot(arena: Arena, context: Context) -> pb.Submission:
@@ -36,9 +34,9 @@ async def submit_bot(arena: Arena, context: Context) -> pb.Submission:
 
 async def _next_part(context: Context) -> pb.SubmitBotRequest | None:
     try:
-        part = await asyncio.wait_for(context.read(), _PATIENCE_SECONDS)
+        part = await asyncio.wait_for(context.read(), STALL_SECONDS)
     except TimeoutError:
-        raise ArenaError(f"The upload stalled for {_PATIENCE_SECONDS} s. Submit it again.") from None
+        raise ArenaError(f"The upload stalled for {STALL_SECONDS} s. Submit it again.") from None
     return part if isinstance(part, pb.SubmitBotRequest) else None
 
 

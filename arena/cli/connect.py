@@ -11,6 +11,7 @@ from arena.cli.local import LocalBot, is_house, prepare
 from arena.cli.output import note
 from arena.games.errors import ArenaError
 from arena.games.variant_files import load_variant
+from arena.hosting.limits import Limits
 from arena.hosting.sandbox import NO_SANDBOX
 from arena.protocol.v1 import referee_pb2 as pb
 from arena.referee.hosted import HostedLink
@@ -22,6 +23,8 @@ from arena_sdk.session import Session
 from arena_sdk.training import as_bot
 
 _SLACK_SECONDS = 5.0
+_OWN_MACHINE = Limits(memory_mb=2**24, processes=4096, threads=16384, open_files=1024, scratch_mb=2**20)
+"""Needing more than a hosted bot may use is a reason to dial in."""
 
 
 def connect_bot(source: str, name: str, variants: Sequence[str], practice: pb.Practice | None) -> str:
@@ -44,7 +47,7 @@ def connect_bot(source: str, name: str, variants: Sequence[str], practice: pb.Pr
 
 async def _carry(bot: LocalBot, hello: pb.Hello, endpoint: Endpoint, settings: Settings) -> str:
     loop = asyncio.get_running_loop()
-    link = HostedLink(bot.program, NO_SANDBOX, settings.limits, settings.time_control)
+    link = HostedLink(bot.program, NO_SANDBOX, _OWN_MACHINE, settings.time_control)
     last: pb.Answers | None = None
 
     def handle(message: pb.PlayResponse) -> pb.Answers | None:

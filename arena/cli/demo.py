@@ -13,8 +13,6 @@ from arena.server.listening import DEFAULT_GRPC_PORT, DEFAULT_PORT, Listening
 if TYPE_CHECKING:
     from arena_sdk import Client
 
-_DECISIONS_A_VARIANT = 120_000
-
 Port = Annotated[int | None, typer.Option(min=0, max=65535, help="[default: as for `up`, or else a free one]")]
 
 

@@ -147,6 +147,15 @@ class PortableTree:
         return 0
 
 
+def kills_for_memory() -> int:
+    """Return how many processes the kernel has killed for want of memory, where it tells."""
+    try:
+        with open("/proc/vmstat") as figures:
+            return next((int(line.split()[1]) for line in figures if line.startswith("oom_kill ")), 0)
+    except OSError:
+        return 0
+
+
 def host_tree(warden: int) -> Tree:
     """Return the cheapest reader that this system offers for a tree outside any sandbox."""
     lists_children = os.path.exists(f"/proc/{warden}/task/{warden}/children")

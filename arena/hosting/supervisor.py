@@ -21,7 +21,7 @@ from arena.hosting.errors import HostError
 from arena.hosting.jobs import Enclosure
 from arena.hosting.limits import MAX_BUILT_FILES, MB
 from arena.hosting.logs import Log
-from arena.hosting.meters import CpuMeter, Tree, Usage, open_task_clock
+from arena.hosting.meters import CpuMeter, Tree, Usage, kills_for_memory, open_task_clock
 
 _POLL_SECONDS = 0.1
 _READY_SECONDS = 60
@@ -49,6 +49,7 @@ class Supervisor:
         self.ended.set_running_or_notify_cancel()  # From here on, nobody can cancel it.
         self._stopping = False
         self._bot: int | None = None
+        self._kills_for_memory = kills_for_memory()
         self._heard = b""
         # Guards what other threads use: the meters, and the socket that wakes this one.
         self._lock = threading.Lock()
@@ -186,6 +187,8 @@ class Supervisor:
         # A fork bomb's first process often dies of the hard limit before the next poll.
         if excess := self._excess():
             return Ending(excess)
+        if code == -signal.SIGKILL and kills_for_memory() > self._kills_for_memory:
+            raise ChildProcessError("the machine ran out of memory and killed a bot that was within its limit")
         cause = f"exited with status {code}" if code >= 0 else f"was killed by {_signal_name(-code)}"
         if code != 0 and self._enclosure.scratch().full:
             cause += f" after filling its {self._job.scratch_bytes // MB} MB scratch folder"

@@ -13,6 +13,7 @@ from arena.games.variants import parse_spec
 from arena.league.booking import book_results
 from arena.league.bots import add_log
 from arena.league.crew import live_workers
+from arena.league.jobs import placeable_owners
 from arena.league.leases import Lease, claimable, worth_trying
 from arena.league.results import deals_of
 from arena.ratings.evidence import Evidence
@@ -44,6 +45,8 @@ class Batch:
 def claim_batch(session: Session, tournament_id: int, sandbox: bool, settings: Settings) -> Batch | None:
     tournament = session.get_one(Tournament, tournament_id)
     if tournament.status != Status.RUNNING or (tournament.needs_sandbox and not sandbox):
+        return None
+    if tournament.placing_id and not placeable_owners(session, [tournament.placing_id]):
         return None
     open_matches = select(Match).where(Match.tournament_id == tournament_id, claimable(Match))
     candidates = session.scalars(open_matches.order_by(Match.number).limit(_MOST_MATCHES)).all()

@@ -89,7 +89,7 @@ class RatingBook:
             rating.recent_mus = [*rating.recent_mus[-_TREND_MATCHES:], rating.mu]
             rating.sequence = sequence
             rating.matches += 1
-            rating.weight += match_weight(evidence)
+            rating.weight += 0.0 if version in evidence.forfeiters() else match_weight(evidence)
         for seat, counts in zip(seats, result.outcome.counts, strict=True):
             rating = ratings[seat.version_id]
             rating.faults += seat.faults

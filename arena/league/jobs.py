@@ -1,19 +1,19 @@
 """What needs doing, most urgent first. It is read from the database each time, so no lost message loses work."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime, timedelta
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import exists, func, select
+from sqlalchemy import Select, exists, func, select
 from sqlalchemy.orm import Session
 
 from arena.league import schedules
 from arena.league.leases import claimable
 from arena.league.tournaments import awaits_uploads
 from arena.store.columns import now
-from arena.store.models import Bot, Ladder, Match, Status, Submission, Tournament, Version
+from arena.store.models import Bot, Ladder, Match, Status, Submission, Tournament, User, Version
 
 _PATIENCE = timedelta(seconds=10)
 """How long newcomers may keep all tournaments from all workers."""
@@ -78,17 +78,33 @@ def due_validations(session: Session) -> list[int]:
     queued = select(Submission.id, Bot.owner_id).select_from(Submission).join(Version).join(Bot)
     if deadline := min(filter(None, deadlines), default=None):
         queued = queued.where(Submission.created_at <= deadline)
-    return _by_turns(session.execute(queued.where(claimable(Submission)).order_by(Submission.id)))
+    in_hand = select(Submission.version_id).where(Submission.status == Status.RUNNING, Submission.lease_until > now())
+    queued = queued.where(claimable(Submission), Bot.owner_id.not_in(_users_among(in_hand)))
+    return _by_turns(session.execute(queued.order_by(Submission.id)))
+
+
+def _users_among(version_ids: Select[Any]) -> Select[int]:
+    """Select the versions' owners, admins aside. Each may hold one worker for validation and one for placement."""
+    return select(User.id).join(Bot).join(Version).where(Version.id.in_(version_ids), ~User.admin)
+
+
+def placeable_owners(session: Session, version_ids: Collection[int | None]) -> dict[int, int | None]:
+    """Return the owners of those versions whose placement may have a worker now."""
+    in_play = exists().where(
+        Match.tournament_id == Tournament.id, Match.status == Status.RUNNING, Match.lease_until > now()
+    )
+    in_hand = select(Tournament.placing_id).where(Tournament.status == Status.RUNNING, in_play)
+    owned = select(Version.id, Bot.owner_id).join(Bot).where(Version.id.in_(version_ids))
+    return dict(session.execute(owned.where(Bot.owner_id.not_in(_users_among(in_hand)))).all())
 
 
 def _placement_order(session: Session, placements: Sequence[Tournament]) -> list[int]:
     """One that has had a batch goes to the back, so that a slow bot cannot hold the workers."""
     if not placements:
         return []
-    owned = select(Version.id, Bot.owner_id).join(Bot).where(Version.id.in_({each.placing_id for each in placements}))
-    owners = dict(session.execute(owned).all())
+    owners = placeable_owners(session, {each.placing_id for each in placements})
     in_line = sorted(placements, key=lambda each: (each.served_at or each.created_at, each.id))
-    return _by_turns((each.id, owners[each.placing_id or 0]) for each in in_line)
+    return _by_turns((each.id, owners[each.placing_id]) for each in in_line if each.placing_id in owners)
 
 
 def _by_turns(owned: Iterable[tuple[int, int | None]]) -> list[int]:

@@ -10,6 +10,7 @@ from arena.bots.house import house_bot
 from arena.hosting.builds import install
 from arena.hosting.sandbox import Sandbox
 from arena.league.founding import RELAY_SECRET, RELAY_URL, fact
+from arena.protocol import MAX_MESSAGE_BYTES
 from arena.protocol.channels import CHANNEL_OPTIONS, channel_credentials
 from arena.protocol.home import SERVER_FILE, read_json
 from arena.referee.hosted import hosted_player
@@ -52,7 +53,9 @@ class Seating:
             published, secret = fact(session, RELAY_URL), fact(session, RELAY_SECRET)
         local = read_json(self._settings.home / SERVER_FILE).get("local")
         url = self._settings.relay or local or published
-        options = [*CHANNEL_OPTIONS, ("grpc.enable_http_proxy", 0)]
+        # The largest answer that a bot may send must fit in its wrapping, or the bot could fail the host.
+        roomy = ("grpc.max_receive_message_length", 2 * MAX_MESSAGE_BYTES)
+        options = [*CHANNEL_OPTIONS, ("grpc.enable_http_proxy", 0), roomy]
         if url.startswith("grpcs://"):
             credentials = channel_credentials(self._settings.ca_file)
             return grpc.aio.secure_channel(url.removeprefix("grpcs://"), credentials, options), secret

@@ -12,6 +12,7 @@ from sqlalchemy.exc import OperationalError, SQLAlchemyError
 from sqlalchemy.orm import Session
 
 from arena.daemons import Outage
+from arena.hosting.errors import HostError
 from arena.hosting.sandbox import Sandbox
 from arena.hosting.steps import called_off
 from arena.league import crew, schedules, tournaments
@@ -164,7 +165,9 @@ class Shift:
             asyncio.run(_until_lost(lease, work))
         except Exception as error:
             if not (lease.lost or isinstance(error, ReplacedError)):
-                failure = _public_cause(error)
+                # A submission's cause is for its owner, who may be able to do without what the host lacks.
+                told = isinstance(error, HostError) and self._job.startswith(Task.VALIDATE)
+                failure = str(error) if told else _public_cause(error)
                 log.exception("a job failed, and will be tried again", extra={"job": self._job, "cause": failure})
         with database.write() as session:
             lease.release(session, failure)

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from arena.games.errors import ArenaError
 from arena.hosting.bundles import Bundle
 from arena.league.accounts import Caller
-from arena.league.bots import choose, find_version, named_bot, newest_number
+from arena.league.bots import add_log, choose, find_bot, find_version, named_bot, newest_number
 from arena.league.crew import can_host_strangers
 from arena.league.errors import ForbiddenError, LimitError, NotFoundError
 from arena.league.estimates import field_changed
@@ -146,6 +146,13 @@ def accept(session: Session, submission: Submission, settings: Settings) -> None
             place(session, version, settings)
 
 
+def reject(session: Session, submission: Submission, cause: str, details: str = "") -> None:
+    submission.status, submission.cause = Status.FAILED, cause.replace("\0", "\ufffd")
+    if submission.version.status == Status.PENDING:
+        submission.version.status = Status.FAILED
+    add_log(session, submission.version_id, "Validation failed", f"{cause}\n{details}".strip())
+
+
 def activate(session: Session, version: Version, placement: bool, settings: Settings) -> Submission:
     """A change counts as a submission, because it brings placement matches as one does."""
     passed = _last_submission(session, version, Status.PASSED)
@@ -172,6 +179,10 @@ def roll_to(session: Session, caller: Caller, bot: Bot, number: int, settings: S
 
 
 def retire(session: Session, bot: Bot) -> None:
+    """This also drops its uploads that await validation, so that no tournament waits for them."""
+    undone = select(Submission).join(Version).where(Version.bot_id == bot.id, Submission.status.in_(UNDONE))
+    for submission in session.scalars(undone).all():
+        reject(session, submission, "The bot was retired before it had been validated.")
     if choose(bot, None, now()):
         cancel_placements(session, bot)
         field_changed(session, bot)
@@ -188,6 +199,15 @@ def register_remote(
     if not version.active:
         _check_daily_limit(session, caller, settings)
         activate(session, version, True, settings)
+    return version
+
+
+def resume_remote(session: Session, caller: Caller, name: str, number: int) -> Version:
+    """Let a bot that was cut off back to its matches, whatever has been chosen or closed since."""
+    version = find_version(session, find_bot(session, name), number)
+    if version.bot.owner_id != caller.id or version.kind != Kind.REMOTE:
+        raise ForbiddenError(f"{version.bot.name} v{number} is not a remote bot of yours. Connect it afresh.")
+    mark_online(session, [version.id], True)
     return version
 
 

@@ -11,10 +11,10 @@ from arena.league.crew import can_host_strangers
 from arena.league.jobs import due_validations
 from arena.league.ladders import open_ladders
 from arena.league.leases import Lease, worth_trying
-from arena.league.submissions import accept
+from arena.league.submissions import accept, reject
 from arena.protocol.v1 import league_pb2 as pb
 from arena.settings import Settings
-from arena.store.models import Status, Submission, Version
+from arena.store.models import Submission, Version
 
 
 @dataclass
@@ -30,10 +30,10 @@ def claim_validation(session: Session, submission_id: int, sandbox: bool, settin
     submission = session.get_one(Submission, submission_id)
     if submission.version.needs_sandbox and not sandbox:
         if not can_host_strangers(session):
-            _reject(session, submission, "This arena has no sandbox, so it hosts only admins' bots.", "")
+            reject(session, submission, "This arena has no sandbox, so it hosts only admins' bots.")
         return None
     if not worth_trying(submission, settings):
-        _reject(session, submission, f"{submission.cause}. This is no fault of the bot: submit it again.", "")
+        reject(session, submission, f"{submission.cause}. This is no fault of the bot: tell the organiser.")
         return None
     specs = submission.variants or [ladder.spec for ladder in open_ladders(session)]
     return Validation(submission.version, [parse_spec(spec) for spec in specs], Lease(session, [submission], settings))
@@ -49,16 +49,9 @@ def finish_validation(session: Session, validation: Validation, report: pb.Submi
         ]
         details = "\n".join([*timings, report.log]).strip()
         if report.error:
-            _reject(session, submission, report.error, details)
+            reject(session, submission, report.error, details)
             return
         if decisions := sum(check.decisions for check in report.checks):
             submission.version.seconds_a_decision = sum(check.seconds for check in report.checks) / decisions
         add_log(session, submission.version_id, "Validation passed", details)
         accept(session, submission, settings)
-
-
-def _reject(session: Session, submission: Submission, cause: str, details: str) -> None:
-    submission.status, submission.cause = Status.FAILED, cause.replace("\0", "\ufffd")
-    if submission.version.status == Status.PENDING:
-        submission.version.status = Status.FAILED
-    add_log(session, submission.version_id, "Validation failed", f"{cause}\n{details}".strip())

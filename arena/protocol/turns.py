@@ -61,14 +61,17 @@ class TurnEncoder:
         codec = codec_for(variant)
         self._variant = variant_message(variant)
         self._encode_view = codec.encode_view
+        self._turn_head = pb.Turn()  # Filling one in is three times quicker than making one.
         self._view_field = pb.Turn.DESCRIPTOR.fields_by_name[codec.field].number
 
     def turn(
         self, turn_id: int, game: int, seed: int, view: View, events: Iterable[Event], legal: Iterable[Action]
     ) -> bytes:
         encoded_view = self._encode_view(view)
+        head = self._turn_head
+        head.id, head.game, head.seed, head.seat = turn_id, game, seed, view.seat
         parts = (
-            pb.Turn(id=turn_id, game=game, seed=seed, seat=view.seat).SerializeToString(),
+            head.SerializeToString(),
             _header(self._view_field, len(encoded_view)),
             encoded_view,
             *map(_turn_event, events),

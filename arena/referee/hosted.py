@@ -25,6 +25,7 @@ from arena.referee.streams import BotStream, Context, StreamClosedError, referee
 
 _TICK_SECONDS = 0.05
 _SLEEP_SLACK_SECONDS = 1.0
+_SLEEP_RATE = 0.25  # Were sleep free, a bot could hold a worker for hours by dozing through every turn.
 _BACKSTOP_FACTOR, _BACKSTOP_SECONDS = 10, 60.0
 _CATCH_UP_SECONDS = 3.0
 _EXIT_SECONDS = 2.0
@@ -34,6 +35,11 @@ _LONGEST_SOCKET_FOLDER = 60  # A unix socket's whole path must stay near 100 cha
 
 def hosted_player(name: str, program: Program, sandbox: Sandbox, limits: Limits, control: TimeControl) -> Player:
     return Player(name, lambda: LinkedSeat(HostedLink(program, sandbox, limits, control), control))
+
+
+def _overuse(charged: float, asleep: float) -> str:
+    cpu = f"used {charged - asleep * _SLEEP_RATE:.2f} s of CPU time"
+    return f"slept for {asleep:.2f} s and {cpu}" if asleep * _SLEEP_RATE > charged / 10 else cpu
 
 
 class HostedLink(Link):
@@ -62,7 +68,12 @@ class HostedLink(Link):
         socket = Path(self._folder, "referee.sock")
         self._server = grpc.aio.server(
             handlers=[referee_handler(self._play)],
-            options=[("grpc.max_receive_message_length", _RECEIVED_BYTES), ("grpc.max_concurrent_streams", 4)],
+            options=[
+                ("grpc.max_receive_message_length", _RECEIVED_BYTES),
+                ("grpc.max_concurrent_streams", 4),
+                # Each connection takes one of the worker's file descriptors.
+                ("grpc.max_allowed_incoming_connections", 4),
+            ],
             maximum_concurrent_rpcs=4,
         )
         self._server.add_insecure_port(f"unix:{socket}")
@@ -114,7 +125,7 @@ class HostedLink(Link):
             self._greeted.result().send(message)
 
     async def _wait(self, awaited: asyncio.Future[Any], limit: float) -> tuple[float, str]:
-        """Wait for the bot. Return the CPU time that it used and, if it was too slow, how."""
+        """Wait for the bot. Return the time that it is charged and, if it was too slow, how."""
         assert self._process and self._exit
         used = asleep = waited = 0.0
         while True:
@@ -125,16 +136,17 @@ class HostedLink(Link):
                 # Reading /proc costs more than a quick answer; what is skipped is charged with the next.
                 if time.monotonic() - self._cpu_read_at > _TICK_SECONDS:
                     used += self._charge()[0]
-                return used, f"used {used:.2f} s of CPU time" if used > limit else ""
+                return used, _overuse(used, asleep) if used > limit else ""
             if self._exit.done() or self._broken.done():
                 raise await self._cause_of_silence()
             cpu, runnable = self._charge()
-            used += cpu
             # Counted in ticks, so that time in which the referee itself stood still is nobody's fault.
             waited += _TICK_SECONDS
-            asleep += 0.0 if runnable else max(_TICK_SECONDS - cpu, 0.0)
+            slept = 0.0 if runnable else max(_TICK_SECONDS - cpu, 0.0)
+            asleep += slept
+            used += cpu + slept * _SLEEP_RATE
             if used > limit:
-                return used, f"used {used:.2f} s of CPU time"
+                return used, _overuse(used, asleep)
             if asleep > limit + _SLEEP_SLACK_SECONDS:
                 return used, f"slept for {asleep:.2f} s"
             if waited > limit * _BACKSTOP_FACTOR + _BACKSTOP_SECONDS:

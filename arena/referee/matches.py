@@ -32,13 +32,15 @@ class Conduct:
     seconds: float = 0.0
     faults: list[str] = field(default_factory=list)
     forfeited: bool = False
+    out_at_first_strike: bool = False
     counts: Counter[str] = field(default_factory=Counter)
 
     def strike(self, cause: str) -> None:
-        if len(self.faults) + 1 < STRIKES_TO_FORFEIT:
-            self.faults.append(f"strike: {cause}")
-        else:
+        if len(self.faults) + 1 == STRIKES_TO_FORFEIT:
             self.forfeit(f"third strike: {cause}")
+        else:
+            self.faults.append(f"strike: {cause}")
+            self.forfeited = self.out_at_first_strike
 
     def forfeit(self, cause: str) -> None:
         if not self.forfeited:

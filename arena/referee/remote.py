@@ -14,7 +14,6 @@ from arena.referee.seats import BotFaultError
 from arena.referee.streams import BotStream
 
 _LATENCY_SECONDS = 0.5
-_CATCH_UP_SECONDS = 3.0
 _GRACE_REFILL = 0.05
 """Seconds of grace regained for each second connected. Else hanging up would buy time to think."""
 _MOST_MISSED = 64
@@ -74,32 +73,37 @@ class RemoteBot(Link):
                 await asyncio.wait_for(self._returned.wait(), self._changed_at + self._grace - time.monotonic())
             except TimeoutError:
                 self._missed.clear()
-                raise BotFaultError(f"was disconnected for more than {self._grace:.0f} s") from None
+                allowed = self._control.grace_seconds
+                raise BotFaultError(f"was disconnected for more than {allowed:.0f} s") from None
         return self._stream
 
     async def open(self) -> int:
         return (await self._connected()).max_turns
 
     async def exchange(self, message_id: int, message: bytes, seconds: float) -> Exchange:
+        limit = seconds + _LATENCY_SECONDS
         async with self._turn:
             used = 0.0
             while True:
                 stream = await self._connected()
                 started = time.monotonic()
                 answers = stream.ask(message_id, message)
-                await _first([answers, stream.ended], seconds + _LATENCY_SECONDS - used)
-                used += time.monotonic() - started
-                if answers.done():
-                    self._behind = False
-                    return Exchange(answers.result(), used)
-                if not stream.ended.done():
+                await _first([answers, stream.ended], limit - used)
+                in_time = answers.done()
+                if not (in_time or self._behind):
+                    # A lost network looks like a slow bot until the stream is seen to have dropped.
+                    # And if it is only slow, letting it finish makes that one strike and not three.
+                    await _first([answers, stream.ended], self._grace)
+                elapsed = time.monotonic() - started
+                if answers.done() or not stream.ended.done():
                     break
                 stream.raise_any_fault()
-            if not self._behind:
-                # Let it finish, off the clock, so that one slow message is one strike and not three.
-                await _first([answers, stream.ended], min(_CATCH_UP_SECONDS, self._control.bank_seconds))
+                excused = min(elapsed, self._grace)
+                self._grace -= excused
+                used += elapsed - excused
             self._behind = not answers.done()
-            return Exchange(None, used, _lateness(used))
+            used += elapsed
+            return Exchange(answers.result(), used) if in_time else Exchange(None, used, _lateness(used))
 
     def send(self, message: bytes) -> None:
         if self._stream:

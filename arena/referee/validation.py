@@ -25,6 +25,7 @@ async def validate(bot: Player, variants: Sequence[Variant], control: TimeContro
     for variant in variants:
         opponents = [house[index % 2] for index in range(variant.players - 1)]
         matches.append(Match(variant, [bot, *opponents], MatchDeals(new_key(), variant.players), _DEALS, rotations=1))
+        matches[-1].conduct[0].out_at_first_strike = True  # It has failed by then, and others are waiting.
     if matches:
         await play_matches(matches)
     checks = [

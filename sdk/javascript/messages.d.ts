@@ -310,6 +310,11 @@ export interface Hello {
   variants: string[];
   /** Play unrated games against house bots at once, then end. Nothing is registered or stored. */
   practice: Practice | null;
+  /**
+   * When dialling again: Welcome.version. The bot then only returns to its matches. Without it, a
+   * version that was retired or replaced meanwhile becomes the active one again.
+   */
+  resumeVersion: number;
 }
 
 /** A practice run: one match on each of Hello.variants, or on each open ladder. */
@@ -354,8 +359,8 @@ export interface Turns {
 
 /**
  * The time for one message. Answer within allowance_seconds + bank_seconds.
- * A hosted bot is charged the CPU time of all its processes, and must not sleep for longer than that
- * either. A remote bot is charged the time that passes at the server.
+ * A hosted bot is charged the CPU time of all its processes, and a quarter of any time that it sleeps;
+ * nor may it sleep for much longer than the limit. A remote bot is charged the time that passes at the server.
  */
 export interface Clock {
   /** For all the turns in the message together. */

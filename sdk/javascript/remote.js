@@ -47,6 +47,7 @@ async function dial(endpoint, hello, session) {
   function handle(message) {
     if (message.welcome) {
       [welcomed, pause] = [true, 0];
+      hello.resumeVersion = message.welcome.version;
       if (message.welcome.bot) console.error(`Connected as ${message.welcome.bot} v${message.welcome.version}.`);
     }
     return session.handle(message);

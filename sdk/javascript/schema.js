@@ -172,6 +172,7 @@ export const MESSAGES = {
     [4, "revision", "string", "single"],
     [5, "variants", "string", "repeated"],
     [6, "practice", "Practice", "optional"],
+    [7, "resumeVersion", "uint32", "single"],
   ],
   Practice: [
     [1, "deals", "uint32", "single"],

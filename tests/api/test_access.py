@@ -109,3 +109,9 @@ def test_an_invite_works_as_often_as_it_says_and_a_refused_name_does_not_spend_i
         assert not stranger.sign_up("José García", code).admin
         with pytest.raises(ArenaError, match="used up"):
             stranger.sign_up("late", code)
+
+
+def test_strangers_are_not_told_the_names_of_users_who_have_no_bot(arena, scene):
+    with arena.client() as stranger, pytest.raises(ArenaError) as refusal:
+        stranger.bots(owner="bo")
+    assert "bob" not in str(refusal.value)

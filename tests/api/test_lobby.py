@@ -9,6 +9,7 @@ from contextlib import suppress
 import grpc
 import pytest
 
+from arena.protocol import MAX_MESSAGE_BYTES
 from arena.protocol.v1 import referee_pb2 as pb
 from arena.protocol.v1.referee_pb2_grpc import RefereeStub
 from arena_sdk import Bot, connect
@@ -170,3 +171,40 @@ def test_bot_connect_plays_rated_matches_and_outlasts_a_restart_of_the_server(ar
     assert process.returncode == 0
     practice = arena.run("bot", "connect", source, "--practice", "--variant", "dogfight", "--deals", 1)
     assert "dogfight: score" in practice.stdout and "hello from home False" in practice.stderr
+
+
+def test_the_largest_answer_allowed_is_no_way_to_have_a_match_played_again(arena):
+    stream = Stream(arena, arena.add_user("gus"), "bulky")
+    started = duel(arena, "bulky", deals=1)
+    turns = stream.next_turns()
+    request = pb.PlayRequest(answers=pb.Answers(id=turns.id, choices=[0], note="x" * (MAX_MESSAGE_BYTES - 100)))
+    request.answers.note += "x" * (MAX_MESSAGE_BYTES - request.ByteSize())
+    stream.outbox.put(request)
+    stream.play_on()
+    assert part_of(arena, started, "bulky").faults == 0
+    assert arena.admin.matches(tournament=started)[0].attempts == 1
+    stream.hang_up()
+
+
+def test_a_network_that_falls_silent_past_the_clock_is_covered_by_the_grace(tmp_path):
+    with Arena(tmp_path, bank_seconds=0.5) as arena:
+        silent = Stream(arena, arena.admin_token, "roaming")
+        started = duel(arena, "roaming", deals=1)
+        silent.next_turns()
+        time.sleep(3)
+        resumed = Stream(arena, arena.admin_token, "roaming", resume_version=1)
+        resumed.play_on()
+        assert part_of(arena, started, "roaming").faults == 0
+        silent.hang_up()
+        resumed.hang_up()
+
+
+def test_resuming_does_not_bring_a_retired_bot_back_or_admit_another_user(arena):
+    token = arena.add_user("hal")
+    Stream(arena, token, "weary").hang_up()
+    arena.admin.retire("weary")
+    Stream(arena, token, "weary", resume_version=1).hang_up()
+    assert arena.admin.bot("weary").bot.status == "inactive"
+    with pytest.raises(grpc.RpcError) as refusal:
+        Stream(arena, arena.add_user("ivy"), "weary", resume_version=1)
+    assert refusal.value.code() == grpc.StatusCode.PERMISSION_DENIED

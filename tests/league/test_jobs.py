@@ -1,7 +1,9 @@
 """Who gets the next free worker."""
 
 from arena.league.batches import claim_batch
+from arena.league.bots import find_bot
 from arena.league.jobs import Job, Task
+from arena.league.submissions import retire
 
 
 def first_job(league):
@@ -49,3 +51,24 @@ def test_a_slow_bots_batches_hold_fewer_matches(league):
     with league.database.write() as session:
         sizes = [len(claim_batch(session, each, True, league.settings).tables) for each in (quick, slow)]
     assert sizes[0] == 50 and sizes[1] < 10
+
+
+def test_an_owner_holds_one_worker_for_placement_and_cannot_drop_what_has_begun(league):
+    league.configure(placement_matches=1)
+    league.connect("bot", "ann", "a")
+    begun, waiting = league.jobs()[:2]
+    with league.database.write() as session:
+        assert claim_batch(session, begun.id, True, league.settings)
+        assert claim_batch(session, waiting.id, True, league.settings) is None
+    assert league.jobs() == []
+    league.connect("bot", "ann", "b")
+    assert [league.tournament(job.id).status for job in (begun, waiting)] == ["running", "cancelled"]
+
+
+def test_retiring_a_bot_frees_a_tournament_that_waits_for_its_upload(league):
+    pending = league.submit("stuck", owner="ann")
+    started = league.start()
+    with league.database.write() as session:
+        retire(session, find_bot(session, "stuck"))
+    assert "retired" in league.submission(pending).error
+    assert league.jobs() == [Job(Task.START, started)]

@@ -1,11 +1,13 @@
 """Misbehaving bots get the right verdict, and the rest of the table is unharmed."""
 
+import itertools
 import socket
 import textwrap
 
 import psutil
 import pytest
 
+from arena.hosting.errors import HostError
 from arena.referee.clocks import TimeControl
 from tests.harness import FIRST, needs_sandbox
 
@@ -225,3 +227,32 @@ def test_the_heuristic_takes_a_forfeited_seat_and_the_others_keep_what_they_play
     assert forfeited.scores == honest.scores
     assert forfeited.evidence(range(5)).means()[1:] == honest.evidence(range(5)).means()[1:]
     assert forfeited.evidence(range(5)).ranks()[0] == 5
+
+
+def test_a_bot_that_dozes_through_every_turn_drains_its_bank(table):
+    control = TimeControl(turn_seconds=0.001, bank_seconds=0.3)
+    assert_forfeit(table, table.bot(f"time.sleep(0.25)\n{FIRST}", control=control), "slept for")
+
+
+def test_a_bot_cannot_use_up_the_referees_file_descriptors(table):
+    act = f"""
+        if not hasattr(self, "hoard"):
+            self.hoard = [socket.socket(socket.AF_UNIX) for _ in range(100)]
+            for each in self.hoard:
+                each.connect(os.environ["ARENA_REFEREE"].removeprefix("unix:"))
+            time.sleep(1)
+            closed = select.select(self.hoard, [], [], 0)[0]
+            print(100 - sum(not each.recv(1000) for each in closed))
+        {FIRST}
+    """
+    bot = table.bot(act, "import select, socket", TimeControl())
+    table.play(table.match(bot, deals=1))
+    assert [int(log) <= 4 for log in bot.logs] == [True, True]
+
+
+def test_a_bot_killed_because_the_host_ran_out_of_memory_is_not_charged(table, monkeypatch):
+    monkeypatch.setattr("arena.hosting.supervisor.kills_for_memory", itertools.count().__next__)
+    match = table.match(table.bot("os.kill(os.getpid(), 9)"))
+    with pytest.raises(HostError, match="ran out of memory"):
+        table.play(match)
+    assert match.conduct[0].faults == []

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from arena.games.errors import unknown
 from arena.games.variants import parse_spec
-from arena.league.accounts import find_user
 from arena.league.books import pair_tally
 from arena.league.bots import find_bot, foremost, shown_version
+from arena.league.errors import NotFoundError
 from arena.league.ladders import find_ladder
 from arena.league.names import fold
 from arena.league.reports.ladders import entry_message, ranked_entries
@@ -29,6 +30,7 @@ from arena.store.models import (
     Rating,
     Status,
     Submission,
+    User,
     Version,
 )
 
@@ -88,11 +90,18 @@ def _bot_message(bot: Bot, versions: Sequence[Version]) -> pb.Bot:
     )
 
 
+def _owner_id(session: Session, name: str) -> int | None:
+    """Anyone may ask, so users who have no bot are not given away."""
+    owners = {HOUSE: None, **dict(session.execute(select(User.folded_name, User.id).join(Bot).distinct()).all())}
+    if fold(name) not in owners:
+        raise NotFoundError(unknown("owner of a bot", name, owners))
+    return owners[fold(name)]
+
+
 def list_bots(session: Session, request: pb.ListBotsRequest) -> pb.Bots:
     bots = select(Bot)
     if request.owner:
-        owner = None if fold(request.owner) == HOUSE else find_user(session, request.owner).id
-        bots = bots.where(Bot.owner_id == owner)
+        bots = bots.where(Bot.owner_id == _owner_id(session, request.owner))
     rows = page(request.offset, request.limit)
     listed = session.scalars(bots.order_by(Bot.folded_name).slice(rows.start, rows.stop)).all()
     total = session.scalar(select(func.count()).select_from(bots.subquery()))

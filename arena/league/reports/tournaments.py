@@ -10,6 +10,7 @@ from arena.games.deals import key_hash
 from arena.games.errors import ArenaError
 from arena.league.books import pair_tally
 from arena.league.bots import find_bot, shown_version
+from arena.league.crew import can_host_strangers
 from arena.league.ladders import find_ladder
 from arena.league.reports.paging import page
 from arena.league.results import find_match
@@ -71,6 +72,9 @@ def _summary(session: Session, tournament: Tournament) -> pb.Tournament:
         in_play = Match.tournament_id == tournament.id, Match.status == Status.RUNNING
         done += session.scalar(select(func.sum(Match.progress)).where(*in_play)) or 0.0
     progress = done / max(tournament.matches_total, 1)
+    notes = list(tournament.notes)
+    if tournament.status == Status.RUNNING and tournament.needs_sandbox and not can_host_strangers(session):
+        notes.append("Paused: no worker has a sandbox. Mend that (see `arena doctor`), or cancel the tournament.")
     seconds_left = None
     if tournament.status == Status.RUNNING and tournament.started_at and progress:
         seconds_left = (now() - tournament.started_at).total_seconds() * (1 - progress) / progress
@@ -90,7 +94,7 @@ def _summary(session: Session, tournament: Tournament) -> pb.Tournament:
         seconds_left=seconds_left,
         key_hash=key_hash(tournament.key),
         key=tournament.key.hex() if tournament.ended else None,
-        notes=tournament.notes,
+        notes=notes,
         created_at=timestamp(tournament.created_at),
         finished_at=timestamp(tournament.finished_at) if tournament.finished_at else None,
     )

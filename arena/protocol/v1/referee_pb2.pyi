@@ -120,6 +120,7 @@ class Hello(_message.Message):
     REVISION_FIELD_NUMBER: _builtins.int
     VARIANTS_FIELD_NUMBER: _builtins.int
     PRACTICE_FIELD_NUMBER: _builtins.int
+    RESUME_VERSION_FIELD_NUMBER: _builtins.int
     protocol_version: _builtins.int
     """Must be 1."""
     max_turns: _builtins.int
@@ -131,6 +132,10 @@ class Hello(_message.Message):
     """
     revision: _builtins.str
     """Any label for this state of your code, up to 200 characters. A new label is a new version."""
+    resume_version: _builtins.int
+    """When dialling again: Welcome.version. The bot then only returns to its matches. Without it, a
+    version that was retired or replaced meanwhile becomes the active one again.
+    """
     @_builtins.property
     def variants(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The specs or ladder names of the variants that the bot plays. Empty means all."""
@@ -148,10 +153,11 @@ class Hello(_message.Message):
         revision: _builtins.str = ...,
         variants: _abc.Iterable[_builtins.str] | None = ...,
         practice: Global___Practice | None = ...,
+        resume_version: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["practice", b"practice"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "max_turns", b"max_turns", "practice", b"practice", "protocol_version", b"protocol_version", "revision", b"revision", "variants", b"variants"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "max_turns", b"max_turns", "practice", b"practice", "protocol_version", b"protocol_version", "resume_version", b"resume_version", "revision", b"revision", "variants", b"variants"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -292,8 +298,8 @@ Global___Turns: _TypeAlias = Turns  # noqa: Y015
 @_typing.final
 class Clock(_message.Message):
     """The time for one message. Answer within allowance_seconds + bank_seconds.
-    A hosted bot is charged the CPU time of all its processes, and must not sleep for longer than that
-    either. A remote bot is charged the time that passes at the server.
+    A hosted bot is charged the CPU time of all its processes, and a quarter of any time that it sleeps;
+    nor may it sleep for much longer than the limit. A remote bot is charged the time that passes at the server.
     """
 
     DESCRIPTOR: _descriptor.Descriptor

@@ -57,7 +57,7 @@ class RefereeStub:
     """One bot's whole conversation. No message in either direction exceeds 4 MB. A refusal ends the
     stream with a status whose details give the cause and the remedy: FAILED_PRECONDITION (another
     protocol version), UNAUTHENTICATED, PERMISSION_DENIED, INVALID_ARGUMENT, NOT_FOUND or
-    RESOURCE_EXHAUSTED. After UNAVAILABLE a remote bot should dial again with the same Hello: if it
+    RESOURCE_EXHAUSTED. After UNAVAILABLE a remote bot should dial again, with resume_version: if it
     is back within Welcome.grace_seconds, it is sent the unanswered Turns again and loses nothing.
     """
 
@@ -70,7 +70,7 @@ class RefereeAsyncStub(RefereeStub):
     """One bot's whole conversation. No message in either direction exceeds 4 MB. A refusal ends the
     stream with a status whose details give the cause and the remedy: FAILED_PRECONDITION (another
     protocol version), UNAUTHENTICATED, PERMISSION_DENIED, INVALID_ARGUMENT, NOT_FOUND or
-    RESOURCE_EXHAUSTED. After UNAVAILABLE a remote bot should dial again with the same Hello: if it
+    RESOURCE_EXHAUSTED. After UNAVAILABLE a remote bot should dial again, with resume_version: if it
     is back within Welcome.grace_seconds, it is sent the unanswered Turns again and loses nothing.
     """
 
@@ -86,7 +86,7 @@ class RefereeServicer(metaclass=_abc_1.ABCMeta):
         """One bot's whole conversation. No message in either direction exceeds 4 MB. A refusal ends the
         stream with a status whose details give the cause and the remedy: FAILED_PRECONDITION (another
         protocol version), UNAUTHENTICATED, PERMISSION_DENIED, INVALID_ARGUMENT, NOT_FOUND or
-        RESOURCE_EXHAUSTED. After UNAVAILABLE a remote bot should dial again with the same Hello: if it
+        RESOURCE_EXHAUSTED. After UNAVAILABLE a remote bot should dial again, with resume_version: if it
         is back within Welcome.grace_seconds, it is sent the unanswered Turns again and loses nothing.
         """
 

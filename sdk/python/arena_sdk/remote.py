@@ -47,6 +47,7 @@ def dial(endpoint: Endpoint, hello: pb.Hello, handle: Handler) -> str:
         nonlocal welcomed, pause
         if message.HasField("welcome"):
             welcomed, pause = True, 0.0
+            hello.resume_version = message.welcome.version
             if message.welcome.bot:
                 print(f"Connected as {message.welcome.bot} v{message.welcome.version}.", file=sys.stderr)
         return handle(message)
