@@ -17,7 +17,9 @@ sys.path.insert(0, str(ROOT))
 
 from arena import compiled  # noqa: E402
 
-HOT = ("games/game.py", "games/*/*.py", "bots/*/*.py")
+HOT = ("games/game.py", "games/*/*.py", "bots/*/*.py", "protocol/sh*head.py", "protocol/turns.py", "referee/games.py")
+TRUSTED = ("games/**/*.py", "bots/**/*.py", "protocol/families.py", "referee/matches.py")
+"""Plain modules are stamped too: mypyc copies their constants and trusts their types."""
 COLD = (
     "__init__",
     "explanation",
@@ -60,14 +62,9 @@ def build(scratch: Path) -> Path:
     """Compile a copy of the source, so that the stamp is true even if a file is edited meanwhile."""
     check_tools(scratch)
     package = scratch / "arena"
-    for folder in ("games", "bots"):
-        shutil.copytree(ROOT / "arena" / folder, package / folder, ignore=shutil.ignore_patterns("__pycache__"))
-    # Plain modules are stamped too: mypyc copies their constants and trusts their types.
-    stamp = "".join(
-        f"{compiled.digest(str(path))} {path.relative_to(package).as_posix()}\n"
-        for path in sorted(package.rglob("*.py"))
-    )
-    (package / "__init__.py").touch()
+    shutil.copytree(ROOT / "arena", package, ignore=shutil.ignore_patterns("__pycache__", "_compiled", "web"))
+    stamped = sorted({path for pattern in (*HOT, *TRUSTED) for path in package.glob(pattern)})
+    stamp = "".join(f"{compiled.digest(str(path))} {path.relative_to(package).as_posix()}\n" for path in stamped)
     hot = sorted(path for pattern in HOT for path in package.glob(pattern) if path.stem not in COLD)
     sources = [str(path.relative_to(scratch)) for path in hot]
     cause = "mypyc failed; `python scripts/compile.py --require` shows why"

@@ -15,9 +15,7 @@ def generate(into: Path) -> None:
     # protoc finds the mypy plugins on PATH.
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     protoc = [sys.executable, "-m", "grpc_tools.protoc", f"-I{ROOT / 'protos'}"]
-    subprocess.run(
-        [*protoc, f"--python_out={into}", f"--mypy_out=quiet:{into}", *sources], env=env, check=True
-    )
+    subprocess.run([*protoc, f"--python_out={into}", f"--mypy_out=quiet:{into}", *sources], env=env, check=True)
     if services:
         outputs = [f"--grpc_python_out={into}", f"--mypy_grpc_out=quiet:{into}"]
         subprocess.run([*protoc, *outputs, *services], env=env, check=True)

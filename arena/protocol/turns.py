@@ -6,13 +6,15 @@ serialised once, and a turn is mostly a join of cached bytes: several times fast
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import Final
 
 from arena.games.actions import Action
 from arena.games.game import NOBODY, Event, Variant, View
 from arena.protocol.families import codec_for, variant_message
 from arena.protocol.v1 import referee_pb2 as pb
 
-_LENGTH_DELIMITED = 2
+_LENGTH_DELIMITED: Final = 2
+_TURN_FIELD: Final[int] = pb.Turns.TURNS_FIELD_NUMBER
 
 
 @lru_cache(maxsize=16384)
@@ -40,13 +42,9 @@ def decode_event(message: pb.Event) -> Event:
 
 
 @lru_cache(maxsize=32768)
-def _turn_event(event: Event) -> bytes:
+def encode_event(event: Event) -> bytes:
+    """Return the event as a field of a Turn or, which is the same, of a Result."""
     return pb.Turn(events=[_event_message(event)]).SerializeToString()
-
-
-@lru_cache(maxsize=32768)
-def _result_event(event: Event) -> bytes:
-    return pb.Result(events=[_event_message(event)]).SerializeToString()
 
 
 @lru_cache(maxsize=4096)
@@ -64,30 +62,22 @@ class TurnEncoder:
         self._turn_head = pb.Turn()  # Filling one in is three times quicker than making one.
         self._view_field = pb.Turn.DESCRIPTOR.fields_by_name[codec.field].number
 
-    def turn(
-        self, turn_id: int, game: int, seed: int, view: View, events: Iterable[Event], legal: Iterable[Action]
-    ) -> bytes:
+    def turn(self, turn_id: int, game: int, seed: int, view: View, events: bytes, legal: list[Action]) -> bytes:
         encoded_view = self._encode_view(view)
         head = self._turn_head
         head.id, head.game, head.seed, head.seat = turn_id, game, seed, view.seat
-        parts = (
-            head.SerializeToString(),
-            _header(self._view_field, len(encoded_view)),
-            encoded_view,
-            *map(_turn_event, events),
-            *map(_turn_action, legal),
-        )
-        return _nested(pb.Turns.TURNS_FIELD_NUMBER, b"".join(parts))
+        parts = [head.SerializeToString(), _header(self._view_field, len(encoded_view)), encoded_view, events]
+        for action in legal:
+            parts.append(_turn_action(action))
+        return _nested(_TURN_FIELD, b"".join(parts))
 
     def turns(self, message_id: int, clock: pb.Clock, turns: Iterable[bytes]) -> bytes:
         head = pb.Turns(id=message_id, variant=self._variant, clock=clock).SerializeToString()
         return _nested(pb.PlayResponse.TURNS_FIELD_NUMBER, head + b"".join(turns))
 
-    def result(
-        self, game: int, seat: int, scores: Sequence[float], events: Iterable[Event], forfeited: bool
-    ) -> bytes:
+    def result(self, game: int, seat: int, scores: Sequence[float], events: bytes, forfeited: bool) -> bytes:
         head = pb.Result(game=game, seat=seat, scores=scores, forfeited=forfeited).SerializeToString()
-        return _nested(pb.Results.RESULTS_FIELD_NUMBER, head + b"".join(map(_result_event, events)))
+        return _nested(pb.Results.RESULTS_FIELD_NUMBER, head + events)
 
     def results(self, results: Iterable[bytes]) -> bytes:
         head = pb.Results(variant=self._variant).SerializeToString()

@@ -2,20 +2,19 @@
 
 import struct
 from random import Random
+from typing import Final
 
 from arena.games.actions import Action
-from arena.games.game import NOBODY, Event, View
+from arena.games.game import NOBODY, View
+from arena.protocol.turns import TurnEncoder, encode_event
 from arena.referee.matches import Match
 
-_ID_BITS = 52
-_ID_MASK = (1 << _ID_BITS) - 1
-_SEED_STEP = 0x9E3779B97F4A7  # Odd and large, so that one turn's seed is far from the next one's.
+_ID_MASK: Final = (1 << 52) - 1
+_SEED_STEP: Final = 0x9E3779B97F4A7  # Odd and large, so that one turn's seed is far from the next one's.
 
 
 class Chair:
     """One seat of one game. Its ids and seeds count only its own turns, so they give nothing away."""
-
-    __slots__ = ("_rng", "_seed", "_told", "game", "game_id", "position", "seat", "turns")
 
     def __init__(self, game: "Game", seat: int, position: int, secret: bytes) -> None:
         self.game = game
@@ -24,28 +23,31 @@ class Chair:
         """Whose chair it is, as an index into the match's players."""
         game_id, seed = struct.unpack_from(">QQ", secret)
         self.game_id: int = game_id & _ID_MASK
-        self._seed: int = seed
+        self._seed: int = seed & _ID_MASK
         self.turns = 0
-        self._told = 0
+        self.untold: list[bytes] = []
         self._rng: Random | None = None
 
     @property
     def turn_id(self) -> int:
         return self.game_id + self.turns + 1
 
-    @property
-    def turn_seed(self) -> int:
-        return (self._seed + self.turns * _SEED_STEP) & _ID_MASK
-
     def view(self) -> View:
         return self.game.state.view(self.seat)
 
-    def news(self) -> list[Event]:
+    def encode_turn(self, encoder: TurnEncoder) -> bytes:
+        seed = (self._seed + self.turns * _SEED_STEP) & _ID_MASK
+        return encoder.turn(self.turn_id, self.game_id, seed, self.view(), self._news(), self.game.legal)
+
+    def encode_result(self, encoder: TurnEncoder, forfeited: bool) -> bytes:
+        return encoder.result(self.game_id, self.seat, self.game.state.scores(), self._news(), forfeited)
+
+    def _news(self) -> bytes:
         """Return the events that this seat has not been told yet, and count them as told."""
-        state = self.game.state
-        events = state.events(self.seat, self._told)
-        self._told = len(state.log or ())
-        return events
+        self.game.encode_log()
+        news = b"".join(self.untold)
+        self.untold.clear()
+        return news
 
     def rng(self) -> Random:
         """Return the generator for the moves that the referee's process makes in this chair."""
@@ -67,6 +69,17 @@ class Game:
             Chair(self, seat, position, match.deals.secret(deal, rotation, seat))
             for seat, position in enumerate(match.deals.seating(deal, rotation))
         ]
+
+    def encode_log(self) -> None:
+        """Empty the state's log into the chairs, so that each event is encoded once for all who see it."""
+        log = self.state.log
+        if log:
+            for audience, event in log:
+                encoded = encode_event(event)
+                for chair in self.chairs:
+                    if audience >> chair.seat & 1:
+                        chair.untold.append(encoded)
+            log.clear()
 
     def advance(self, action: Action | None) -> Chair | None:
         """Play the action and the forced moves after it. Return who decides next, or None at the end."""

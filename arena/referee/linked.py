@@ -104,11 +104,11 @@ class LinkedSeat(Seat):
 
     def _encode(self, offered: Sequence[Chair]) -> tuple[list[Chair], list[bytes]]:
         """Return as many of the chairs as fit in one message, and their turns, shuffled alike."""
-        encode = self._encoder_for(offered[0]).turn
+        encoder = self._encoder_for(offered[0])
         taken: list[tuple[Chair, bytes]] = []
         size = 0
         for chair in offered:
-            turn = encode(chair.turn_id, chair.game_id, chair.turn_seed, chair.view(), chair.news(), chair.game.legal)
+            turn = chair.encode_turn(encoder)
             taken.append((chair, turn))
             size += len(turn)
             if size > _FULL_MESSAGE_BYTES:
@@ -125,8 +125,7 @@ class LinkedSeat(Seat):
         return self._encoder
 
     def tell(self, chair: Chair, forfeited: bool) -> None:
-        scores = chair.game.state.scores()
-        result = self._encoder_for(chair).result(chair.game_id, chair.seat, scores, chair.news(), forfeited)
+        result = chair.encode_result(self._encoder_for(chair), forfeited)
         self._results.append(result)
         self._results_size += len(result)
         if self._results_size > _FULL_MESSAGE_BYTES:

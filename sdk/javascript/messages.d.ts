@@ -433,10 +433,10 @@ export interface Result {
   seat: number;
   /** By seat; higher is better. */
   scores: number[];
-  /** What your seat saw since its last turn. */
-  events: Event[];
   /** You had forfeited the match, and a house bot finished this game for you. */
   forfeited: boolean;
+  /** What your seat saw since its last turn. The field has the same number as in Turn. */
+  events: Event[];
 }
 
 /**

@@ -236,8 +236,8 @@ export const MESSAGES = {
     [1, "game", "uint64", "single"],
     [2, "seat", "uint32", "single"],
     [3, "scores", "double", "repeated"],
-    [4, "events", "Event", "repeated"],
-    [5, "forfeited", "bool", "single"],
+    [4, "forfeited", "bool", "single"],
+    [7, "events", "Event", "repeated"],
   ],
   Strike: [
     [1, "id", "uint64", "single"],

@@ -520,8 +520,8 @@ class Result(_message.Message):
     GAME_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
     SCORES_FIELD_NUMBER: _builtins.int
-    EVENTS_FIELD_NUMBER: _builtins.int
     FORFEITED_FIELD_NUMBER: _builtins.int
+    EVENTS_FIELD_NUMBER: _builtins.int
     game: _builtins.int
     seat: _builtins.int
     forfeited: _builtins.bool
@@ -532,7 +532,7 @@ class Result(_message.Message):
 
     @_builtins.property
     def events(self) -> _containers.RepeatedCompositeFieldContainer[Global___Event]:
-        """What your seat saw since its last turn."""
+        """What your seat saw since its last turn. The field has the same number as in Turn."""
 
     def __init__(
         self,
@@ -540,8 +540,8 @@ class Result(_message.Message):
         game: _builtins.int = ...,
         seat: _builtins.int = ...,
         scores: _abc.Iterable[_builtins.float] | None = ...,
-        events: _abc.Iterable[Global___Event] | None = ...,
         forfeited: _builtins.bool = ...,
+        events: _abc.Iterable[Global___Event] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
