@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Collection
+from contextlib import suppress
 
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -13,7 +14,7 @@ from arena.games.game import Variant
 from arena.games.variants import parse_spec
 from arena.league import ladders, submissions
 from arena.league.accounts import Caller
-from arena.league.errors import LimitError, UnauthenticatedError
+from arena.league.errors import LimitError, NotFoundError, UnauthenticatedError
 from arena.protocol.v1 import referee_pb2 as pb
 from arena.referee.practice import MOST_PRACTICE_DEALS, practise
 from arena.referee.remote import RemoteBot
@@ -84,7 +85,8 @@ class Lobby:
     def _register(self, caller: Caller, hello: pb.Hello) -> Version:
         with self._arena.database.write() as session:
             if hello.resume_version:
-                return submissions.resume_remote(session, caller, hello.bot, hello.resume_version)
+                with suppress(NotFoundError):  # A restore may have gone back to before this version.
+                    return submissions.resume_remote(session, caller, hello.bot, hello.resume_version)
             return submissions.register_remote(
                 session, caller, hello.bot, hello.revision, hello.variants, self._arena.settings
             )

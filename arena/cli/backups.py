@@ -40,7 +40,8 @@ def restore(file: File, as_json: JsonFlag = False) -> None:
 
 
 def _contents(backup: "Backup") -> str:
-    return "the arena (" + ", ".join(f"{name}: {count:,}" for name, count in backup.counts.items()) + ")"
+    counts = ", ".join(f"{name}: {count:,}" for name, count in backup.counts.items())
+    return f"{backup.database} ({counts})"
 
 
 def _report(backup: "Backup", file: Path, as_json: bool, text: str) -> None:

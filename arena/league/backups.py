@@ -28,6 +28,7 @@ _COUNTED = ("users", "bots", "tournaments", "matches")
 
 
 class Backup(NamedTuple):
+    database: str
     manifest: Manifest
     counts: dict[str, int]
     safety_copy: Path | None = None
@@ -46,7 +47,7 @@ def back_up(settings: Settings, path: Path) -> Backup:
         with database.read() as session:
             if schema_of(session) is None:
                 raise ArenaError(f"The database {database} is empty. Check ARENA_DATABASE_URL.")
-            return _write(session, path.resolve())
+            return Backup(str(database), *_write(session, path.resolve()))
 
 
 def restore(settings: Settings, path: Path) -> Backup:
@@ -70,7 +71,7 @@ def restore(settings: Settings, path: Path) -> Backup:
                 safety_copy = _safety_path(settings, "zip")
                 _write(target, safety_copy)
             _replace(source, target)
-            return Backup(manifest, _counts(target), safety_copy)
+            return Backup(str(database), manifest, _counts(target), safety_copy)
 
 
 @contextmanager
@@ -92,7 +93,7 @@ def _staging_file(beside: Path) -> Iterator[Path]:
         yield Path(folder, "arena.db")
 
 
-def _write(source: Session, path: Path) -> Backup:
+def _write(source: Session, path: Path) -> tuple[Manifest, dict[str, int]]:
     schema = schema_of(source)
     assert schema
     with _staging_file(path.parent) as file:
@@ -102,7 +103,7 @@ def _write(source: Session, path: Path) -> Backup:
                 replace_rows(source.connection(), target.connection(), list(data_tables(target.connection())))
                 target.execute(delete(Fact).where(Fact.name.in_((GENERATION, RELAY_SECRET, RELAY_URL))))
                 counts = _counts(target)
-        return Backup(write_archive(path, file, schema), counts)
+        return write_archive(path, file, schema), counts
 
 
 def _counts(session: Session) -> dict[str, int]:
