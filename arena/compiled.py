@@ -55,7 +55,10 @@ def is_compiled() -> bool:
 
 class _Finder:
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
-        if not name.startswith(("arena.games.", "arena.bots.", "arena.protocol.", "arena.referee.", LIBRARY)) or not is_compiled():
+        if (
+            not name.startswith(("arena.games.", "arena.bots.", "arena.protocol.", "arena.referee.", LIBRARY))
+            or not is_compiled()
+        ):
             return None
         file = os.path.join(BUILD, *name.split(".")) + SUFFIX
         if not os.path.isfile(file):

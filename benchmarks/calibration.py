@@ -15,18 +15,7 @@ from arena.games.game import Variant
 from arena.games.variants import parse_spec
 from arena.ratings.evidence import FRESH_DEAL_WORTH, Evidence
 from arena.ratings.skill import CALIBRATED, NEW_SKILL, SETTLED_WEIGHT, Parameters, Skill, restart, update
-from benchmarks.pools import (
-    BOTS,
-    HANDS,
-    SPECS,
-    Floats,
-    Pool,
-    cached,
-    noisy,
-    parse_arguments,
-    play_deal,
-    wrong_pairs,
-)
+from benchmarks.pools import BOTS, HANDS, SPECS, Floats, Pool, cached, noisy, parse_arguments, play_deal, wrong_pairs
 
 VARIANTS: Final = ("sheepshead", "sheepshead-bid", "shithead", "shithead-trumps", "dogfight")
 SURVEY_MATCHES: Final = 15
@@ -111,10 +100,7 @@ def report_newcomers(pool: Pool) -> None:
                 errors[played].append(sum(other.rating > skills[bot].rating for other in skills.values()) - bot)
     print(f"  a resubmitted bot: within a place of its true rank, higher still (settled at {SETTLED_WEIGHT})")
     for played in PLACEMENTS:
-        near, lucky = (
-            fmean(abs(error) <= 1 for error in errors[played]),
-            fmean(e < -1 for e in errors[played]),
-        )
+        near, lucky = (fmean(abs(error) <= 1 for error in errors[played]), fmean(e < -1 for e in errors[played]))
         print(f"    after {played:2} matches {near:6.1%} {lucky:6.1%}")
 
 

@@ -63,10 +63,15 @@ def _submit_examples(arena: "Client") -> None:
 
 
 def _play_all(arena: "Client") -> None:
-    from arena.games.variants import DEFAULT_SPECS
+    from arena.compiled import is_compiled
+    from arena.games.variants import DEFAULT_SPECS, parse_spec
 
     note(f"Playing a round robin of each of the {len(DEFAULT_SPECS)} games.")
-    tournaments = [arena.start_tournament(spec, name="Demo") for spec in DEFAULT_SPECS]
+    shorter = 2 if is_compiled() else 5  # Matches of the default length would take minutes.
+    tournaments = [
+        arena.start_tournament(spec, name="Demo", deals=max(parse_spec(spec).match_deals // shorter, 2))
+        for spec in DEFAULT_SPECS
+    ]
     with progress_bar("Playing") as advance:
 
         def show_progress(_: object) -> None:

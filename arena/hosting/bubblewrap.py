@@ -60,16 +60,7 @@ class Bubblewrapped(Enclosure):
                     passed.append(_readable(data, theirs))
                     arguments += [word.format(passed[-1]) for word in option]
                 process = subprocess.Popen(
-                    [
-                        self._bwrap,
-                        *arguments,
-                        "--remount-ro",
-                        "/",
-                        runtime.PYTHON,
-                        "-I",
-                        "-S",
-                        runtime.WARDEN,
-                    ],
+                    [self._bwrap, *arguments, "--remount-ro", "/", runtime.PYTHON, "-I", "-S", runtime.WARDEN],
                     stdin=channel,
                     stdout=output,
                     stderr=output,

@@ -49,18 +49,9 @@ _ABSENT: _Numbers = {
     "userfaultfd": (323, 282),
 }
 # A bot that lowered its own priority would pass for the victim of a busy host.
-_FORBIDDEN: _Numbers = {
-    "setpriority": (141, 140),
-    "sched_setscheduler": (144, 119),
-    "sched_setattr": (314, 274),
-}
+_FORBIDDEN: _Numbers = {"setpriority": (141, 140), "sched_setscheduler": (144, 119), "sched_setattr": (314, 274)}
 # The times of /dev/null are the host's, and could carry a note. These calls succeed and do nothing.
-_FILE_TIMES: _Numbers = {
-    "utime": (132, None),
-    "utimes": (235, None),
-    "futimesat": (261, None),
-    "utimensat": (280, 88),
-}
+_FILE_TIMES: _Numbers = {"utime": (132, None), "utimes": (235, None), "futimesat": (261, None), "utimensat": (280, 88)}
 _CLONE, _MMAP, _SOCKET, _PRLIMIT = (56, 220), (9, 222), (41, 198), (302, 261)
 
 _CLONE_NEWUSER = 0x10000000
@@ -89,11 +80,7 @@ def seccomp_filter(building: bool) -> bytes:
         _op(_IF_AT_LEAST, _X32_CALLS, no=1),
         _op(_RETURN, _FAIL | errno.ENOSYS),
     ]
-    for calls, code in (
-        (_ABSENT, errno.ENOSYS),
-        (_FORBIDDEN, errno.EPERM),
-        ({} if building else _FILE_TIMES, 0),
-    ):
+    for calls, code in ((_ABSENT, errno.ENOSYS), (_FORBIDDEN, errno.EPERM), ({} if building else _FILE_TIMES, 0)):
         for numbers in calls.values():
             program += _on_call(numbers[column], [_op(_RETURN, _FAIL | code)])
     program += _on_call(_CLONE[column], _refuse_argument(0, _CLONE_NEWUSER, _CLONE_NEWUSER))

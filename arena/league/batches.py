@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from arena.games.deals import MatchDeals
@@ -26,7 +26,8 @@ from arena.store.packed import Outcome, pack_actions, pack_outcome
 
 _MOST_MATCHES = 400
 _MOST_PROCESSES = 12
-_START_SECONDS = 0.15
+_START_SECONDS = 0.2
+_DECISIONS_A_DEFAULT_MATCH = 6000
 _REFEREE_SECONDS_A_DECISION = 0.000_025
 _MOST_FAULT_LINES = 30
 
@@ -60,8 +61,7 @@ def claim_batch(session: Session, tournament_id: int, sandbox: bool, settings: S
 
     seated = select(Version).where(Version.id.in_({player for match in matches for player in match.players}))
     versions = {version.id: version for version in session.scalars(seated)}
-    idle = max(sum(not worker.job for worker in live_workers(session)), 1)
-    matches = matches[: _batch_size(tournament, matches, versions, idle, settings)]
+    matches = matches[: _batch_size(tournament, matches, versions, _idle_workers_each(session), settings)]
     lease = Lease(session, matches, settings)
     tournament.served_at = now()
     return Batch(
@@ -74,19 +74,26 @@ def claim_batch(session: Session, tournament_id: int, sandbox: bool, settings: S
     )
 
 
+def _idle_workers_each(session: Session) -> int:
+    running = session.scalar(select(func.count()).where(Tournament.status == Status.RUNNING)) or 1
+    return max(sum(not worker.job for worker in live_workers(session)) // running, 1)
+
+
 def _batch_size(
     tournament: Tournament, matches: Sequence[Match], versions: Mapping[int, Version], idle: int, settings: Settings
 ) -> int:
     """Take enough to pay for starting the bots, leave the idle workers their share, and be back soon."""
     seats = len(matches[0].players)
-    decisions_a_seat = tournament.deals * tournament.ladder.decisions_a_game
+    length = tournament.deals / parse_spec(tournament.ladder.spec).match_deals
+    decisions_a_seat = length * _DECISIONS_A_DEFAULT_MATCH / seats
     costs = [
         decisions_a_seat * sum(versions[id_].seconds_a_decision + _REFEREE_SECONDS_A_DECISION for id_ in match.players)
         for match in matches
     ]
     hosted = {version.id for version in versions.values() if version.kind == Kind.HOSTED}
     starting = min(len(hosted), _MOST_PROCESSES) * seats * _START_SECONDS
-    budget = min(max(sum(costs) / idle, starting), settings.batch_seconds)
+    wanted = min(max(sum(costs) / idle, starting), settings.batch_seconds)
+    budget = sum(costs) / max(round(sum(costs) / wanted), 1)  # Equal parts leave no scrap to start bots for.
     # Halving after each failure finds the one match that brings its worker down, if there is one.
     most = max(len(matches) >> max(matches[0].failures - 1, 0), 1) if matches[0].failures < 4 else 1
     spent, processes = 0.0, set[int]()
@@ -174,10 +181,8 @@ def _note_conduct(
     for match_id, match in played.items():
         for version_id, conduct in zip(match.evidence.players, match.conduct, strict=True):
             by_version[version_id].append((match_id, conduct))
-    total = 0
     for version_id, conducts in by_version.items():
         decisions = sum(conduct.decisions for _, conduct in conducts)
-        total += decisions
         if decisions:
             entrants[version_id].version.seconds_a_decision = (
                 sum(conduct.seconds for _, conduct in conducts) / decisions
@@ -185,5 +190,3 @@ def _note_conduct(
         faults = [f"Match {match_id}, {fault}" for match_id, conduct in conducts for fault in conduct.faults]
         if text := "\n".join([*faults[:_MOST_FAULT_LINES], logs.get(version_id, "")]).strip():
             add_log(session, version_id, f"Tournament {tournament.id} ({tournament.ladder.spec})", text)
-    games = sum(len(match.evidence.players) for match in played.values()) * tournament.deals
-    tournament.ladder.decisions_a_game = max(total / games, 1.0)

@@ -20,9 +20,7 @@ class Codec(NamedTuple):
 
 
 _CODECS: dict[type[Variant], Codec] = {
-    SheepsheadVariant: Codec(
-        "sheepshead", sheepshead.encode_rules, sheepshead.encode_view, sheepshead.decode_view
-    ),
+    SheepsheadVariant: Codec("sheepshead", sheepshead.encode_rules, sheepshead.encode_view, sheepshead.decode_view),
     ShitheadVariant: Codec("shithead", shithead.encode_rules, shithead.encode_view, shithead.decode_view),
 }
 

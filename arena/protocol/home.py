@@ -24,9 +24,7 @@ def read_json(path: Path) -> dict[str, Any]:
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except (OSError, ValueError, TypeError) as error:
-        raise ArenaError(
-            f"Cannot read {path} ({error}). Delete it, and log in or start the server again."
-        ) from None
+        raise ArenaError(f"Cannot read {path} ({error}). Delete it, and log in or start the server again.") from None
 
 
 def write_private(path: Path, text: str) -> None:

@@ -43,11 +43,7 @@ class _Graph(NamedTuple):
     def part(self, members: Indices) -> "_Graph":
         square = np.ix_(members, members)
         return _Graph(
-            self.ids[members],
-            self.links[square],
-            self.noise[square],
-            self.leads[members],
-            self.freedom[members],
+            self.ids[members], self.links[square], self.noise[square], self.leads[members], self.freedom[members]
         )
 
 

@@ -32,12 +32,15 @@ class Chair:
     def turn_id(self) -> int:
         return self.game_id + self.turns + 1
 
+    @property
+    def turn_seed(self) -> int:
+        return (self._seed + self.turns * _SEED_STEP) & _ID_MASK
+
     def view(self) -> View:
         return self.game.state.view(self.seat)
 
     def encode_turn(self, encoder: TurnEncoder) -> bytes:
-        seed = (self._seed + self.turns * _SEED_STEP) & _ID_MASK
-        return encoder.turn(self.turn_id, self.game_id, seed, self.view(), self._news(), self.game.legal)
+        return encoder.turn(self.turn_id, self.game_id, self.turn_seed, self.view(), self._news(), self.game.legal)
 
     def encode_result(self, encoder: TurnEncoder, forfeited: bool) -> bytes:
         return encoder.result(self.game_id, self.seat, self.game.state.scores(), self._news(), forfeited)

@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import Coroutine, Iterable, Sequence
+from contextlib import suppress
 from itertools import groupby
 from typing import Any
 
@@ -13,6 +14,7 @@ from arena.referee.matches import Match, Player
 from arena.referee.seats import BotFaultError, HouseSeat, Reply, Seat
 
 GAMES_IN_FLIGHT = 1024
+_LINGER_SECONDS = 0.05
 
 
 async def play_matches(matches: Sequence[Match], in_flight: int = GAMES_IN_FLIGHT) -> None:
@@ -81,12 +83,14 @@ class _Hall:
         self._queues = {player: _Queue(seat) for player, seat in seats.items()}
         self._substitute = _Queue(HouseSeat(heuristic))
         self._unfinished = Counter({match: match.deal_count for match in matches})
+        self._in_flight = self._asking = 0
         # Events cost time, and house bots do not read them.
         logged = not all(isinstance(seat, HouseSeat) for seat in seats.values())
         self._unstarted = (Game(match, deal, rotation, logged) for match in matches for deal in range(match.deal_count))
 
     async def play(self, in_flight: int) -> None:
         for _, game in zip(range(in_flight), self._unstarted, strict=False):
+            self._in_flight += 1
             self._advance(game, None)
         bots = (self._serve(player, queue) for player, queue in self._queues.items())
         await _together([*bots, self._serve(None, self._substitute)])
@@ -99,7 +103,7 @@ class _Hall:
                 await queue.stirred.wait()
                 continue
             try:
-                reply = await queue.seat.ask(queue.waiting)
+                reply = await self._ask(queue)
             except BotFaultError as fault:
                 if player is None:
                     raise
@@ -112,6 +116,26 @@ class _Hall:
             for chair, action in zip(reply.chairs, reply.actions, strict=True):
                 chair.turns += 1
                 self._advance(chair.game, action or self._stand_in(chair))
+
+    async def _ask(self, queue: _Queue) -> Reply:
+        """A message costs as much as twenty turns, so a short queue waits for the answers under way."""
+        if not isinstance(queue.seat, HouseSeat) and self._may_grow(queue):
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_LINGER_SECONDS):
+                    while self._may_grow(queue):
+                        queue.stirred.clear()
+                        await queue.stirred.wait()
+        self._asking += 1
+        try:
+            return await queue.seat.ask(queue.waiting)
+        finally:
+            self._asking -= 1
+            for other in self._queues.values():
+                if other.waiting:
+                    other.stirred.set()
+
+    def _may_grow(self, queue: _Queue) -> bool:
+        return self._asking > 0 and len(queue.waiting) * len(self._queues) < self._in_flight
 
     def _book(self, reply: Reply, queue: _Queue) -> None:
         """Charge a reply's time and faults to the matches that it touched."""
@@ -155,6 +179,7 @@ class _Hall:
             self._finish(game)
             following = next(self._unstarted, None)
             if following is None:
+                self._in_flight -= 1
                 return
             game, action = following, None
         self._enqueue(chair)

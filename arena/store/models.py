@@ -178,7 +178,6 @@ class Ladder(Base):
     open: Mapped[bool] = mapped_column(default=True)
     sequence: Mapped[int] = mapped_column(default=0)
     """How many matches have been rated."""
-    decisions_a_game: Mapped[float] = mapped_column(default=150.0)
     refresh_at: Mapped[datetime | None]
     """Set while the scores and rank ranges lag behind the ratings."""
     voids: Mapped[int] = mapped_column(default=0)

@@ -90,12 +90,7 @@ def test_a_change_of_name_or_content_is_a_new_version(tmp_path):
 
 @pytest.mark.parametrize(
     ("filename", "stored"),
-    [
-        ("greedy.py", "greedy.py"),
-        ("C:\\bots\\Greedy.PY", "Greedy.py"),
-        ("random.py", "bot.py"),
-        ("-c.py", "bot.py"),
-    ],
+    [("greedy.py", "greedy.py"), ("C:\\bots\\Greedy.PY", "Greedy.py"), ("random.py", "bot.py"), ("-c.py", "bot.py")],
 )
 def test_a_lone_script_keeps_its_name_unless_that_would_break_it(tmp_path, filename, stored):
     (tmp_path / "upload").write_text("import random\n")
@@ -177,8 +172,7 @@ def test_a_zip_that_understates_its_size_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("kind", "complaint"),
-    [(tarfile.REGTYPE, "more than 500 MB"), (tarfile.GNUTYPE_LONGNAME, "index is too large")],
+    ("kind", "complaint"), [(tarfile.REGTYPE, "more than 500 MB"), (tarfile.GNUTYPE_LONGNAME, "index is too large")]
 )
 def test_a_tar_bomb_is_refused_by_its_header(tmp_path, kind, complaint):
     header = special("bot.py", kind)

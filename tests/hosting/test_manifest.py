@@ -81,8 +81,7 @@ def test_the_entry_point_is_found_without_a_manifest(names, run):
 
 
 @pytest.mark.parametrize(
-    ("names", "complaint"),
-    [(["a.py", "b.py"], r"holds a\.py, b\.py"), (["bot.py", "bot.toml.txt"], "rename it")],
+    ("names", "complaint"), [(["a.py", "b.py"], r"holds a\.py, b\.py"), (["bot.py", "bot.toml.txt"], "rename it")]
 )
 def test_nothing_is_guessed(names, complaint):
     with pytest.raises(BundleError, match=complaint):
@@ -97,16 +96,7 @@ def test_a_requirements_file_adds_to_the_manifest():
 
 @pytest.mark.parametrize(
     "line",
-    [
-        "-e .",
-        "--no-binary :all:",
-        "-r more.txt",
-        "./lib",
-        "a @ file:///a",
-        "a.tar.gz",
-        "a.whl[b]",
-        "a; os_name=='nt'",
-    ],
+    ["-e .", "--no-binary :all:", "-r more.txt", "./lib", "a @ file:///a", "a.tar.gz", "a.whl[b]", "a; os_name=='nt'"],
 )
 def test_a_requirement_is_a_name_and_a_version_only(line):
     with pytest.raises(BundleError, match=r"requirements\.txt.*a name and a version only"):
@@ -115,12 +105,7 @@ def test_a_requirement_is_a_name_and_a_version_only(line):
 
 @pytest.mark.parametrize(
     ("filename", "name"),
-    [
-        ("My Bot (2).tar.gz", "my-bot"),
-        ("C:\\x\\card_shark.PY", "card_shark"),
-        ("Bär.zip", "bar"),
-        ("♠.zip", "bot"),
-    ],
+    [("My Bot (2).tar.gz", "my-bot"), ("C:\\x\\card_shark.PY", "card_shark"), ("Bär.zip", "bar"), ("♠.zip", "bot")],
 )
 def test_a_name_is_suggested_from_the_file(filename, name):
     assert suggested_name(filename) == name

@@ -51,9 +51,5 @@ def test_the_rules_are_sent_resolved():
         rap=True,
     )
     assert encode_rules(parse_spec("sheepshead-bid:players=4")) == pb.SheepsheadRules(
-        players=4,
-        hands=60,
-        partner=pb.SHEEPSHEAD_PARTNER_NONE,
-        all_pass=pb.SHEEPSHEAD_ALL_PASS_DEAD,
-        target=7,
+        players=4, hands=60, partner=pb.SHEEPSHEAD_PARTNER_NONE, all_pass=pb.SHEEPSHEAD_ALL_PASS_DEAD, target=7
     )

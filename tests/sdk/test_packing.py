@@ -110,8 +110,7 @@ def test_too_large_a_folder_or_file_is_refused_unread(bot):
 
 
 @pytest.mark.parametrize(
-    ("limit", "value", "complaint"),
-    [("_MAX_FILES", 3, "more than 3 files"), ("_MAX_PACKED_BYTES", 1000, "packs to")],
+    ("limit", "value", "complaint"), [("_MAX_FILES", 3, "more than 3 files"), ("_MAX_PACKED_BYTES", 1000, "packs to")]
 )
 def test_packing_stops_at_the_other_limits(bot, monkeypatch, limit, value, complaint):
     monkeypatch.setattr(packing, limit, value)

@@ -33,9 +33,7 @@ def _variant(text: str | Path) -> str:
     return load_variant(text).variant.spec if text.lower().endswith(".toml") else text
 
 
-def _plan(
-    variant: str, name: str, rounds: int, deals: int, bots: Sequence[str], rated: bool
-) -> pb.TournamentPlan:
+def _plan(variant: str, name: str, rounds: int, deals: int, bots: Sequence[str], rated: bool) -> pb.TournamentPlan:
     return pb.TournamentPlan(
         variant=_variant(variant), name=name, rounds=rounds, deals=deals, bots=bots, unrated=not rated
     )
@@ -44,9 +42,7 @@ def _plan(
 class Client:
     """With no arguments it uses ARENA_URL and ARENA_TOKEN, else `arena login`, else the local server."""
 
-    def __init__(
-        self, url: str | None = None, token: str | None = None, *, ca_file: str | None = None
-    ) -> None:
+    def __init__(self, url: str | None = None, token: str | None = None, *, ca_file: str | None = None) -> None:
         self._found_by = url, token, ca_file
         self._connect()
 
@@ -65,10 +61,7 @@ class Client:
         self.close()
 
     def _call(
-        self,
-        method: "grpc.UnaryUnaryMultiCallable[Request, Reply]",
-        request: Request,
-        seconds: float = _CALL_SECONDS,
+        self, method: "grpc.UnaryUnaryMultiCallable[Request, Reply]", request: Request, seconds: float = _CALL_SECONDS
     ) -> Reply:
         try:
             return method(request, metadata=self._endpoint.metadata, timeout=seconds)
@@ -156,9 +149,7 @@ class Client:
                     yield pb.SubmitBotRequest(data=data)
 
             try:
-                sent = self._league.SubmitBot(
-                    parts(), metadata=self._endpoint.metadata, timeout=_LONG_CALL_SECONDS
-                )
+                sent = self._league.SubmitBot(parts(), metadata=self._endpoint.metadata, timeout=_LONG_CALL_SECONDS)
             except grpc.RpcError as error:
                 raise call_error(error, self._endpoint) from None
         if not wait:
@@ -171,24 +162,18 @@ class Client:
         return self._call(self._league.GetSubmission, pb.GetSubmissionRequest(id=submission_id))
 
     def wait_for_submission(self, submission_id: int) -> pb.Submission:
-        return next(
-            seen for seen in self._poll(lambda: self.submission(submission_id)) if seen.status != "pending"
-        )
+        return next(seen for seen in self._poll(lambda: self.submission(submission_id)) if seen.status != "pending")
 
     def bots(self, *, owner: str = "") -> list[pb.Bot]:
         bots: list[pb.Bot] = []
         while True:
-            page = self._call(
-                self._league.ListBots, pb.ListBotsRequest(owner=owner, offset=len(bots), limit=_PAGE)
-            )
+            page = self._call(self._league.ListBots, pb.ListBotsRequest(owner=owner, offset=len(bots), limit=_PAGE))
             bots += page.bots
             if len(page.bots) < _PAGE:
                 return bots
 
     def bot(self, name: str, *, version: int = 0, variant: str = "") -> pb.BotProfile:
-        return self._call(
-            self._league.GetBot, pb.GetBotRequest(bot=name, version=version, variant=_variant(variant))
-        )
+        return self._call(self._league.GetBot, pb.GetBotRequest(bot=name, version=version, variant=_variant(variant)))
 
     def activate(self, bot: str, version: int = 0) -> pb.Bot:
         return self._call(self._league.ActivateBot, pb.VersionRequest(bot=bot, version=version))
@@ -230,9 +215,7 @@ class Client:
         return self._call(self._league.CloseLadder, pb.LadderRequest(variant=_variant(variant)))
 
     def rebuild_ladder(self, variant: str) -> pb.Ladder:
-        return self._call(
-            self._league.RebuildLadder, pb.LadderRequest(variant=_variant(variant)), _LONG_CALL_SECONDS
-        )
+        return self._call(self._league.RebuildLadder, pb.LadderRequest(variant=_variant(variant)), _LONG_CALL_SECONDS)
 
     # Tournaments
 
@@ -283,9 +266,7 @@ class Client:
         request = pb.ExportTournamentRequest(id=tournament_id, format=format)
         self._download(self._league.ExportTournament, request, into)
 
-    def matches(
-        self, *, tournament: int = 0, bot: str = "", offset: int = 0, limit: int = 100
-    ) -> list[pb.Match]:
+    def matches(self, *, tournament: int = 0, bot: str = "", offset: int = 0, limit: int = 100) -> list[pb.Match]:
         request = pb.ListMatchesRequest(tournament=tournament, bot=bot, offset=offset, limit=limit)
         return list(self._call(self._league.ListMatches, request).matches)
 

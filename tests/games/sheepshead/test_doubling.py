@@ -21,11 +21,7 @@ def all_that_is_shown(state, seat):
 
 @pytest.mark.parametrize(
     ("swap", "seat", "shown"),
-    [
-        ("QH-QS", 0, ("QC", "QS")),
-        ("QH-KD", 3, ("QH", "QD")),
-        ("JC-9D JS-8D JH-7C", 4, ("JC", "JS", "JH", "JD")),
-    ],
+    [("QH-QS", 0, ("QC", "QS")), ("QH-KD", 3, ("QH", "QD")), ("JC-9D JS-8D JH-7C", 4, ("JC", "JS", "JH", "JD"))],
 )
 def test_both_black_queens_both_red_queens_or_all_four_jacks_may_blitz(swap, seat, shown):
     state = position(CALLED, "blitz=true", swap=swap)

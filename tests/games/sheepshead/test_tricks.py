@@ -58,8 +58,7 @@ def test_one_who_cannot_follow_may_play_anything():
 
 
 @pytest.mark.parametrize(
-    ("trick", "winner"),
-    [("9C AC TD TC 7C", 2), ("9C KC AS TC 7C", 3), ("AD 7D TD KD JD", 4), ("JC QS JS QD 8D", 1)],
+    ("trick", "winner"), [("9C AC TD TC 7C", 2), ("9C KC AS TC 7C", 3), ("AD 7D TD KD JD", 4), ("JC QS JS QD 8D", 1)]
 )
 def test_the_highest_trump_wins_or_else_the_highest_card_of_the_suit_led(trick, winner):
     assert position(f"{ALONE}, {trick}").to_move == winner

@@ -141,11 +141,7 @@ def test_only_the_traders_see_a_card_that_goes_from_hand_to_hand():
     state = dealt("dogfight", "35K/9JQ", "666/777", "4AT/9JQ", roles=THREE_ROLES)
     assert (state.view(2).seats[0].traded, state.view(0).seats[2].traded) == (("T",), ("3",))
     other = dealt("dogfight", "45K/9JQ", "666/777", "4A2/9JQ", roles=THREE_ROLES)
-    assert (state.view(1), state.events(1), state.scene(1)) == (
-        other.view(1),
-        other.events(1),
-        other.scene(1),
-    )
+    assert (state.view(1), state.events(1), state.scene(1)) == (other.view(1), other.events(1), other.scene(1))
 
 
 def test_a_trader_stops_counting_on_a_card_once_its_rank_has_been_played():

@@ -32,11 +32,7 @@ def test_the_game_score_is_the_mean_place_score_of_the_hands():
 
 
 def test_first_out_is_president_and_last_is_shithead():
-    assert roles(position("dogfight", "4K", "5", "6", then="play 4, play 5, play 6")) == [
-        "shithead",
-        "president",
-        "",
-    ]
+    assert roles(position("dogfight", "4K", "5", "6", then="play 4, play 5, play 6")) == ["shithead", "president", ""]
 
 
 def test_the_turn_limit_is_250_turns_a_player():

@@ -47,7 +47,6 @@ def upgrade() -> None:
         sa.Column("folded_name", sa.String(), nullable=True),
         sa.Column("open", sa.Boolean(), nullable=False),
         sa.Column("sequence", sa.Integer(), nullable=False),
-        sa.Column("decisions_a_game", sa.Double(), nullable=False),
         sa.Column("refresh_at", sa.DateTime(), nullable=True),
         sa.Column("voids", sa.Integer(), nullable=False),
         sa.Column("voids_applied", sa.Integer(), nullable=False),
