@@ -72,9 +72,7 @@ def main() -> None:
     ]
     single, batched, thinking = map(median, zip(*runs, strict=True))
     print(f"One game in flight          {single:9,.0f} decisions/s")
-    print(
-        f"{GAMES_IN_FLIGHT} in flight (default)    {batched:9,.0f} decisions/s  {batched / single:4.1f}× (target {TARGET}×)"
-    )
+    print(f"The default in flight       {batched:9,.0f} decisions/s  {batched / single:4.1f}× (target {TARGET}×)")
     print(f"  with heuristic SDK bots   {thinking:9,.0f} decisions/s  {thinking / single:4.1f}×")
 
 
