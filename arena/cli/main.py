@@ -3,6 +3,7 @@
 Commands import what they need when they run, so that `arena --help` is quick.
 """
 
+import io
 import os
 import sys
 from typing import Annotated
@@ -63,6 +64,8 @@ def root(
 
 def main() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # Its failures reach the user as our own errors.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A terminal that lacks a letter is no reason to fail.
     try:
         app(prog_name="arena")
     except ArenaError as error:

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from arena.games.errors import ArenaError, unknown
-from arena.games.text import decode_text
+from arena.games.text import decode_text, unpasted
 
 _LARGEST_BYTES = 5 * 1024 * 1024
 _DELIMITERS = ",;\t|"
 _HEADINGS = ("username", "user name", "user", "login", "name", "full name", "student name", "student")
 """Best first."""
+_SUMMARIES = ("total", "totals", "grand total", "average", "count")
 
 
 def _heading(cell: str) -> str:
@@ -27,7 +28,7 @@ def read_roster(path: Path, column: str | None = None) -> list[str]:
         raise ArenaError(f"{path} is larger than {_LARGEST_BYTES >> 20} MB, so it is not a roster.")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise ArenaError(f"{path} is a workbook. Save it as CSV.")
-    text = decode_text(data, str(path))
+    text = unpasted(decode_text(data, str(path)))
     readings = [_rows(text, delimiter, path) for delimiter in _DELIMITERS]
     readings.sort(key=lambda rows: -sum(len(row) > 1 for _, row in rows))
     for heading in [_heading(column)] if column else _HEADINGS:
@@ -61,6 +62,8 @@ def _column(rows: Sequence[tuple[int, list[str]]], header: list[str], heading: s
             continue
         if index >= len(row) or not row[index]:
             raise ArenaError(f"{path}, line {line}: the {heading} is empty. Fill it in, or delete the row.")
+        if _heading(row[index]) in _SUMMARIES:
+            raise ArenaError(f"{path}, line {line}: {row[index]!r} looks like a summary, not a person. Delete the row.")
         names.append(row[index])
     if not names:
         raise ArenaError(f"{path} has a heading and no names.")

@@ -37,6 +37,7 @@ def test_another_column_can_be_chosen(read):
     [
         ("first,last\nAnn,Lee\n", "--column"),
         ("name,group\nAnn,1\n,2\n", "line 3"),
+        ("name,mark\nAnn,1\nTotal,1\n", "looks like a summary"),
         ("name\n", "no names"),
         ("", "no column"),
         (b"PK\x03\x04", "Save it as CSV"),
