@@ -1,3 +1,5 @@
+import os
+import shutil
 import subprocess
 
 import pytest
@@ -7,6 +9,8 @@ from tests.harness import Arena, Shell, write_bot
 
 @pytest.fixture(scope="module")
 def certificate(tmp_path_factory):
+    if not (shutil.which("openssl") or os.environ.get("CI")):
+        pytest.skip("openssl is not installed")
     folder = tmp_path_factory.mktemp("tls")
     request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=DNS:localhost"
     subprocess.run(

@@ -53,7 +53,8 @@ function show(index, slides = false) {
   if (isOver) pause();
   // Browsers ration changes of address, so a run of quick steps makes only one.
   clearTimeout(addressTimer);
-  addressTimer = setTimeout(() => history.replaceState(null, "", `${viewQuery()}#move-${frame.move}`), 200);
+  const address = `${viewQuery()}#move-${frame.move}`;
+  addressTimer = setTimeout(() => history.replaceState(null, "", address), 200);
 }
 
 function viewQuery(path = location.pathname) {
