@@ -1,4 +1,5 @@
 import os
+import subprocess
 
 import pytest
 
@@ -32,3 +33,13 @@ def scaled():
 def stack(request):
     """Each stack in turn. Pass `**stack.settings()` to `Arena`, `Shell` or `Settings`."""
     return request.getfixturevalue("scaled") if request.param == "scaled" else stacks.Embedded()
+
+
+@pytest.fixture(scope="session")
+def certificate(tmp_path_factory):
+    """A self-signed certificate for loopback, with key.pem beside it."""
+    folder = tmp_path_factory.mktemp("tls")
+    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem"
+    command = ["openssl", *request.split(), "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1,DNS:localhost"]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    return folder / "cert.pem"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -16,6 +17,13 @@ from arena.hosting.sandbox import detect_sandbox
 from arena_sdk import Client
 
 ARENA = str(Path(sys.executable).with_name("arena"))
+
+
+def needs(*programs):
+    """Skip where one of these is not installed, except in CI, where the test then fails."""
+    missing = [program for program in programs if not shutil.which(program)]
+    return pytest.mark.skipif(bool(missing) and not os.environ.get("CI"), reason=f"needs {' and '.join(missing)}")
+
 
 needs_sandbox = pytest.mark.skipif(not (detect_sandbox().works or os.environ.get("CI")), reason="no sandbox here")
 

@@ -1,26 +1,10 @@
-import os
-import shutil
-import subprocess
+from tests.harness import Arena, Shell, needs, write_bot
 
-import pytest
-
-from tests.harness import Arena, Shell, write_bot
-
-
-@pytest.fixture(scope="module")
-def certificate(tmp_path_factory):
-    if not (shutil.which("openssl") or os.environ.get("CI")):
-        pytest.skip("openssl is not installed")
-    folder = tmp_path_factory.mktemp("tls")
-    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=DNS:localhost"
-    subprocess.run(
-        [*request.split(), "-keyout", "key.pem", "-out", "cert.pem"], cwd=folder, check=True, capture_output=True
-    )
-    return folder / "cert.pem", folder / "key.pem"
+pytestmark = needs("openssl")
 
 
 def test_a_newcomer_with_only_the_address_signs_up_and_plays_over_tls(tmp_path, certificate):
-    cert, key = certificate
+    cert, key = certificate, certificate.with_name("key.pem")
     with Arena(
         tmp_path / "server", flags=["--tls-cert", cert, "--tls-key", key, "--public-name", "localhost"]
     ) as arena:
@@ -37,5 +21,7 @@ def test_a_newcomer_with_only_the_address_signs_up_and_plays_over_tls(tmp_path, 
 
 def test_listening_beyond_loopback_without_tls_takes_a_flag(shell, certificate):
     assert "--insecure" in shell.refusal("up", "--host", "0.0.0.0")
-    assert "both" in shell.refusal("up", "--tls-cert", certificate[0])
-    assert "not a PEM certificate" in shell.refusal("up", "--tls-cert", certificate[1], "--tls-key", certificate[0])
+    assert "both" in shell.refusal("up", "--tls-cert", certificate)
+    assert "not a PEM certificate" in shell.refusal(
+        "up", "--tls-cert", certificate.with_name("key.pem"), "--tls-key", certificate
+    )

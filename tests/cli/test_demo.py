@@ -1,7 +1,6 @@
 """The main job, as a stranger runs it: installed from a git URL, outside the checkout."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -12,7 +11,7 @@ import psutil
 import pytest
 
 from arena.games.variants import DEFAULT_SPECS
-from tests.harness import Shell
+from tests.harness import Shell, needs
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -36,7 +35,7 @@ def installed(tmp_path):
     return venv / "bin/arena"
 
 
-@pytest.mark.skipif(not (shutil.which("git") or os.environ.get("CI")), reason="git is not installed")
+@needs("git")
 @pytest.mark.timeout(900)
 def test_the_demo_ranks_the_examples_on_all_five_games_and_leaves_no_process(installed, tmp_path):
     home = tmp_path / "home"

@@ -10,6 +10,7 @@ from arena.hosting.builds import build, local_program
 from arena.hosting.errors import BuildError, HostError
 from arena.hosting.limits import Limits
 from arena.hosting.sandbox import NO_SANDBOX
+from tests.harness import needs
 from tests.hosting.bots import contents, make_bundle, run_bot, run_program, write_zip
 
 
@@ -70,6 +71,7 @@ def test_a_bot_with_nothing_to_build_is_its_own_result(tmp_path):
     assert "numpy: the arena provides its own copy" in result.log
 
 
+@needs("gcc")
 def test_a_c_bot_is_compiled_and_runs(tmp_path, any_sandbox):
     files = {
         "bot.toml": 'build = "gcc -o bot bot.c"\nrun = "./bot"',
@@ -79,6 +81,7 @@ def test_a_c_bot_is_compiled_and_runs(tmp_path, any_sandbox):
     assert (outcome.cause, outcome.log) == ("exited with status 3", "dealt\n")
 
 
+@needs("gcc")
 def test_a_failed_build_shows_the_compilers_words_and_leaves_nothing(tmp_path, any_sandbox):
     with pytest.raises(BuildError, match="exited with status 1") as failure:
         built(tmp_path, "gcc -o bot bot.c", any_sandbox, {"bot.c": "int main(void) { return trumps; }"})

@@ -13,6 +13,7 @@ import pytest
 from arena.hosting import supervisor, unconfined
 from arena.hosting.meters import PortableTree
 from arena.hosting.sandbox import NO_SANDBOX
+from tests.harness import needs
 from tests.hosting.bots import PATIENCE, alive, make_program, run_bot, run_program, running, until
 
 STUBBORN = """
@@ -68,6 +69,7 @@ def test_a_windows_script_runs_and_finds_the_arenas_python(tmp_path, any_sandbox
     assert outcome.log == f"{sys.version}\n"
 
 
+@needs("node")
 def test_a_javascript_bot_runs(tmp_path, any_sandbox):
     assert run_bot(tmp_path, {"bot.js": "console.log(6 * 7)"}, any_sandbox).log == "42\n"
 

@@ -138,7 +138,7 @@ def test_a_bad_file_is_refused_and_changes_nothing(league, file, tmp_path):
     league.run(SPEC)
     before, whole = contents(league.settings), file.read_bytes()
     middle = len(whole) // 2
-    for content in (b"", b"hello", whole[:middle], whole[:middle] + b"\0\1\2" + whole[middle + 3 :]):
+    for content in (b"", b"hello", whole[:middle], whole[:middle] + bytes(range(200)) + whole[middle + 200 :]):
         (tmp_path / "bad").write_bytes(content)
         with pytest.raises(ArenaError, match="damaged, or was not made by"):
             restore(league.settings, tmp_path / "bad")

@@ -8,7 +8,6 @@ from arena.games.errors import ArenaError
 from arena.league import crew, submissions, tournaments
 from arena.league.errors import LimitError, NotFoundError
 from arena.league.jobs import Job, Task
-from tests.harness import HEURISTIC
 
 
 def tables(league, tournament_id):
@@ -54,9 +53,10 @@ def test_the_key_is_published_only_at_the_end_and_matches_its_hash(league):
 
 
 def test_standings_come_from_the_tournaments_own_games_and_ties_share_a_place(small_league):
-    small_league.submit("twin", HEURISTIC)
+    for name in ("twin", "other twin"):
+        small_league.submit(name)
     small_league.run(deals=3)
-    finished = small_league.run(bots=["twin", "house:heuristic"], deals=3)
+    finished = small_league.run(bots=["twin", "other twin"], deals=3)
     assert [(row.rank, row.matches, row.score) for row in finished.standings] == [(1, 1, 0), (1, 1, 0)]
     assert [(pair.draws, pair.difference) for pair in finished.cross_table] == [(1, 0)]
 

@@ -11,7 +11,10 @@ import pytest
 from arena.cli.starters import write_starter
 from arena.games.variants import DEFAULT_SPECS
 from arena.protocol.v1 import referee_pb2 as pb
+from tests.harness import needs
 from tests.sdk.local_play import as_data, play, real_messages
+
+pytestmark = needs("node")
 
 SUITES = Path(__file__).with_name("javascript")
 ROOT = SUITES.parents[2]

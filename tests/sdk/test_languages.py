@@ -9,7 +9,9 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from arena.cli.starters import write_starter
-from tests.harness import Arena, Shell, eventually, stop
+from tests.harness import Arena, Shell, eventually, needs, stop
+
+pytestmark = needs("node", "cc", "openssl")
 
 REMOTE_BOT = """
 import { text } from "node:stream/consumers";
@@ -28,17 +30,6 @@ const bot = {
 await connect(bot, JSON.parse(process.argv[2]));
 console.log(games);
 """
-
-
-@pytest.fixture(scope="module")
-def certificate(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("tls")
-    request = (
-        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem -subj /CN=test"
-    )
-    command = ["openssl", *request.split(), "-addext", "subjectAltName=IP:127.0.0.1"]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    return folder / "cert.pem"
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,10 @@ import pytest
 
 from arena.cli.starters import write_starter
 from arena.games.variants import DEFAULT_SPECS
+from tests.harness import needs
 from tests.sdk.local_play import play
+
+pytestmark = needs("node", "cc")
 
 SPECS = [*DEFAULT_SPECS, "sheepshead:partner=jack,all_pass=leaster", "shithead:players=2,power.j=skip"]
 

@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import httpx
@@ -36,7 +37,8 @@ def web(played):
 @pytest.fixture(scope="module")
 def browser():
     program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    assert program, "these tests need Chromium on PATH: apt-get install chromium"
+    if not program:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
 
