@@ -88,7 +88,7 @@ def submit(
     if sent.status == "pending":
         sequel = f"is waiting for validation. See `arena bot logs {shlex.quote(sent.bot)}`."
     else:
-        sequel = f"passed and is {sent.status}. See `arena ladder {[*sent.variants, 'sheepshead'][0]}`."
+        sequel = f"passed and is {sent.status}. See `arena ladder {shlex.quote([*sent.variants, 'sheepshead'][0])}`."
     print_verdict(sent, f"{sent.bot} v{sent.version} {sequel}", as_json)
 
 

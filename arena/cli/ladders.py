@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from arena.cli.common import Spec, client, group, print_message, print_messages
-from arena.cli.output import JsonFlag, print_table, say
+from arena.cli.output import JsonFlag, note, print_table, say
 
 app = group("List, open, close and rebuild ladders.")
 
@@ -15,7 +15,10 @@ def ladder(spec: Spec, as_json: JsonFlag = False) -> None:
     from arena.cli.tables import LADDER_LEGEND, print_ladder
 
     with client() as arena:
-        entries = arena.ladder(spec)
+        entries, recent = arena.ladder(spec), arena.tournaments(variant=spec, placements=True, limit=10)
+    for tournament in recent:
+        if tournament.status == "running" and tournament.rated:
+            note(f"{tournament.name or f'Tournament {tournament.id}'} is under way ({tournament.progress:.0%}).")
     if as_json:
         print_messages(entries)
         return

@@ -29,7 +29,13 @@ from arena.cli import (
 from arena.cli.output import note
 from arena.games.errors import ArenaError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"max_content_width": 120},
+)
 
 for command in (demo.demo, serving.up, serving.worker, serving.status, variants.variants, play.play):
     app.command()(command)

@@ -22,7 +22,7 @@ def _score_cells(row: pb.LadderEntry | pb.Standing) -> tuple[str, str]:
 
 def print_ladder(title: str, entries: Sequence[pb.LadderEntry]) -> None:
     if not entries:
-        say(f"Nobody has played {title} yet. Submit a bot, or run `arena tournament run {title}`.")
+        say(f"No match of {title} has been rated yet.")
         return
     rows = [
         (
