@@ -17,8 +17,16 @@ sys.path.insert(0, str(ROOT))
 
 from arena import compiled  # noqa: E402
 
-HOT = ("games/game.py", "games/*/*.py", "bots/*/*.py", "protocol/sh*head.py", "protocol/turns.py", "referee/games.py")
-TRUSTED = ("games/**/*.py", "bots/**/*.py", "protocol/families.py", "referee/matches.py")
+HOT = (
+    "games/game.py",
+    "games/*/*.py",
+    "bots/*/*.py",
+    "protocol/sh*head.py",
+    "protocol/turns.py",
+    "referee/games.py",
+    "referee/tables.py",
+)
+TRUSTED = ("games/**/*.py", "bots/**/*.py", "protocol/families.py", "referee/matches.py", "referee/seats.py")
 """Plain modules are stamped too: mypyc copies their constants and trusts their types."""
 COLD = (
     "__init__",

@@ -1,7 +1,8 @@
 """One game in flight, and what each of its seats has been told."""
 
 import struct
-from random import Random
+from collections.abc import Sequence
+from random import Random, random
 from typing import Final
 
 from arena.games.actions import Action
@@ -98,3 +99,22 @@ class Game:
             if len(legal) > 1:
                 return self.chairs[seat]
             action = legal[0]
+
+
+def encode_turns(offered: Sequence[Chair], encoder: TurnEncoder, full_bytes: int) -> tuple[list[Chair], list[bytes]]:
+    """Return as many of the first chairs as fill one message, and their turns, shuffled alike."""
+    chairs: list[Chair] = []
+    turns: list[bytes] = []
+    size = 0
+    for chair in offered:
+        turn = chair.encode_turn(encoder)
+        # The order of arrival would tell which games waited on a hidden question to another seat.
+        last, place = len(chairs), int(random() * (len(chairs) + 1))
+        chairs.append(chair)
+        turns.append(turn)
+        chairs[last], chairs[place] = chairs[place], chair
+        turns[last], turns[place] = turns[place], turn
+        size += len(turn)
+        if size > full_bytes:
+            break
+    return chairs, turns

@@ -13,7 +13,7 @@ from arena.protocol import MAX_MESSAGE_BYTES
 from arena.protocol.turns import TurnEncoder
 from arena.protocol.v1 import referee_pb2 as pb
 from arena.referee.clocks import Clock, Pace, TimeControl
-from arena.referee.games import Chair
+from arena.referee.games import Chair, encode_turns
 from arena.referee.matches import STRIKES_TO_FORFEIT
 from arena.referee.seats import BotFaultError, Reply, Seat
 
@@ -73,7 +73,8 @@ class LinkedSeat(Seat):
 
     async def ask(self, waiting: Sequence[Chair]) -> Reply:
         self._send_results()
-        chairs, turns = self._encode(waiting[: min(self._max_turns, self._pace.turns)])
+        offered = waiting[: min(self._max_turns, self._pace.turns)]
+        chairs, turns = encode_turns(offered, self._encoder_for(offered[0]), _FULL_MESSAGE_BYTES)
         message_id, self._next_id = self._next_id, self._next_id + 1
         clock = pb.Clock(allowance_seconds=self._clock.allowance(len(chairs)), bank_seconds=self._clock.bank)
         limit = clock.allowance_seconds + clock.bank_seconds
@@ -101,21 +102,6 @@ class LinkedSeat(Seat):
             self._first_lateness = cause
         if self._late_in_a_row >= STRIKES_TO_FORFEIT:
             raise BotFaultError(f"{self._first_lateness}; then it was late twice more in a row")
-
-    def _encode(self, offered: Sequence[Chair]) -> tuple[list[Chair], list[bytes]]:
-        """Return as many of the chairs as fit in one message, and their turns, shuffled alike."""
-        encoder = self._encoder_for(offered[0])
-        taken: list[tuple[Chair, bytes]] = []
-        size = 0
-        for chair in offered:
-            turn = chair.encode_turn(encoder)
-            taken.append((chair, turn))
-            size += len(turn)
-            if size > _FULL_MESSAGE_BYTES:
-                break
-        # The order of arrival would tell which games waited on a hidden question to another seat.
-        random.shuffle(taken)
-        return [chair for chair, _ in taken], [turn for _, turn in taken]
 
     def _encoder_for(self, chair: Chair) -> TurnEncoder:
         variant = chair.game.match.variant
@@ -153,7 +139,7 @@ def _judge(chairs: Sequence[Chair], answers: pb.Answers, seconds: float) -> Repl
     crashed = [chair for chair in chairs if chair.turn_id in crashed_ids] if crashed_ids else []
     actions: list[Action | None] = []
     cause = ""
-    for chair, choice in zip(chairs, answers.choices, strict=True):
+    for chair, choice in zip(chairs, answers.choices[:], strict=True):
         legal = chair.game.legal
         if crashed and chair.turn_id in crashed_ids:
             actions.append(None)

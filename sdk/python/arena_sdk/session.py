@@ -49,7 +49,7 @@ class _ReceivedTurn(Turn):
         self.game = message.game
         self.seat = message.seat
         self.seed = message.seed
-        self.legal = [action(legal.text) for legal in message.legal]
+        self.legal = [action(legal.text) for legal in message.legal[:]]
         self.seconds = batch.seconds
         self.bank_seconds = batch.bank_seconds
 
@@ -89,7 +89,7 @@ class Session:
 
     def _answer(self, message: pb.Turns) -> pb.Answers:
         batch = _Batch(message, self._memories)
-        turns = [_ReceivedTurn(turn, batch) for turn in message.turns]
+        turns = [_ReceivedTurn(turn, batch) for turn in message.turns[:]]
         offered = [tuple(turn.legal) for turn in turns]
         answers = pb.Answers(id=message.id)
         choices = []
