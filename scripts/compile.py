@@ -24,7 +24,7 @@ HOT = (
     "protocol/sh*head.py",
     "protocol/turns.py",
     "referee/games.py",
-    "referee/tables.py",
+    "referee/hall.py",
 )
 TRUSTED = ("games/**/*.py", "bots/**/*.py", "protocol/families.py", "referee/matches.py", "referee/seats.py")
 """Plain modules are stamped too: mypyc copies their constants and trusts their types."""

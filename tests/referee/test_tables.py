@@ -168,3 +168,4 @@ def test_a_failure_of_the_host_is_raised_and_charged_to_nobody(table):
     with pytest.raises(OSError, match="no space"):
         table.play(match)
     assert [conduct.faults for conduct in match.conduct] == [[], []]
+    assert table.play(table.match(eavesdropping()[0])).games_played == 6, "the failure must not outlive its batch"
