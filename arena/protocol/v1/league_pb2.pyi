@@ -80,6 +80,7 @@ class Server(_message.Message):
     SANDBOX_FIELD_NUMBER: _builtins.int
     WORKERS_FIELD_NUMBER: _builtins.int
     READY_FIELD_NUMBER: _builtins.int
+    GRPC_URL_FIELD_NUMBER: _builtins.int
     version: _builtins.str
     protocol_version: _builtins.int
     web: _builtins.str
@@ -93,6 +94,10 @@ class Server(_message.Message):
     """Workers that are alive."""
     ready: _builtins.bool
     """Whether the workers that the server was started with have come up."""
+    grpc_url: _builtins.str
+    """grpcs://host:port or grpc://host:port, if the organiser has named a public address for gRPC. If it is empty,
+    dial the host by which you reached the site, on the port in `grpc`.
+    """
     def __init__(
         self,
         *,
@@ -104,10 +109,11 @@ class Server(_message.Message):
         sandbox: _builtins.bool = ...,
         workers: _builtins.int = ...,
         ready: _builtins.bool = ...,
+        grpc_url: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["grpc", b"grpc", "protocol_version", b"protocol_version", "ready", b"ready", "sandbox", b"sandbox", "tls", b"tls", "version", b"version", "web", b"web", "workers", b"workers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["grpc", b"grpc", "grpc_url", b"grpc_url", "protocol_version", b"protocol_version", "ready", b"ready", "sandbox", b"sandbox", "tls", b"tls", "version", b"version", "web", b"web", "workers", b"workers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
