@@ -1,7 +1,6 @@
 """House variants: TOML files that start from a preset and change its options and powers."""
 
 import os
-import tomllib
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from pathlib import Path
@@ -11,6 +10,7 @@ from arena.games.cards import parse_rank
 from arena.games.errors import ArenaError, MalformedError, VariantError, unknown
 from arena.games.game import Variant
 from arena.games.text import read_text, unpasted
+from arena.games.toml import parse_toml
 from arena.games.variants import PRESETS, build_variant, parse_spec
 
 MAX_FILE_BYTES: Final = 64 * 1024
@@ -48,8 +48,8 @@ def _is_path(text: str) -> bool:
 
 def _parse_file(content: str) -> NamedVariant:
     try:
-        table = _lower_keys(tomllib.loads(unpasted(content)))
-    except (ValueError, RecursionError) as error:
+        table = _lower_keys(parse_toml(unpasted(content)))
+    except MalformedError as error:
         raise VariantError(f'not valid TOML: {error}; write lines such as preset = "shithead"') from None
     name = _name(table.pop("name", None))
     preset = table.pop("preset", None)

@@ -2,14 +2,14 @@
 
 import re
 import shlex
-import tomllib
 import unicodedata
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, fields, replace
 from pathlib import PurePosixPath
 
-from arena.games.errors import ArenaError, unknown
+from arena.games.errors import ArenaError, MalformedError, unknown
 from arena.games.text import decode_text
+from arena.games.toml import parse_toml
 from arena.hosting.errors import BundleError
 from arena.hosting.logs import harmless
 from arena.hosting.requirements import checked_requirements
@@ -91,8 +91,8 @@ def _decoded(data: bytes, what: str) -> str:
 
 def _table(text: str) -> dict[str, object]:
     try:
-        parsed = tomllib.loads(text.replace("\u00a0", " "))  # Text copied from a web page has hard spaces.
-    except (ValueError, RecursionError) as error:
+        parsed = parse_toml(text.replace("\u00a0", " "))  # Text copied from a web page has hard spaces.
+    except MalformedError as error:
         raise BundleError(
             f'{MANIFEST} is not valid TOML: {error}; write each setting as key = "value", '
             "with straight quotes and forward slashes"

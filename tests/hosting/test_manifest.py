@@ -58,6 +58,7 @@ def test_a_command_gets_a_shell_only_when_it_needs_one():
         (f'description = "{"x" * 501}"', "shorten"),
         ("#" * 70_000, "larger than 64 KB"),
         ("run = " + "[" * 5000, "not valid TOML"),
+        ("a." * 15_999 + "a = 1", "more than 8 dotted parts"),
         ("name\0\0", "not a text file"),
     ],
     ids=lambda value: value[:20].replace("\0", ""),
