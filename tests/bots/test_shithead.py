@@ -63,7 +63,14 @@ def test_the_heuristic_beats_random_play(spec):
 
 
 @pytest.mark.parametrize(
-    "spec", ["shithead", "shithead:players=5", "shithead-trumps:players=8", "dogfight:players=7,hands=1"]
+    "spec",
+    [
+        "shithead",
+        "shithead:players=5",
+        "shithead-trumps:players=8",
+        "dogfight:players=7,hands=1",
+        "dogfight:players=8,decks=2,hands=2",
+    ],
 )
 def test_heuristic_self_play_ends_before_the_turn_limit(spec):
     variant = parse_spec(spec)

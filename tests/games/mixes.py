@@ -36,7 +36,13 @@ def _mixes(preset):
 
 def _player_counts(preset):
     counts = next((range(o.least, o.most + 1) for o in preset.options if o.name == "players"), ())
-    return [build_variant(preset.name, [("players", str(count))]).spec for count in counts]
+    return [_seating(preset, count).spec for count in counts]
+
+
+def _seating(preset, count):
+    with suppress(VariantError):
+        return build_variant(preset.name, [("players", str(count))])
+    return build_variant(preset.name, [("players", str(count)), ("decks", "2")])
 
 
 SPECS = list(

@@ -11,6 +11,7 @@ from arena.games.presets import Option, Options, Preset, canonical_spec
 from arena.games.shithead.rules import ELDEST, FIRST_THREE, LOWEST_THEN_LOSER, POWERS, Rules, power_option
 from arena.games.shithead.variant import ShitheadVariant
 
+_MOST_PLAYERS: Final = 8
 _TURNS_A_PLAYER: Final = 250
 _HANDS_WITH_TARGET: Final = 100
 _USUAL_POWERS: Final = {"2": "reset", "T": "burn"}
@@ -45,8 +46,9 @@ class _Game(NamedTuple):
     """The defaults that differ from the usual ones, for a number of players."""
 
 
-def _players(usual: int, least: int, most: int) -> Option:
-    return Option("players", usual, "the number of players", least=least, most=most)
+def _players(usual: int, least: int) -> Option:
+    """Every game seats the same most. Whether the decks hold enough for them depends on the other options."""
+    return Option("players", usual, "the number of players, if the cards go round", least=least, most=_MOST_PLAYERS)
 
 
 def _shithead(players: int) -> Options:
@@ -110,7 +112,7 @@ _GAMES: Final = [
     _Game(
         "shithead",
         "Shed your cards and do not be last: 2 resets the pile and 10 burns it",
-        _players(2, least=2, most=5),
+        _players(2, least=2),
         FIRST_THREE,
         False,
         _shithead,
@@ -118,7 +120,7 @@ _GAMES: Final = [
     _Game(
         "shithead-trumps",
         "Shithead with attacking 3s and low 9s: the first out wins, and the others count penalties",
-        _players(4, least=2, most=8),
+        _players(4, least=2),
         ELDEST,
         True,
         _trumps,
@@ -126,7 +128,7 @@ _GAMES: Final = [
     _Game(
         "dogfight",
         "Shithead with low 7s and transparent 8s, where the loser gives the President their best card",
-        _players(4, least=3, most=7),
+        _players(4, least=3),
         LOWEST_THEN_LOSER,
         False,
         _dogfight,

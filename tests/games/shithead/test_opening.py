@@ -33,6 +33,9 @@ def test_the_deal_moves_one_seat_to_the_left_after_every_hand():
         ("shithead-trumps:players=5", [3, 0, 6, 59]),
         ("dogfight:players=5", [3, 3, 3, 7]),
         ("dogfight:players=6", [2, 2, 3, 10]),
+        ("dogfight:players=6,decks=2", [2, 2, 3, 62]),
+        ("dogfight:players=8,decks=2", [2, 2, 3, 48]),
+        ("shithead:players=8,decks=2", [3, 3, 3, 32]),
     ],
 )
 def test_each_game_deals_its_own_numbers_of_cards(spec, sizes):
