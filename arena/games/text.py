@@ -1,6 +1,8 @@
 """The one decoder for every text file that people save."""
 
 import codecs
+import io
+import os
 import re
 from pathlib import Path
 
@@ -15,6 +17,7 @@ _MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
 )
 _FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
+_PIECE_BYTES = 64 * 1024
 
 
 def _likely_encodings(data: bytes) -> tuple[str, ...]:
@@ -29,12 +32,21 @@ def _likely_encodings(data: bytes) -> tuple[str, ...]:
     return ("utf-8", "cp1252")
 
 
-def decode_text(data: bytes, what: str) -> str:
+def is_unicode(data: bytes) -> bool:
+    """Say whether `decode_text` can read this without assuming Windows-1252."""
+    try:
+        data.decode(_likely_encodings(data)[0])
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def decode_text(data: bytes, what: str, encoding: str | None = None) -> str:
     """Return the text with plain line ends and no byte order mark. `what` names the file in errors."""
-    for encoding in _likely_encodings(data):
+    for candidate in (encoding,) if encoding else _likely_encodings(data):
         try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
+            text = data.decode(candidate)
+        except UnicodeError:
             continue
         if "\0" not in text:
             # Files that were joined keep their marks in the middle.
@@ -47,14 +59,24 @@ def unpasted(text: str) -> str:
     return _FENCE.sub("", text).replace("\u00a0", " ")
 
 
-def read_text(path: Path, most_bytes: int) -> str:
-    """Read and decode a file, refusing one that is missing, unreadable or too large."""
+def read_bytes(path: Path, most_bytes: int) -> bytes:
+    """Read a file or a pipe, refusing one that is missing, unreadable or too large.
+
+    It is read in pieces, because `read(n)` reserves n bytes however small the file is.
+    """
+    data = io.BytesIO()
     try:
         with path.open("rb") as file:
-            data = file.read(most_bytes + 1)
+            size = os.fstat(file.fileno()).st_size  # A pipe says 0.
+            while max(size, data.tell()) <= most_bytes and (piece := file.read(_PIECE_BYTES)):
+                data.write(piece)
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise MalformedError(f"cannot read {path}: {cause}; check the path") from None
-    if len(data) > most_bytes:
+    if max(size, data.tell()) > most_bytes:
         raise MalformedError(f"{path} is larger than the limit of {most_bytes:,} bytes")
-    return decode_text(data, str(path))
+    return data.getvalue()
+
+
+def read_text(path: Path, most_bytes: int) -> str:
+    return decode_text(read_bytes(path, most_bytes), str(path))

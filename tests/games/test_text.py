@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from arena.games.errors import MalformedError
@@ -29,3 +31,13 @@ def test_a_file_over_the_limit_is_refused(tmp_path):
 def test_a_file_that_cannot_be_read_is_refused_with_the_cause(tmp_path, name, cause):
     with pytest.raises(MalformedError, match=cause):
         read_text(tmp_path / name, 10)
+
+
+def test_reading_takes_memory_for_the_file_and_not_for_the_limit(tmp_path):
+    (tmp_path / "small").write_text("x" * 200_000)
+    assert read_text(tmp_path / "small", 2**60) == "x" * 200_000
+
+
+def test_a_stream_with_no_end_is_refused_at_the_limit():
+    with pytest.raises(MalformedError, match="limit of 100,000 bytes"):
+        read_text(Path("/dev/zero"), 100_000)
