@@ -1,70 +1,73 @@
-"""Reads the names from a class list, as a spreadsheet saves it."""
+"""`arena user import`: reads a roster, says how it was read, and adds whoever is new."""
 
-import csv
-import io
-import re
-from collections.abc import Sequence
+import sys
 from pathlib import Path
 
-from arena.games.errors import ArenaError, unknown
-from arena.games.text import decode_text, unpasted
-
-_LARGEST_BYTES = 5 * 1024 * 1024
-_DELIMITERS = ",;\t|"
-_HEADINGS = ("username", "user name", "user", "login", "name", "full name", "student name", "student")
-"""Best first."""
-_SUMMARIES = ("total", "totals", "grand total", "average", "count")
-
-
-def _heading(cell: str) -> str:
-    return " ".join(re.sub(r"[_\-:*]", " ", cell).lower().split())
+from arena.cli.common import client, print_messages
+from arena.cli.output import note, print_json, say
+from arena.games.errors import ArenaError
+from arena.games.text import read_bytes
+from arena.league.names import fold
+from arena.league.rosters import MOST_BYTES, ColumnError, EncodingError, Roster, RosterError, read_roster
+from arena.league.rosters.accounts import check_accounts
+from arena.league.rosters.errors import listed
+from arena.league.spreadsheets import csv_bytes
 
 
-def read_roster(path: Path, column: str | None = None) -> list[str]:
-    """Return the column headed `name`, `username` or the like; or a bare list of names, one a line."""
-    with path.open("rb") as file:
-        data = file.read(_LARGEST_BYTES + 1)
-    if len(data) > _LARGEST_BYTES:
-        raise ArenaError(f"{path} is larger than {_LARGEST_BYTES >> 20} MB, so it is not a roster.")
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise ArenaError(f"{path} is a workbook. Save it as CSV.")
-    text = unpasted(decode_text(data, str(path)))
-    readings = [_rows(text, delimiter, path) for delimiter in _DELIMITERS]
-    readings.sort(key=lambda rows: -sum(len(row) > 1 for _, row in rows))
-    for heading in [_heading(column)] if column else _HEADINGS:
-        for rows in readings:
-            for index, (_, row) in enumerate(rows):
-                if heading in map(_heading, row):
-                    return _column(rows[index + 1 :], row, heading, path)
-    rows = readings[0]
-    if column or not rows or any(any(row[1:]) for _, row in rows):
-        headings = [cell for cell in max((row for _, row in rows), key=len, default=[]) if cell]
-        problem = unknown("column", column, headings) if column else "it has no column headed name or username"
-        raise ArenaError(f"{path}: {problem}. Add that heading, or choose one with --column.")
-    return [row[0] for _, row in rows]
-
-
-def _rows(text: str, delimiter: str, path: Path) -> list[tuple[int, list[str]]]:
-    """Return the rows that hold anything, each with its line number."""
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+def import_roster(path: Path, column: str | None, encoding: str | None, dry_run: bool, as_json: bool) -> None:
     try:
-        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
-    except csv.Error as error:
-        raise ArenaError(f"{path}, line {reader.line_num}: {error}.") from None
-    return [(line, row) for line, row in rows if any(row) and not row[0].lower().startswith(("#", "sep="))]
+        roster = read_roster(read_bytes(path, MOST_BYTES), column, encoding)
+        _import(roster, column is not None, dry_run, as_json)
+    except ColumnError as error:
+        raise ArenaError(f"{path}: {error}\nNobody was added. Choose the column with --column HEADING.") from None
+    except EncodingError as error:
+        raise ArenaError(f"{path}: {error}\nNobody was added. Choose the right one with --encoding NAME.") from None
+    except RosterError as error:
+        raise ArenaError(f"{path}: {error}\nNobody was added.") from None
 
 
-def _column(rows: Sequence[tuple[int, list[str]]], header: list[str], heading: str, path: Path) -> list[str]:
-    index = [*map(_heading, header)].index(heading)
-    names = []
-    for line, row in rows:
-        if row == header:
-            continue
-        if index >= len(row) or not row[index]:
-            raise ArenaError(f"{path}, line {line}: the {heading} is empty. Fill it in, or delete the row.")
-        if _heading(row[index]) in _SUMMARIES:
-            raise ArenaError(f"{path}, line {line}: {row[index]!r} looks like a summary, not a person. Delete the row.")
-        names.append(row[index])
-    if not names:
-        raise ArenaError(f"{path} has a heading and no names.")
-    return names
+def _import(roster: Roster, column_chosen: bool, dry_run: bool, as_json: bool) -> None:
+    with client() as arena:
+        known = {fold(user.name) for user in arena.users()}
+        check_accounts(roster, known, column_chosen)
+        new = [name for name in roster.names if fold(name) not in known]
+        existing = [name for name in roster.names if fold(name) in known]
+        _describe(roster, existing)
+        if dry_run:
+            _preview(roster, new, existing, as_json)
+            return
+        added = arena.add_users(new) if new else []
+    note(f"Added {len(added)} user(s). Their tokens are shown only this once.")
+    if as_json:
+        print_messages(added)
+    else:
+        sys.stdout.buffer.write(csv_bytes(("name", "token"), [(user.name, user.token) for user in added]))
+
+
+def _describe(roster: Roster, existing: list[str]) -> None:
+    source = f"the column {roster.heading!r}" if roster.headings else "a list with no heading"
+    note(f"Read {len(roster.rows)} name(s) from {source}, starting with {roster.names[0]!r}.")
+    if roster.encoding_assumed and (accented := [name for name in roster.names if not name.isascii()]):
+        note(f"The file is not in UTF-8. It was read as {roster.encoding} (see --encoding): {listed(accented)}.")
+    for line, reason, text in roster.skipped:
+        note(f"Skipped line {line} ({reason}): {text!r}")
+    if existing:
+        note(f"These have accounts already: {', '.join(existing)}.")
+
+
+def _preview(roster: Roster, new: list[str], existing: list[str], as_json: bool) -> None:
+    note(f"Would add {len(new)} user(s). Nothing was changed.")
+    if as_json:
+        print_json(
+            {
+                "column": roster.heading,
+                "columns": roster.headings,
+                "encoding": roster.encoding,
+                "new": new,
+                "existing": existing,
+                "skipped": [each._asdict() for each in roster.skipped],
+            }
+        )
+    else:
+        for name in new:
+            say(name)

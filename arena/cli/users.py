@@ -34,27 +34,18 @@ def add(
 
 @app.command("import")
 def import_roster(
-    roster: Annotated[Path, typer.Argument(help="A CSV file with a column of names.")],
-    column: Annotated[str | None, typer.Option(help="The heading of that column. [default: username or name]")] = None,
+    roster: Annotated[Path, typer.Argument(help="A CSV file, a course system's export, or a list of names.")],
+    column: Annotated[
+        str | None, typer.Option(help="The heading over the names. [default: the login, else the name, else the email]")
+    ] = None,
+    encoding: Annotated[str | None, typer.Option(help="Of a file that is not Unicode, such as windows-1250.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List who would be added, and add nobody.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Add everyone on a roster who has no account yet, and print their tokens as CSV."""
-    from arena.cli.rosters import read_roster
-    from arena.league.names import fold
-    from arena.league.spreadsheets import csv_bytes
+    from arena.cli import rosters
 
-    names = read_roster(roster, column)
-    with client() as arena:
-        known = {fold(user.name) for user in arena.users()}
-        new = [name for name in names if fold(name) not in known]
-        added = arena.add_users(new) if new else []
-    if len(new) < len(names):
-        note(f"These have accounts already: {', '.join(name for name in names if fold(name) in known)}.")
-    note(f"Added {len(added)} user(s). Their tokens are shown only this once.")
-    if as_json:
-        print_messages(added)
-    else:
-        sys.stdout.buffer.write(csv_bytes(("name", "token"), [(user.name, user.token) for user in added]))
+    rosters.import_roster(roster, column, encoding, dry_run, as_json)
 
 
 @app.command("list")

@@ -1,0 +1,143 @@
+"""Finds the people in a table, and refuses whatever may not be one."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from arena.games.errors import ArenaError
+from arena.league.names import fold, user_name
+from arena.league.rosters.errors import ColumnError, RosterError
+from arena.league.rosters.exports import Export
+from arena.league.rosters.headings import choose_column, is_known, is_role, key, no_column
+from arena.league.rosters.roster import Roster, Row
+from arena.league.rosters.tables import Table, skip
+
+_SUMMARY = re.compile(r"((grand |sub)?totals?|average|count)\W*(\s\d+)?|\d+ (students|users|rows)", re.IGNORECASE)
+_SPOILT = re.compile(r"\d([.,]\d+)?E\+\d+|\d+\.0+|NULL|NaN")
+"""What spreadsheets and databases make of a long number or an empty cell."""
+_HEADING_WORDS = {
+    *("id", "ids", "name", "names", "login", "logins", "user", "users", "usernames", "netids", "uid", "userid"),
+    *("account", "accounts", "handle", "nickname", "number", "email", "emails", "mail", "surname"),
+    *("student", "students", "player", "players", "member", "members", "participant", "participants"),
+    *("class", "course", "section", "group", "team", "list", "roster"),
+}
+
+
+def find_people(table: Table, asked: str | None) -> Roster:
+    """Return the table's people. Their names are still to be checked, by `check_names`."""
+    if table.header is None:
+        return _bare_list(table, asked)
+    header, export = table.header, Export(table.header, table.rows)
+    rows, skipped = [], list(table.skipped)
+    for row in table.rows:
+        if reason := "the headings again" if row.cells == header.cells else export.why_nobody(row):
+            skipped.append(skip(row, reason))
+        else:
+            rows.append(export.unmarked(row))
+    if not rows:
+        raise RosterError("The file has a heading and no names.")
+    column = choose_column(header.cells, rows, asked)
+    _check_shape(header, rows, column)
+    roster = Roster(header.cells, rows, column, sorted(skipped))
+    if not asked:
+        _check_heading(header, roster)
+    return roster
+
+
+def _bare_list(table: Table, asked: str | None) -> Roster:
+    if not table.rows:
+        raise RosterError("The file has no column of names: it is empty.")
+    first, *rest = table.rows
+    wide = next((row for row in table.rows if len(row.cells) > 1), None)
+    if wide or asked:
+        raise no_column((wide or first).cells, asked)
+    if _looks_like_heading(first, rest):
+        raise ColumnError(
+            f"Line {first.line} may be a heading or a person. If it is a person, add a line 'name' above it.",
+            first.cells,
+        )
+    return Roster((), table.rows, 0, table.skipped)
+
+
+def _looks_like_heading(first: Row, rest: Sequence[Row]) -> bool:
+    """A heading has a heading's words, or is unlike all the lines below it."""
+    top, below = first.cells[0], [row.cells[0] for row in rest]
+
+    def alone_lacks(quality: Callable[[str], object], among: int) -> bool:
+        return len(below) >= among and not quality(top) and all(map(quality, below))
+
+    return bool(
+        _HEADING_WORDS & _words(top) - _words(" ".join(below[:1]))
+        or alone_lacks(lambda name: "@" in name, among=1)
+        or alone_lacks(re.compile(r"\d").search, among=2)
+        or alone_lacks(str.islower, among=3)
+        or (len(rest) > 1 and rest[0].after_blank and not rest[1].after_blank)
+    )
+
+
+def _words(text: str) -> set[str]:
+    """Split `StudentID` and `student_id` too."""
+    return set(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=ID|No|Name)", " ", text[:200]).lower()))
+
+
+def _check_heading(header: Row, roster: Roster) -> None:
+    """Refuse a heading that was somebody's role or name, and one that has the real headings below it."""
+    heading = header.cells[roster.column]
+    above = [each for each in roster.skipped if each.line == header.line - 1]
+    repeated = any(each.text == ", ".join(header.cells)[:60] for each in roster.skipped)
+    if is_role(heading) and (above or repeated or any(map(is_role, roster.names))):
+        raise ColumnError(f"{heading!r} on line {header.line} may be a heading, a role or a person.", header.cells)
+    for row in roster.rows:
+        starts_table = row is roster.rows[0] or row.after_blank
+        if starts_table and any(is_known(cell) and not is_role(cell) for cell in row.cells):
+            raise ColumnError(f"Both line {header.line} and line {row.line} look like headings.", row.cells)
+
+
+def _check_shape(header: Row, rows: Sequence[Row], column: int) -> None:
+    if not any(row.cell(column) for row in rows):
+        raise ColumnError(f"The column {header.cells[column][:60]!r} is empty.", header.cells)
+    for row in rows:
+        if len(row.cells) > len(header.cells) and row.width > header.width:
+            raise RosterError(
+                f"Line {row.line} has more cells than there are headings. "
+                "Give every column a heading, and put a name that holds a comma in quotation marks."
+            )
+        if not row.cell(column):
+            raise RosterError(
+                f"On line {row.line}, {header.cells[column][:60]!r} is empty. Fill it in, or delete the row."
+            )
+        if len(row.cells) == 1 < len(rows[0].cells) and row.after_blank:
+            raise RosterError(f"On line {row.line}, {row.cells[0][:60]!r} looks like a note. Delete the row.")
+
+
+def check_names(roster: Roster) -> None:
+    """Raise unless every name can be an account, and was meant as one."""
+    lines: dict[str, int] = {}
+    for row, name in zip(roster.rows, roster.names, strict=True):
+        if problem := _problem(row, name, roster.column):
+            raise RosterError(f"On line {row.line}, {problem}")
+        if (line := lines.setdefault(fold(name), row.line)) != row.line:
+            raise RosterError(f"{name!r} is listed twice, on line {line} and line {row.line}. Keep one, or change one.")
+
+
+def _problem(row: Row, name: str, column: int) -> str | None:
+    try:
+        user_name(name)
+    except ArenaError as error:
+        return str(error)
+    if "\n" in row.cell(column):
+        return f"{name!r} runs over several lines. Give each person a row."
+    if _SUMMARY.fullmatch(name) or (key(row.cells[0]) in ("total", "average") and not name[:1].isalpha()):
+        return f"{name!r} looks like a summary, not a person. Delete the row."
+    if _SPOILT.fullmatch(name):
+        return f"{name!r} looks like a value that a spreadsheet has changed. Export the column again, as text."
+    if meant := _before_garbling(name):
+        return f"{name!r} looks like a garbled {meant!r}. Correct it, or export the file again."
+    return None
+
+
+def _before_garbling(name: str) -> str | None:
+    """Undo the opening of a UTF-8 file as Windows-1252, if that is what happened."""
+    try:
+        return name.encode("cp1252").decode() if "Ã" in name or "Å" in name else None
+    except UnicodeError:
+        return None

@@ -1,0 +1,119 @@
+"""Splits a roster's text into its headings and its rows, whatever separates the cells."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from arena.league.rosters.errors import RosterError
+from arena.league.rosters.headings import is_known, is_role, key
+from arena.league.rosters.roster import Row, Skipped
+
+_DELIMITERS = ",;\t|:"
+_MOST_ROWS, _MOST_COLUMNS, _MOST_CELLS = 20_000, 5_000, 1_000_000
+_MOST_TITLE_ROWS = 30
+_EXCEL_HINT = re.compile(r'\A\s*"?sep=(?P<delimiter>[,;\t|:])"?[,;\t]*$', re.IGNORECASE | re.MULTILINE)
+_COMMENT = re.compile(r"#+\s+\D|##+$")
+_EXCEL_TEXT = re.compile(r'="([^"]*)"')
+_END = "\0"
+
+
+class Table(NamedTuple):
+    header: Row | None
+    """None if no row was recognised as one."""
+    rows: list[Row]
+    skipped: list[Skipped]
+
+
+def skip(row: Row, reason: str) -> Skipped:
+    return Skipped(row.line, reason, ", ".join(filter(None, row.cells))[:60])
+
+
+def split_table(text: str, asked: str | None) -> Table:
+    """Return the split that finds a row of headings, and among equals, that which divides the most rows."""
+    if hint := _EXCEL_HINT.match(text):
+        return _table(_rows("\n" * hint[0].count("\n") + text[hint.end() :], hint["delimiter"]), asked)
+    best: Table | None = None
+    failure: RosterError | None = None
+    for delimiter in [each for each in _DELIMITERS if each in text] or ",":
+        try:
+            table = _table(_rows(text, delimiter), asked)
+        except RosterError as error:
+            failure = failure or error
+            continue
+        if best is None or _merit(table) > _merit(best):
+            best = table
+    # The wrong delimiter may fail. But if the others divide nothing, it was the right one.
+    if failure and (best is None or not (best.header and len(best.header.cells) > 1)):
+        raise failure
+    assert best
+    return best
+
+
+def _merit(table: Table) -> tuple[int, int]:
+    return min(2, len(table.header.cells)) if table.header else 0, sum(len(row.cells) > 1 for row in table.rows)
+
+
+def _rows(text: str, delimiter: str) -> list[Row]:
+    """Return the rows that hold anything."""
+    if text.count(delimiter) > _MOST_CELLS:
+        raise RosterError(f"The file has more than {_MOST_CELLS:,} cells. Keep only the columns that are needed.")
+    # The last line is ours. An open quotation mark would swallow it, with everyone listed below the mark.
+    reader = csv.reader(io.StringIO(f"{text}\n{_END}"), delimiter=delimiter, skipinitialspace=True)
+    rows: list[Row] = []
+    start, end, after_blank = 0, 0, False
+    try:
+        for cells in reader:
+            if cells == [_END]:
+                return rows
+            start, end = end + 1, reader.line_num
+            if len(cells) > _MOST_COLUMNS or len(rows) > _MOST_ROWS:
+                raise RosterError(f"A roster has at most {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns.")
+            cells, width = [_plain(cell) for cell in cells], len(cells)
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                rows.append(Row(start, tuple(cells), width, after_blank))
+            after_blank = not cells
+    except csv.Error:  # A cell is over the library's limit of length.
+        start = end + 1
+    raise RosterError(f"Line {start} has a quotation mark that is never closed, or a cell that is far too long.")
+
+
+def _plain(cell: str) -> str:
+    """Exports write `="007"` to keep Excel from dropping the zeros."""
+    quoted = _EXCEL_TEXT.fullmatch(cell)
+    return (quoted[1] if quoted else cell).strip()
+
+
+def _table(every_row: Sequence[Row], asked: str | None) -> Table:
+    rows = [row for row in every_row if not _COMMENT.match(row.cells[0])]
+    comments = [skip(row, "a comment") for row in every_row if _COMMENT.match(row.cells[0])]
+    index = _header_index(rows, asked)
+    if index is None:
+        return Table(None, rows, comments)
+    titles = [skip(row, "above the headings") for row in rows[:index]]
+    return Table(rows[index], rows[index + 1 :], comments + titles)
+
+
+def _header_index(rows: Sequence[Row], asked: str | None) -> int | None:
+    """Find the first row with a heading that we know.
+
+    Only titles may stand above it. Further down, `User` or `Student` is somebody's role.
+    """
+    may_be_header = True
+    for index, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+        # Below a blank line a table may start afresh, but it may also just go on.
+        if (may_be_header or (row.after_blank and not any(map(is_role, row.cells)))) and _has_heading(row, asked):
+            return index
+        may_be_header = may_be_header and _is_title(row)
+    return None
+
+
+def _has_heading(row: Row, asked: str | None) -> bool:
+    return key(asked) in map(key, row.cells) if asked else any(map(is_known, row.cells))
+
+
+def _is_title(row: Row) -> bool:
+    return sum(map(bool, row.cells)) == 1 or row.cells[0].endswith(":")
