@@ -5,7 +5,7 @@ least squares then has a graph Laplacian L for its normal matrix, and the streng
 covariance L⁺ N L⁺, where N is the covariance seen from deal to deal within matches.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from operator import attrgetter
 from statistics import NormalDist
@@ -29,6 +29,7 @@ class Estimate(NamedTuple):
     high: float
     best_rank: int
     worst_rank: int
+    """Both are 0 for a version outside the field."""
 
 
 class _Graph(NamedTuple):
@@ -48,33 +49,40 @@ class _Graph(NamedTuple):
 
 
 class _Fit(NamedTuple):
-    """The active versions of one connected part of the graph."""
+    """One connected part of the graph."""
 
     ids: list[int]
+    active: NDArray[np.bool_]
     scores: Floats
     radii: Floats
     surely_above: Indices
     surely_below: Indices
+    """How many active versions are surely stronger, and surely weaker."""
 
 
-def estimate(tallies: Tallies, field: Sequence[int]) -> dict[int, Estimate]:
+def estimate(
+    tallies: Tallies, field: Sequence[int], successors: Mapping[int, int] | None = None
+) -> dict[int, Estimate]:
     """Return each version's mean game score against a table drawn from the rest of `field`.
 
-    Versions outside the field still link those in it. One that has met no other version is left out.
+    A version outside the field is scored as if it took the place of its successor there, so that one bot's versions
+    share a scale. One that has met no other version is left out.
     """
     graph = _graph(tallies)
     active = np.isin(graph.ids, field)
-    fits = [_fit(graph.part(part), active[part]) for part in _parts(graph.links) if active[part].any()]
-    ranked = sum(len(fit.ids) for fit in fits)
-    reach = max((float((abs(fit.scores) + fit.radii).max()) for fit in fits), default=0.0)
+    fits = [_fit(graph.part(part), active[part], successors or {}) for part in _parts(graph.links)]
+    ranked = sum(int(fit.active.sum()) for fit in fits)
+    reach = max((float((abs(fit.scores) + fit.radii)[fit.active].max(initial=0)) for fit in fits), default=0.0)
     estimates = {}
     for fit in fits:
         # Nothing tells how parts that never met compare: allow them to differ by all the range in sight.
-        unknown = 2 * reach * (ranked - len(fit.ids)) / max(ranked - 1, 1)
+        unknown = 2 * reach * (ranked - int(fit.active.sum())) / max(ranked - 1, 1)
         for index, version in enumerate(fit.ids):
             score, radius = float(fit.scores[index]), float(fit.radii[index]) + unknown
-            best, worst = 1 + int(fit.surely_above[index]), ranked - int(fit.surely_below[index])
-            estimates[version] = Estimate(score, score - radius, score + radius, best, worst)
+            ranks = 1 + int(fit.surely_above[index]), ranked - int(fit.surely_below[index])
+            estimates[version] = Estimate(
+                score, score - radius, score + radius, *(ranks if fit.active[index] else (0, 0))
+            )
     return estimates
 
 
@@ -106,23 +114,36 @@ def _laplacian(weights: Floats) -> Floats:
     return laplacian
 
 
-def _fit(graph: _Graph, active: NDArray[np.bool_]) -> _Fit:
+def _opponents(ids: Sequence[int], active: NDArray[np.bool_], successors: Mapping[int, int]) -> NDArray[np.bool_]:
+    """Say for each version, by row, whom it is measured against: the rest of the field, or else everyone."""
+    place = {version: index for index, version in enumerate(ids)}
+    others = ~np.eye(len(ids), dtype=np.bool_)
+    opponents = others & active
+    for version, successor in successors.items():
+        if version in place and successor in place:
+            opponents[place[version], place[successor]] = False
+    return np.where(opponents.any(axis=1, keepdims=True), opponents, others)
+
+
+def _fit(graph: _Graph, active: NDArray[np.bool_], successors: Mapping[int, int]) -> _Fit:
+    ids = graph.ids.tolist()
+    opponents = _opponents(ids, active, successors)
+    counts = opponents.sum(axis=1)
+    weights = np.eye(len(ids)) - opponents / counts[:, np.newaxis]
     # Strengths are fixed only up to a constant. Adding one to every entry makes the matrix invertible.
-    inverse = np.linalg.inv(_laplacian(graph.links) + graph.links.mean())
-    # A version that is alone in the field is measured against the retired ones.
-    reference = active if active.sum() > 1 else np.ones_like(active)
-    size = int(reference.sum())
-    contrasts = (inverse[active] - inverse[reference].mean(axis=0)) * size / (size - 1)
+    contrasts = np.linalg.solve(_laplacian(graph.links) + graph.links.mean(), weights.T).T
     scores = contrasts @ graph.leads
     covariance = contrasts @ _laplacian(graph.noise) @ contrasts.T
 
-    freedom = np.maximum(graph.freedom[active], 1)
-    at_unit_noise = contrasts[:, active].diagonal() - contrasts[:, reference].mean(axis=1)
+    freedom = np.maximum(graph.freedom, 1)
+    at_unit_noise = (contrasts * weights).sum(axis=1) * counts / (counts + 1)
     floors = at_unit_noise * LEAST_SCATTER / freedom
     quantiles = np.array([student_95(degrees) for degrees in freedom.tolist()])
-    beats = _surely_beats(scores, covariance, floors, quantiles)
     radii = quantiles * np.sqrt(np.maximum(covariance.diagonal(), floors))
-    return _Fit(graph.ids[active].tolist(), scores, radii, beats.sum(axis=0), beats.sum(axis=1))
+
+    beats, among = np.zeros_like(opponents), np.ix_(active, active)
+    beats[among] = _surely_beats(scores[active], covariance[among], floors[active], quantiles[active])
+    return _Fit(ids, active, scores, radii, beats.sum(axis=0), beats.sum(axis=1))
 
 
 def _surely_beats(scores: Floats, covariance: Floats, floors: Floats, quantiles: Floats) -> NDArray[np.bool_]:

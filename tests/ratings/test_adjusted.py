@@ -36,7 +36,7 @@ def test_lopsided_tables_with_fillers_give_the_true_scores():
 
 def test_a_retired_version_links_two_that_never_met():
     found = estimate(tallies_of(played([(0, 3), (3, 5)], luck=0)), [0, 5])
-    assert found.keys() == {0, 5}
+    assert found.keys() == {0, 3, 5}
     assert found[5].score == pytest.approx(3)
     assert (found[5][3:], found[0][3:]) == ((1, 1), (2, 2))
 
@@ -48,7 +48,15 @@ def test_the_only_active_version_is_measured_against_the_retired():
 def test_versions_that_met_no_other_are_left_out():
     assert estimate(tallies_of(played([(0, 1), (2, 2)])), [0, 1, 2, 3]).keys() == {0, 1}
     assert estimate({}, [1]) == {}
-    assert estimate(tallies_of(played([(0, 1)])), []) == {}
+
+
+def test_a_version_outside_the_field_is_scored_as_if_it_took_its_successors_place():
+    tallies = tallies_of(played([(0, 1), (1, 2), (2, 5), (0, 5)], luck=0))
+    replaced, retired = estimate(tallies, [0, 2, 5], {1: 2})[1], estimate(tallies, [0, 2, 5])[1]
+    assert replaced[:3] == pytest.approx(estimate(tallies, [0, 1, 5])[1][:3])
+    assert retired[:3] == pytest.approx(estimate(tallies, [0, 1, 2, 5])[1][:3])
+    assert replaced[3:] == retired[3:] == (0, 0)
+    assert estimate(tallies, []).keys() == {0, 1, 2, 5}
 
 
 def test_groups_that_never_met_are_not_ranked_against_each_other():
