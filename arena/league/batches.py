@@ -59,6 +59,8 @@ def claim_batch(session: Session, tournament_id: int, sandbox: bool, settings: S
     if not matches:
         return None
 
+    # Tables with remote bots go apart, so that the server's absence costs the others nothing.
+    matches = [match for match in matches if match.fresh == matches[0].fresh]
     seated = select(Version).where(Version.id.in_({player for match in matches for player in match.players}))
     versions = {version.id: version for version in session.scalars(seated)}
     matches = matches[: _batch_size(tournament, matches, versions, _idle_workers_each(session), settings)]

@@ -1,8 +1,8 @@
 """Claims on matches and validations. Only the attempt that holds the lease can finish the work."""
 
 from collections.abc import Callable, Sequence
-from datetime import timedelta
-from typing import Generic, TypeVar
+from datetime import datetime, timedelta
+from typing import Generic, NamedTuple, TypeVar
 
 from sqlalchemy import ColumnElement, and_, or_, select, update
 from sqlalchemy.orm import Session, object_session
@@ -10,11 +10,20 @@ from sqlalchemy.orm import Session, object_session
 from arena.settings import Settings
 from arena.store import counters
 from arena.store.columns import now
-from arena.store.models import UNDONE, Leased, Status
+from arena.store.models import UNDONE, Leased, Match, Status, Submission
 
 Work = TypeVar("Work", bound=Leased)
 
 _LONGEST_PAUSE_SECONDS = 30
+_OUTAGE_PAUSE = timedelta(seconds=2)
+
+
+class Setback(NamedTuple):
+    """Why the host could not finish some work."""
+
+    cause: str
+    outage: bool = False
+    """The server or the database was away. That says nothing about the work, so it uses up no attempt."""
 
 
 def claimable(model: type[Leased]) -> ColumnElement[bool]:
@@ -36,6 +45,13 @@ def _count_failure(work: Leased, cause: str) -> None:
     work.failures, work.cause = work.failures + 1, cause[:500]
     if session := object_session(work):
         counters.add(session, counters.Counter.HOST_FAILURES, 1)
+
+
+def extend_leases(session: Session, outage_began: datetime, settings: Settings) -> None:
+    """Give the leases that were alive when an outage began a fresh start, since nobody could renew them."""
+    for model in (Match, Submission):
+        alive_then = update(model).where(model.status == Status.RUNNING, model.lease_until >= outage_began)
+        session.execute(alive_then.values(lease_until=now() + timedelta(seconds=settings.lease_seconds)))
 
 
 class Lease(Generic[Work]):
@@ -72,10 +88,12 @@ class Lease(Generic[Work]):
         if not held:
             self.lost = True
 
-    def release(self, session: Session, failure: str | None = None) -> None:
-        """Hand the work back: at once after a shutdown, or with a growing pause after a failure."""
+    def release(self, session: Session, setback: Setback | None = None) -> None:
+        """Hand the work back: at once after a shutdown, after a short pause in an outage, else a growing one."""
         for item in self._running(session):
             item.status, item.lease_until = Status.PENDING, None
-            if failure:
-                _count_failure(item, failure)
+            if setback and setback.outage:
+                item.cause, item.lease_until = setback.cause, now() + _OUTAGE_PAUSE
+            elif setback:
+                _count_failure(item, setback.cause)
                 item.lease_until = now() + timedelta(seconds=min(2 ** (item.failures - 1), _LONGEST_PAUSE_SECONDS))

@@ -4,7 +4,8 @@ import asyncio
 import logging
 import threading
 from collections.abc import Coroutine, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import timedelta
 from typing import Any
 
 import grpc
@@ -20,25 +21,28 @@ from arena.league.batches import claim_batch
 from arena.league.corrections import rebuild_ratings
 from arena.league.estimates import claim_refresh, refresh
 from arena.league.jobs import Job, Task, due_jobs
-from arena.league.leases import Lease
+from arena.league.leases import Lease, Setback, extend_leases
 from arena.league.validations import claim_validation
 from arena.league.work import play_batch, run_validation
 from arena.settings import Settings
 from arena.store.columns import now
 from arena.store.database import Database, ReplacedError, first_line
-from arena.store.models import Ladder, Worker
+from arena.store.models import Ladder
 from arena.store.schema import schema_of
 
 log = logging.getLogger(__name__)
 
 _LONGEST_BEAT_SECONDS = 1.5
 _WATCH_SECONDS = 0.1
+_SERVER_AWAY = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED)
 
 
 class Shift:
     def __init__(self, worker_id: str, database: Database, sandbox: Sandbox, settings: Settings) -> None:
         self._id, self._database, self._sandbox, self._settings = worker_id, database, sandbox, settings
         self._holding: tuple[Database, Lease[Any]] | None = None
+        self._to_hand_back: tuple[Database, Lease[Any], Setback | None] | None = None
+        self._wrote_at = now()
         self._job = ""
         self._jobs_done = 0
         self._ending = False
@@ -46,6 +50,7 @@ class Shift:
         self._ended = threading.Event()
         self._at_work = threading.Lock()
         self._outage = Outage("lost the database")
+        self._waiting = Outage("matches are waiting for an outage to end")
         self._pulse = threading.Thread(target=self._beat, name="heartbeat", daemon=True)
 
     def begin(self) -> None:
@@ -65,6 +70,8 @@ class Shift:
             self._ended.set()
         if self._pulse.is_alive():
             self._pulse.join()
+        with self._riding_out_outages():
+            self._hand_back()
         with self._riding_out_outages(), self._database.write() as session:
             crew.check_out(session, self._id)
 
@@ -82,17 +89,33 @@ class Shift:
         else:
             self._outage.is_over()
 
-    def _check_in(self, session: Session) -> Worker:
-        worker = crew.check_in(session, self._id, self._sandbox.works, self._settings.lease_seconds)
-        worker.job, worker.jobs_done = self._job, self._jobs_done
-        return worker
+    @contextmanager
+    def _checking_in(self, database: Database) -> Iterator[Session]:
+        """Write, and say what this worker is doing. If it could not for a while, others could not renew either."""
+        with database.write() as session:
+            if self._pulse.is_alive() and now() - self._wrote_at > timedelta(seconds=self._settings.lease_seconds / 2):
+                extend_leases(session, self._wrote_at, self._settings)
+            yield session
+            worker = crew.check_in(session, self._id, self._sandbox.works, self._settings.lease_seconds)
+            worker.job, worker.jobs_done = self._job, self._jobs_done
+        self._wrote_at = now()
+
+    def _hand_back(self) -> None:
+        """Release the last job's lease. This is retried after an outage, lest it run out as a failure."""
+        if owed := self._to_hand_back:
+            database, lease, setback = owed
+            with suppress(ReplacedError), database.write() as session:
+                lease.release(session, setback)
+            if self._to_hand_back is owed:
+                self._to_hand_back = None
 
     def _report(self) -> None:
         database, lease = self._holding or (self._database, None)
-        with self._riding_out_outages(), database.write() as session:
-            self._check_in(session)
-            if lease:
-                lease.renew(session)
+        with self._riding_out_outages():
+            self._hand_back()
+            with self._checking_in(database) as session:
+                if lease:
+                    lease.renew(session)
 
     def _beat(self) -> None:
         while not self._ended.wait(min(self._settings.lease_seconds / 5, _LONGEST_BEAT_SECONDS)):
@@ -108,6 +131,7 @@ class Shift:
                 return False
             self._unheard_of, done_before = False, self._jobs_done
             with self._riding_out_outages():
+                self._hand_back()
                 database = self._database.pinned()
                 with database.read() as session:
                     schema_of(session)
@@ -137,7 +161,7 @@ class Shift:
 
     def _do(self, database: Database, job: Job) -> bool:
         sandbox, settings = self._sandbox, self._settings
-        with database.write() as session:
+        with self._checking_in(database) as session:
             if job.task is Task.FIRE:
                 return schedules.fire(session, job.id, now())
             if job.task is Task.START:
@@ -148,7 +172,6 @@ class Shift:
             if not (batch or check or (ladder and claim_refresh(ladder))):
                 return False
             self._job = str(job)
-            self._check_in(session)
         if batch:
             self._hold(database, batch.lease, play_batch(database, batch, sandbox, settings))
         elif check:
@@ -159,18 +182,24 @@ class Shift:
 
     def _hold(self, database: Database, lease: Lease[Any], work: Coroutine[Any, Any, None]) -> None:
         """Bots' faults are results, so whatever is raised here is the host's, and the work is tried again."""
-        self._holding, failure = (database, lease), None
+        self._holding, setback = (database, lease), None
         lease.lost |= self._ending
         try:
             asyncio.run(_until_lost(lease, work))
         except Exception as error:
             if not (lease.lost or isinstance(error, ReplacedError)):
-                # A submission's cause is for its owner, who may be able to do without what the host lacks.
-                told = isinstance(error, HostError) and self._job.startswith(Task.VALIDATE)
-                failure = str(error) if told else _public_cause(error)
-                log.exception("a job failed, and will be tried again", extra={"job": self._job, "cause": failure})
-        with database.write() as session:
-            lease.release(session, failure)
+                setback = _setback(error, for_owner=self._job.startswith(Task.VALIDATE))
+                self._log(error, setback)
+        self._to_hand_back = database, lease, setback
+        self._hand_back()
+
+    def _log(self, error: Exception, setback: Setback) -> None:
+        if setback.outage:
+            self._waiting.goes_on(setback.cause)
+        else:
+            foreseen = isinstance(error, HostError | OSError)
+            details = {"job": self._job, "cause": str(error) if foreseen else setback.cause}
+            log.error("a job failed, and will be tried again", extra=details, exc_info=None if foreseen else error)
 
 
 async def _until_lost(lease: Lease[Any], work: Coroutine[Any, Any, None]) -> None:
@@ -184,10 +213,13 @@ async def _until_lost(lease: Lease[Any], work: Coroutine[Any, Any, None]) -> Non
         task.result()
 
 
-def _public_cause(error: Exception) -> str:
-    """Anyone may read the cause, and an error's text may hold paths or queries."""
-    if isinstance(error, grpc.RpcError):
-        return "the server's relay did not answer"
+def _setback(error: Exception, for_owner: bool) -> Setback:
+    """Word a host's failure. Anyone may read a match's cause, and an error's own text may hold paths or queries."""
+    if isinstance(error, grpc.aio.AioRpcError):
+        return Setback("the server's relay did not answer", outage=error.code() in _SERVER_AWAY)
     if isinstance(error, OperationalError):
-        return "its worker lost the database"
-    return f"its worker met {type(error).__name__}"
+        return Setback("its worker lost the database", outage=True)
+    # A submission's owner may be able to do without what the host lacks.
+    return Setback(
+        str(error) if for_owner and isinstance(error, HostError) else f"its worker met {type(error).__name__}"
+    )

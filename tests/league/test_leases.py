@@ -9,6 +9,7 @@ from arena.hosting.sandbox import NO_SANDBOX
 from arena.league import tournaments
 from arena.league.batches import claim_batch
 from arena.league.jobs import Job, Task
+from arena.league.leases import Setback
 from arena.league.shift import Shift
 from arena.league.work import play_batch
 from arena.store.columns import now
@@ -59,7 +60,7 @@ def test_a_stale_attempt_can_neither_store_nor_overwrite_nor_release(league):
 
     play(league, stale)
     with league.database.write() as session:
-        stale.lease.release(session, "too late")
+        stale.lease.release(session, Setback("too late"))
     assert stored(league) == [("running", 2, None)]
 
     play(league, current)
