@@ -48,7 +48,9 @@ class Store:
             plan = {"name": "", "rounds": 1, "deals": VARIANT.match_deals, "rated": True, "chosen": []}
             session.add(tournament := Tournament(ladder=ladder, key=new_key(), **plan))
             session.flush()
-            lay_tables(session, tournament, field, [self.rng.sample(field, VARIANT.players) for _ in played])
+            lay_tables(
+                session, tournament, dict.fromkeys(field, 1), [self.rng.sample(field, VARIANT.players) for _ in played]
+            )
             batch = claim_batch(session, tournament.id, True, self.settings)
         tables = zip(batch.tables.items(), played, strict=True)
         packed = {match_id: PackedMatch.of(match, players) for (match_id, (players, _)), match in tables}

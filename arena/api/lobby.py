@@ -12,7 +12,7 @@ from arena.api.calls import Access, Arena, Context, bearer_token, refusals
 from arena.games.errors import ArenaError
 from arena.games.game import Variant
 from arena.games.variants import parse_spec
-from arena.league import ladders, submissions
+from arena.league import ladders, presence, submissions
 from arena.league.accounts import Caller
 from arena.league.errors import LimitError, NotFoundError, UnauthenticatedError
 from arena.protocol.v1 import referee_pb2 as pb
@@ -23,7 +23,7 @@ from arena.store.models import Version
 
 log = logging.getLogger(__name__)
 
-_ROLL_CALL_SECONDS = submissions.PRESENCE_SECONDS / 4
+_ROLL_CALL_SECONDS = presence.PRESENCE_SECONDS / 4
 _PRACTICE_TABLES = 4  # They share the loop that keeps rated bots' clocks. Others wait their turn.
 
 
@@ -93,7 +93,7 @@ class Lobby:
 
     def _note_absence(self, version_id: int, bot: RemoteBot) -> None:
         with self._arena.database.write() as session:
-            submissions.mark_online(session, [version_id], bot.online)
+            presence.mark_online(session, [version_id], bot.online)
 
     async def call_the_roll(self) -> None:
         """Keep telling the database who is here, and show out those whose token has been revoked."""
@@ -101,6 +101,8 @@ class Lobby:
             await asyncio.sleep(_ROLL_CALL_SECONDS)
             present = {version_id: self._tokens[version_id] for version_id, bot in self._bots.items() if bot.online}
             try:
+                if time.monotonic() - self._opened_at > self._arena.settings.grace_seconds:
+                    await asyncio.to_thread(presence.give_up_on_absent, self._arena.database, present)
                 revoked = await asyncio.to_thread(self._note_presence, present) if present else []
             except SQLAlchemyError:
                 log.warning("cannot record which remote bots are online")
@@ -116,5 +118,5 @@ class Lobby:
             except UnauthenticatedError:
                 revoked.add(version_id)
         with self._arena.database.write() as session:
-            submissions.mark_online(session, [id_ for id_ in tokens if self._bots[id_].online], True)
+            presence.mark_online(session, [id_ for id_ in tokens if self._bots[id_].online], True)
         return revoked

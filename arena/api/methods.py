@@ -10,6 +10,8 @@ from arena.games.errors import ArenaError
 from arena.league import accounts, corrections, exports, ladders, reviews, schedules, submissions, tournaments
 from arena.league.accounts import Caller
 from arena.league.bots import find_bot, find_version
+from arena.league.closing import close_ladder
+from arena.league.estimates import refresh
 from arena.league.founding import renew_admin_token
 from arena.league.reports import bots as bot_reports
 from arena.league.reports import ladders as ladder_reports
@@ -135,7 +137,7 @@ def _activate_bot(arena: Arena, caller: Caller, request: pb.VersionRequest) -> p
 def _retire_bot(arena: Arena, caller: Caller, request: pb.RetireBotRequest) -> pb.Bot:
     with arena.database.write() as session:
         bot = _own_bot(session, caller, request.bot)
-        submissions.retire(session, bot)
+        submissions.retire(session, caller, bot)
         return bot_reports.bot_messages(session, [bot])[0]
 
 
@@ -171,8 +173,12 @@ def _open_ladder(arena: Arena, _: Caller, request: pb.OpenLadderRequest) -> pb.L
 def _close_ladder(arena: Arena, _: Caller, request: pb.LadderRequest) -> pb.Ladder:
     with arena.database.write() as session:
         ladder = ladders.find_ladder(session, request.variant)
-        ladder.open = False
-        return ladder_reports.ladder_message(session, ladder)
+        notes = close_ladder(session, ladder)
+    refresh(arena.database, ladder.id)  # A large ladder's scores may lag, and must not move once it has closed.
+    with arena.database.read() as session:
+        closed = ladder_reports.ladder_message(session, ladder)
+    closed.notes.extend(notes)
+    return closed
 
 
 @_method("RebuildLadder", Access.ADMIN)

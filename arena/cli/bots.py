@@ -189,7 +189,12 @@ def activate(
     """Put an earlier version, or a retired bot, back in play."""
     with client() as arena:
         bot = arena.activate(name, number or version or 0)
-    print_message(bot) if as_json else say(f"{bot.bot} v{bot.version} is active.")
+    if as_json:
+        print_message(bot)
+    elif bot.status == "active":
+        say(f"{bot.bot} v{bot.version} is active.")
+    else:
+        say(f"{bot.bot} has no version that passed validation. Its owner may submit one again.")
 
 
 @app.command()
@@ -197,14 +202,25 @@ def retire(name: BotName, as_json: JsonFlag = False) -> None:
     """Take a bot off the ladders and out of future tournaments. Its results stay."""
     with client() as arena:
         bot = arena.retire(name)
-    print_message(bot) if as_json else say(f"{bot.bot} is retired. `arena bot activate` brings it back.")
+    whose = "Only an admin's " if bot.retired_by_admin else ""
+    print_message(bot) if as_json else say(f"{bot.bot} is retired. {whose}`arena bot activate` brings it back.")
 
 
 @app.command()
-def download(name: BotName, file: Path, version: VersionNumber = None) -> None:
+def download(name: BotName, file: Path, version: VersionNumber = None, as_json: JsonFlag = False) -> None:
     """Save the code of a version as a zip."""
     from arena.cli.output import replacing
 
     with client() as arena, replacing(file) as into:
-        arena.download(name, into, version or 0)
-    note(f"Wrote {file}.")
+        bot = arena.bot(name).bot
+        number = version or bot.versions[-1].version
+        arena.download(name, into, number)
+    status = next((each.status for each in bot.versions if each.version == number), "pending")
+    active = bot.version if bot.status == "active" else None
+    if as_json:
+        print_json({"file": str(file), "bot": bot.bot, "version": number, "status": status, "active_version": active})
+    note(f"Wrote {bot.bot} v{number} to {file}.")
+    if number != active:
+        state = {"failed": "it failed validation", "pending": "it awaits validation"}.get(status, "it is inactive")
+        remedy = f"For the one that plays, add --version {active}." if active else "No version is active."
+        note(f"This is not the active version: {state}. {remedy}")

@@ -53,10 +53,12 @@ def open_ladder(
 
 @app.command()
 def close(spec: Spec, as_json: JsonFlag = False) -> None:
-    """Freeze a ladder: it can be read, but takes no new bots or tournaments (admins)."""
+    """Freeze a ladder's ranking. It takes no new bots or tournaments; a scheduled final still plays (admins)."""
     with client() as arena:
         closed = arena.close_ladder(spec)
-    print_message(closed) if as_json else say(f"The ladder {closed.name} is closed.")
+    print_message(closed) if as_json else say(f"The ladder {closed.name} is closed, and its ranking is frozen.")
+    for line in closed.notes:
+        note(line)
 
 
 @app.command()

@@ -69,7 +69,7 @@ def described(losses: Sequence["pb.Loss"], file: Path | None, bot: str) -> list[
 def print_losses(title: str, losses: Sequence[dict[str, Any]], file: Path | None) -> None:
     rows = [
         (
-            f"match {loss['match']}, deal {loss['deal']}" if loss["match"] else loss["deal"],
+            f"match {loss['match']}, deal {loss['deal'] + 1}" if loss["match"] else loss["deal"] + 1,
             f"{loss['loss']:.2f}",
             f"seat {loss['seat']}, hand {loss['hand']}, action {loss['action']}{'' if loss['same_position'] else ' *'}",
             f"{loss['chose']} ({loss['score']:+.3g})",

@@ -35,7 +35,8 @@ def _print_schedules(schedules: Iterable["pb.Schedule"]) -> None:
             each.name,
             each.variant,
             each.cron or "once",
-            "\n".join(when(run, each.timezone) for run in each.next_runs) or "done",
+            "\n".join(when(run, each.timezone) for run in each.next_runs)
+            or ("paused: its ladder is closed" if each.paused else "done"),
             each.last_tournament or "",
         )
         for each in schedules

@@ -24,6 +24,7 @@ def book_results(session: Session, tournament: Tournament) -> None:
 
 def _book(session: Session, tournament: Tournament, until: int) -> None:
     ladder = tournament.ladder
+    rated = tournament.rated and ladder.open
     standings, ratings = StandingsBook(session, tournament.id), RatingBook(ladder.id, session)
     ready = select(Match).where(
         Match.tournament_id == tournament.id,
@@ -33,7 +34,7 @@ def _book(session: Session, tournament: Tournament, until: int) -> None:
     with session.no_autoflush:
         for result in each_result(session, ready.order_by(Match.number)):
             standings.add(result)
-            if tournament.rated:
+            if rated:
                 ladder.sequence += 1
                 result.match.sequence = ladder.sequence
                 skills = ratings.add(result, ladder.sequence)
@@ -42,6 +43,6 @@ def _book(session: Session, tournament: Tournament, until: int) -> None:
                     seat.sequence, (seat.mu, seat.sigma) = ladder.sequence, skills[seat.version_id]
     tournament.booked = until
     standings.save()
-    if tournament.rated:
+    if rated:
         ratings.save(session)
         ladder_changed(session, ladder)

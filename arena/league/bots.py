@@ -1,9 +1,8 @@
-"""Bots and their versions: finding them, and choosing which one plays."""
+"""Finding bots and their versions, and keeping their logs."""
 
 from collections.abc import Iterable
-from datetime import datetime
 
-from sqlalchemy import Select, delete, func, select
+from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from arena.games.errors import unknown
@@ -51,23 +50,6 @@ def shown_version(session: Session, bot: Bot, number: int) -> Version:
 def foremost(versions: Iterable[Version]) -> Version:
     """Return the active version, or else the newest that passed, or else the newest."""
     return max(versions, key=lambda version: (version.active, version.status == Status.PASSED, version.number))
-
-
-def active_versions() -> Select[Version]:
-    return select(Version).join(Bot).where(Bot.active_number == Version.number)
-
-
-def choose(bot: Bot, version: Version | None, chosen_at: datetime) -> bool:
-    """Make a version, or none, the active one unless the owner has chosen since. Say if that is a change."""
-    if bot.chosen_at and bot.chosen_at > chosen_at:
-        return False
-    bot.chosen_at = chosen_at
-    number = version.number if version else None
-    if number == bot.active_number:
-        return False
-    bot.active_number = number
-    bot.activation += 1
-    return True
 
 
 def add_log(session: Session, version_id: int, title: str, text: str) -> None:

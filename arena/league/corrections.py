@@ -100,9 +100,22 @@ def _rate(session: Session, book: RatingBook, ladder_id: int, after: int) -> lis
 
 
 def _replace(session: Session, ladder: Ladder, book: RatingBook, history: Sequence[dict[str, float]]) -> None:
-    session.execute(delete(Rating).where(Rating.ladder_id == ladder.id))
+    fitted = (
+        Rating.ladder_id,
+        Rating.version_id,
+        Rating.score,
+        Rating.low,
+        Rating.high,
+        Rating.best_rank,
+        Rating.worst_rank,
+    )
+    last_fit = session.execute(delete(Rating).where(Rating.ladder_id == ladder.id).returning(*fitted)).all()
     session.execute(delete(LadderPair).where(LadderPair.scope_id == ladder.id))
     book.save(session)
+    # The old scores stand until the new fit is stored, so that no reader finds none.
+    still_rated = set(session.scalars(select(Rating.version_id).where(Rating.ladder_id == ladder.id)))
+    if kept := [row._asdict() for row in last_fit if row.version_id in still_rated]:
+        session.execute(update(Rating), kept)
     if history:
         session.execute(update(MatchSeat), history)
     voided = select(Match.id).where(Match.ladder_id == ladder.id, Match.status == Status.VOID)

@@ -1,10 +1,12 @@
 """Who may enter a tournament."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from sqlalchemy.orm import Session
 
-from arena.league.bots import active_versions, find_bot, find_version
+from arena.league.bots import find_bot, find_version
+from arena.league.choices import Choice, active_at
 from arena.league.crew import can_host_strangers
 from arena.settings import Settings
 from arena.store.models import Kind, Version
@@ -18,21 +20,22 @@ def filler(session: Session) -> Version:
     return find_version(session, find_bot(session, FILLER), 0)
 
 
-def eligible(session: Session, spec: str, chosen: Sequence[str], settings: Settings, notes: list[str]) -> list[Version]:
-    """Return the versions that play, by name, and add a note on each that is left out."""
-    versions = [version for version in session.scalars(active_versions()) if version.plays(spec)]
+def eligible(
+    session: Session, spec: str, deadline: datetime, chosen: Sequence[str], settings: Settings, notes: list[str]
+) -> list[Choice]:
+    """Return, by name, the versions that play of those active at the deadline. Add a note on each that is left out."""
+    choices = [choice for choice in active_at(session, deadline) if choice.version.plays(spec)]
     if chosen:
-        versions = [version for version in versions if version.bot.name in chosen]
-        missing = set(chosen) - {version.bot.name for version in versions}
+        choices = [choice for choice in choices if choice.version.bot.name in chosen]
+        missing = set(chosen) - {choice.version.bot.name for choice in choices}
         notes += [f"{name} is left out: it has no active version that plays {spec}." for name in sorted(missing)]
     elif not settings.search_enters:
-        versions = [version for version in versions if version.bot.name != _ON_REQUEST]
-
+        choices = [choice for choice in choices if choice.version.bot.name != _ON_REQUEST]
     sandboxed = can_host_strangers(session)
-    entrants: list[Version] = []
+    entrants: list[Choice] = []
     entered_by: dict[int | None, str] = {}
-    for version in sorted(versions, key=lambda version: version.bot.chosen_at or version.created_at, reverse=True):
-        bot = version.bot
+    for choice in sorted(choices, key=lambda choice: choice.chosen_at, reverse=True):
+        version, bot = choice.version, choice.version.bot
         if version.kind == Kind.REMOTE and not version.online:
             notes.append(f"{bot.name} is left out: it is not connected.")
         elif version.needs_sandbox and not sandboxed:
@@ -41,5 +44,5 @@ def eligible(session: Session, spec: str, chosen: Sequence[str], settings: Setti
             rival = entered_by[bot.owner_id]
             notes.append(f"{bot.name} is left out: an owner enters one bot, and {rival} was activated later.")
         else:
-            entrants.append(version)
-    return sorted(entrants, key=lambda version: version.bot.folded_name)
+            entrants.append(choice)
+    return sorted(entrants, key=lambda choice: choice.version.bot.folded_name)

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from arena.games.variants import parse_spec
 from arena.league.books import pair_tally
-from arena.league.bots import active_versions
+from arena.league.field import field_of
 from arena.ratings.adjusted import Estimate, estimate
 from arena.store.columns import now
 from arena.store.database import Database
@@ -29,9 +29,9 @@ def ladder_changed(session: Session, ladder: Ladder) -> None:
 
 
 def field_changed(session: Session, bot: Bot) -> None:
-    """Scores are relative to the active versions."""
+    """Fit the bot's open ladders again, since scores are relative to the active versions."""
     rated_on = select(Rating.ladder_id).where(Rating.bot_id == bot.id)
-    for ladder in session.scalars(select(Ladder).where(Ladder.id.in_(rated_on))).all():
+    for ladder in session.scalars(select(Ladder).where(Ladder.open, Ladder.id.in_(rated_on))).all():
         ladder_changed(session, ladder)
 
 
@@ -60,15 +60,18 @@ def _fit(session: Session, ladder: Ladder) -> dict[int, Estimate]:
     stored = select(LadderPair.first, LadderPair.second, LadderPair.tally).where(LadderPair.scope_id == ladder.id)
     rows = session.execute(stored.order_by(LadderPair.first, LadderPair.second).execution_options(yield_per=5000))
     tallies = {(first, second): pair_tally(tally) for first, second, tally in rows}
-    field = [version.id for version in session.scalars(active_versions()) if version.plays(ladder.spec)]
-    return estimate(tallies, field) if tallies else {}
+    field = {bot_id: member.version_id for bot_id, member in field_of(session, ladder).items()}
+    rated = session.execute(select(Rating.version_id, Rating.bot_id).where(Rating.ladder_id == ladder.id))
+    successors = {version_id: field[bot_id] for version_id, bot_id in rated if bot_id in field}
+    return estimate(tallies, list(field.values()), successors) if tallies else {}
 
 
 def _store(session: Session, ladder: Ladder, estimates: dict[int, Estimate]) -> None:
-    """A version that is no longer active keeps the figures that it last had."""
     limit = parse_spec(ladder.spec).score_limit
     for rating in session.scalars(select(Rating).where(Rating.ladder_id == ladder.id)):
         if found := estimates.get(rating.version_id):
             # The fit is linear, so in a lopsided field it can overshoot what a game allows.
             rating.score, rating.low, rating.high = (max(-limit, min(value, limit)) for value in found[:3])
             rating.best_rank, rating.worst_rank = found.best_rank, found.worst_rank
+        else:
+            rating.score = rating.low = rating.high = rating.best_rank = rating.worst_rank = None

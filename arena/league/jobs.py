@@ -6,12 +6,12 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, exists, func, select
+from sqlalchemy import Select, exists, select
 from sqlalchemy.orm import Session
 
 from arena.league import schedules
 from arena.league.leases import claimable
-from arena.league.tournaments import awaits_uploads
+from arena.league.tournaments import may_start
 from arena.store.columns import now
 from arena.store.models import Bot, Ladder, Match, Status, Submission, Tournament, User, Version
 
@@ -48,7 +48,7 @@ def due_jobs(session: Session) -> list[Job]:
     )
 
     starts = [Job(Task.FIRE, schedule.id) for schedule in schedules.due(session, now())]
-    starts += [Job(Task.START, each.id) for each in waiting if not awaits_uploads(session, each.created_at)]
+    starts += [Job(Task.START, each.id) for each in waiting if may_start(session, each)]
     newcomers = [Job(Task.VALIDATE, id_) for id_ in due_validations(session)]
     newcomers += [Job(Task.PLAY, id_) for id_ in _placement_order(session, placements) if id_ in playable]
     refreshes = [Job(Task.REFRESH, id_) for id_ in session.scalars(select(Ladder.id).where(Ladder.refresh_at <= now()))]
@@ -73,11 +73,9 @@ def _starving(session: Session, round_robins: Sequence[Tournament]) -> bool:
 
 def due_validations(session: Session) -> list[int]:
     """Uploads that came after a deadline wait until its tournament has fixed its entrants."""
-    deadlines = [schedule.next_run_at for schedule in schedules.due(session, now())]
-    deadlines.append(session.scalar(select(func.min(Tournament.created_at)).where(Tournament.status == Status.WAITING)))
     queued = select(Submission.id, Bot.owner_id).select_from(Submission).join(Version).join(Bot)
-    if deadline := min(filter(None, deadlines), default=None):
-        queued = queued.where(Submission.created_at <= deadline)
+    if deadlines := schedules.passed_deadlines(session):
+        queued = queued.where(Submission.created_at <= min(deadlines))
     in_hand = select(Submission.version_id).where(Submission.status == Status.RUNNING, Submission.lease_until > now())
     queued = queued.where(claimable(Submission), Bot.owner_id.not_in(_users_among(in_hand)))
     return _by_turns(session.execute(queued.order_by(Submission.id)))

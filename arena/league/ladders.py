@@ -1,21 +1,25 @@
-"""Finding, opening and closing ladders."""
+"""Finding and opening ladders."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
-from sqlalchemy import select
+from sqlalchemy import delete, or_, select
 from sqlalchemy.orm import Session
 
 from arena.games.errors import ArenaError, VariantError, unknown
 from arena.games.variants import DEFAULT_SPECS, parse_spec
 from arena.league.errors import LimitError, NotFoundError
+from arena.league.estimates import ladder_changed
 from arena.league.names import fold, ladder_name
-from arena.store.models import Ladder
+from arena.store.models import FrozenVersion, Ladder
 
 _MOST_VARIANTS = 32
 
 
-def open_ladders(session: Session) -> list[Ladder]:
-    return list(session.scalars(select(Ladder).where(Ladder.open).order_by(Ladder.id)))
+def open_ladders(session: Session, since: datetime | None = None) -> list[Ladder]:
+    """Return the open ladders, and any that have closed `since` a moment."""
+    wanted = or_(Ladder.open, Ladder.closed_at >= since) if since else Ladder.open
+    return list(session.scalars(select(Ladder).where(wanted).order_by(Ladder.id)))
 
 
 def resolve_spec(session: Session, variant: str) -> str:
@@ -51,9 +55,12 @@ def open_ladder(session: Session, variant: str, name: str = "") -> Ladder:
         if other or fold(name) in DEFAULT_SPECS:
             raise ArenaError(f"The name {name} already stands for another variant. Choose a different one.")
         ladder.name, ladder.folded_name = ladder_name(name), fold(name)
-    ladder.open = True
     session.add(ladder)
     session.flush()
+    if not ladder.open:
+        ladder.open, ladder.closed_at = True, None
+        session.execute(delete(FrozenVersion).where(FrozenVersion.ladder_id == ladder.id))
+        ladder_changed(session, ladder)
     return ladder
 
 

@@ -9,6 +9,7 @@ from arena.league.entry import eligible, filler
 from arena.league.ladders import open_ladders
 from arena.league.tournaments import cancel, lay_tables
 from arena.settings import Settings
+from arena.store.columns import now
 from arena.store.models import Bot, Kind, Ladder, Rating, Status, Tournament, Version
 
 _QUICK_SECONDS = 0.005
@@ -50,13 +51,13 @@ def _place_on(session: Session, ladder: Ladder, version: Version, settings: Sett
     )
     session.add(tournament)
     session.flush()
-    lay_tables(session, tournament, [version, *opponents], tables)
+    lay_tables(session, tournament, {each: each.bot.activation for each in (version, *opponents)}, tables)
 
 
 def _opponents(session: Session, ladder: Ladder, version: Version, settings: Settings) -> list[Version]:
     """Return the house bots, the leader and a middling bot. Slow or remote ones would hold a newcomer up."""
     means = dict(session.execute(select(Rating.version_id, Rating.mu).where(Rating.ladder_id == ladder.id)).all())
-    field = eligible(session, ladder.spec, [], settings, [])
+    field = [choice.version for choice in eligible(session, ladder.spec, now(), [], settings, [])]
     rivals = [
         other
         for other in field

@@ -16,7 +16,7 @@ from arena.league.names import label
 from arena.league.tournaments import checked_plan
 from arena.protocol.v1 import league_pb2 as pb
 from arena.store.columns import LARGEST_ID
-from arena.store.models import Schedule, Tournament
+from arena.store.models import Schedule, Status, Tournament
 
 
 def add(session: Session, request: pb.AddScheduleRequest, now: datetime) -> Schedule:
@@ -97,22 +97,29 @@ def due(session: Session, now: datetime) -> list[Schedule]:
     return [schedule for schedule in reached if not schedule.last_tournament or schedule.last_tournament.ended]
 
 
+def passed_deadlines(session: Session) -> list[datetime]:
+    """Return the deadlines that have passed for tournaments whose entrants are not yet fixed."""
+    waiting = session.scalars(select(Tournament.created_at).where(Tournament.status == Status.WAITING))
+    return [*waiting, *(each.next_run_at for each in due(session, datetime.now(UTC)) if each.next_run_at)]
+
+
 def fire(session: Session, schedule_id: int, now: datetime) -> bool:
     """Create the tournament and move the schedule on in one transaction. Missed runs become this one."""
     schedule = next((schedule for schedule in due(session, now) if schedule.id == schedule_id), None)
     if schedule is None:
         return False
-    schedule.last_tournament = Tournament(
-        ladder=schedule.ladder,
-        name=schedule.name,
-        rounds=schedule.rounds,
-        deals=schedule.deals,
-        rated=schedule.rated,
-        chosen=schedule.chosen,
-        key=new_key(),
-        # A deadline holds even if the arena was down at the time.
-        created_at=now if schedule.cron else schedule.next_run_at,
-    )
+    if not schedule.paused:
+        schedule.last_tournament = Tournament(
+            ladder=schedule.ladder,
+            name=schedule.name,
+            rounds=schedule.rounds,
+            deals=schedule.deals,
+            rated=schedule.rated,
+            chosen=schedule.chosen,
+            key=new_key(),
+            # A deadline holds even if the arena was down at the time.
+            created_at=now if schedule.cron else schedule.next_run_at,
+        )
     following = _runs(schedule.cron, ZoneInfo(schedule.timezone), now) if schedule.cron else iter(())
     schedule.next_run_at = next(following, None)
     return True

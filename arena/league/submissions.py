@@ -1,49 +1,34 @@
 """New versions, hosted and remote, and the owner's choice among them."""
 
 import hashlib
-from collections.abc import Collection, Sequence
-from datetime import timedelta
+from collections.abc import Sequence
 
-from sqlalchemy import func, select, update
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from arena.games.errors import ArenaError
 from arena.hosting.bundles import Bundle
 from arena.league.accounts import Caller
-from arena.league.bots import add_log, choose, find_bot, find_version, named_bot, newest_number
-from arena.league.crew import can_host_strangers
+from arena.league.bots import add_log, find_bot, find_version, named_bot, newest_number
+from arena.league.choices import choose
 from arena.league.errors import ForbiddenError, LimitError, NotFoundError
 from arena.league.estimates import field_changed
 from arena.league.ladders import playable_specs
 from arena.league.names import bot_name, fold, label
 from arena.league.placement import cancel_placements, place
+from arena.league.presence import mark_online
+from arena.league.quotas import check_daily_limit, check_may_upload, count_fruitless_upload
+from arena.league.schedules import passed_deadlines
 from arena.settings import Settings
 from arena.store.columns import LARGEST_ID, now
 from arena.store.database import Database
 from arena.store.files import store_file
 from arena.store.models import UNDONE, Bot, Kind, Status, Submission, Version
 
-PRESENCE_SECONDS = 15
 
-
-def check_may_upload(session: Session, caller: Caller, settings: Settings) -> None:
-    """Refuse before the upload, where that is possible."""
-    _check_daily_limit(session, caller, settings)
-    if not caller.admin and not can_host_strangers(session):
-        raise ForbiddenError(
-            "This arena has no sandbox, so it hosts only admins' bots. "
-            "Play from your own machine with `arena bot connect`, or ask the organiser to run `arena doctor`."
-        )
-
-
-def _check_daily_limit(session: Session, caller: Caller, settings: Settings) -> None:
-    recent = select(func.count()).select_from(Submission).join(Version).join(Bot)
-    recent = recent.where(Bot.owner_id == caller.id, Submission.created_at > now() - timedelta(days=1))
-    if not caller.admin and (session.scalar(recent) or 0) >= settings.submissions_a_day:
-        raise LimitError(
-            f"You have reached the limit of {settings.submissions_a_day} submissions in 24 hours. "
-            "`arena bot check` and `arena play` have no limit."
-        )
+def _check_not_barred(caller: Caller, bot: Bot) -> None:
+    if bot.retired_by_admin and not caller.admin:
+        raise ForbiddenError(f"An admin has retired {bot.name}, so only an admin can bring it back. Ask the organiser.")
 
 
 def _check_name(session: Session, caller: Caller, name: str, settings: Settings) -> Bot | None:
@@ -51,6 +36,8 @@ def _check_name(session: Session, caller: Caller, name: str, settings: Settings)
     bot = named_bot(session, bot_name(name))
     if bot and bot.owner_id != caller.id:
         raise ForbiddenError(f"The name {bot.name} belongs to {bot.owner_name}. Choose another with --name.")
+    if bot:
+        _check_not_barred(caller, bot)
     owned = session.scalar(select(func.count()).where(Bot.owner_id == caller.id)) or 0
     if not bot and not caller.admin and owned >= settings.bots_a_user:
         raise LimitError(f"You have {owned} bots, which is the limit. Submit this as a new version of one of them.")
@@ -106,8 +93,11 @@ def submit(
         if last:
             notes.append(f"This is the same bundle as version {version.number}.")
         if version.status == Status.PASSED and version.variants == specs:
+            if version.active:
+                count_fruitless_upload(session, caller)
             return activate(session, version, placement, settings).id, notes
         if last and last.status in UNDONE and last.variants == specs and _is_latest(session, last):
+            count_fruitless_upload(session, caller)
             return last.id, notes
         if version.status == Status.FAILED:
             version.status = Status.PENDING
@@ -139,7 +129,8 @@ def accept(session: Session, submission: Submission, settings: Settings) -> None
     version, bot = submission.version, submission.version.bot
     widened = version.variants != submission.variants
     submission.status, version.status, version.variants = Status.PASSED, Status.PASSED, submission.variants
-    if choose(bot, version, submission.created_at) or (widened and version.active):
+    if choose(session, bot, version, submission.created_at) or (widened and version.active):
+        bot.retired_by_admin = False
         cancel_placements(session, bot)
         field_changed(session, bot)
         if submission.placement:
@@ -157,7 +148,7 @@ def activate(session: Session, version: Version, placement: bool, settings: Sett
     """A change counts as a submission, because it brings placement matches as one does."""
     passed = _last_submission(session, version, Status.PASSED)
     if passed and version.active:
-        choose(version.bot, version, now())
+        choose(session, version.bot, version, now())
         return passed
     submission = Submission(
         version=version, variants=version.variants, placement=placement, report=passed.report if passed else b""
@@ -170,20 +161,32 @@ def activate(session: Session, version: Version, placement: bool, settings: Sett
 
 def roll_to(session: Session, caller: Caller, bot: Bot, number: int, settings: Settings) -> None:
     """Activate a version by its number; 0 is the newest that passed."""
+    _check_not_barred(caller, bot)
     passed = select(func.max(Version.number)).where(Version.bot_id == bot.id, Version.status == Status.PASSED)
-    version = find_version(session, bot, number or session.scalar(passed) or 0)
+    number = number or session.scalar(passed) or 0
+    if bot.retired_by_admin and not number:  # There is nothing to activate, but its owner may submit again.
+        bot.retired_by_admin = False
+        return
+    version = find_version(session, bot, number)
     if version.status != Status.PASSED:
         raise ArenaError(f"{bot.name} v{version.number} has not passed validation; see `arena bot logs {bot.name}`.")
-    _check_daily_limit(session, caller, settings)
+    check_daily_limit(session, caller, settings)
     activate(session, version, True, settings)
 
 
-def retire(session: Session, bot: Bot) -> None:
-    """This also drops its uploads that await validation, so that no tournament waits for them."""
+def retire(session: Session, caller: Caller, bot: Bot) -> None:
+    """Take a bot out of play, and drop its uploads that await validation, so that no tournament waits for them.
+
+    An owner cannot drop an upload that a deadline has already entered, nor undo what an admin does here.
+    """
+    by_admin = caller.admin and bot.owner_id != caller.id
+    bot.retired_by_admin |= by_admin and not bot.trusted
     undone = select(Submission).join(Version).where(Version.bot_id == bot.id, Submission.status.in_(UNDONE))
+    if not by_admin and (deadlines := passed_deadlines(session)):
+        undone = undone.where(Submission.created_at > max(deadlines))
     for submission in session.scalars(undone).all():
         reject(session, submission, "The bot was retired before it had been validated.")
-    if choose(bot, None, now()):
+    if choose(session, bot, None, now()):
         cancel_placements(session, bot)
         field_changed(session, bot)
 
@@ -197,7 +200,7 @@ def register_remote(
     version = _version(session, caller, name, digest, settings, kind=Kind.REMOTE, status=Status.PASSED, variants=specs)
     mark_online(session, [version.id], True)
     if not version.active:
-        _check_daily_limit(session, caller, settings)
+        check_daily_limit(session, caller, settings)
         activate(session, version, True, settings)
     return version
 
@@ -209,8 +212,3 @@ def resume_remote(session: Session, caller: Caller, name: str, number: int) -> V
         raise ForbiddenError(f"{version.bot.name} v{number} is not a remote bot of yours. Connect it afresh.")
     mark_online(session, [version.id], True)
     return version
-
-
-def mark_online(session: Session, version_ids: Collection[int], online: bool) -> None:
-    until = now() + timedelta(seconds=PRESENCE_SECONDS) if online else None
-    session.execute(update(Version).where(Version.id.in_(version_ids)).values(online_until=until))

@@ -1,7 +1,6 @@
 """Creating, starting and cancelling tournaments."""
 
-from collections.abc import Iterable, Sequence
-from datetime import datetime
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import exists, insert, select, update
@@ -16,6 +15,7 @@ from arena.league.entry import eligible, filler
 from arena.league.errors import LimitError, NotFoundError
 from arena.league.ladders import playable_ladder
 from arena.league.names import label
+from arena.league.presence import cut_off_by_outage
 from arena.protocol.v1 import league_pb2 as pb
 from arena.ratings.designs import plan_round
 from arena.settings import Settings
@@ -64,21 +64,23 @@ def create(session: Session, plan: pb.TournamentPlan, settings: Settings) -> Tou
     tournament.notes = notes
     session.add(tournament)
     session.flush()
-    if not awaits_uploads(session, tournament.created_at):
+    if may_start(session, tournament):
         _start(session, tournament, settings)
     return tournament
 
 
-def awaits_uploads(session: Session, deadline: datetime) -> bool:
-    return bool(
-        session.scalar(select(exists().where(Submission.status.in_(UNDONE), Submission.created_at <= deadline)))
-    )
+def may_start(session: Session, tournament: Tournament) -> bool:
+    """Say whether earlier uploads have been validated, and remote bots have had their chance to come back."""
+    uploads = exists().where(Submission.status.in_(UNDONE), Submission.created_at <= tournament.created_at)
+    if session.scalar(select(uploads)):
+        return False
+    return not any(version.plays(tournament.ladder.spec) for version in cut_off_by_outage(session))
 
 
 def start_waiting(session: Session, tournament_id: int, settings: Settings) -> bool:
     """Nobody is there to hear a refusal, so a tournament that cannot start is cancelled with the cause."""
     tournament = session.get_one(Tournament, tournament_id)
-    if tournament.status != Status.WAITING or awaits_uploads(session, tournament.created_at):
+    if tournament.status != Status.WAITING or not may_start(session, tournament):
         return False
     try:
         _start(session, tournament, settings)
@@ -90,12 +92,12 @@ def start_waiting(session: Session, tournament_id: int, settings: Settings) -> b
 
 def _start(session: Session, tournament: Tournament, settings: Settings) -> None:
     ladder = tournament.ladder
-    if not ladder.open:
-        raise ArenaError(f"The ladder for {ladder.spec} is closed.")
     notes: list[str] = []
-    entrants = eligible(session, ladder.spec, tournament.chosen, settings, notes)
+    deadline = min(tournament.created_at, ladder.closed_at or tournament.created_at)
+    choices = eligible(session, ladder.spec, deadline, tournament.chosen, settings, notes)
+    entrants = {choice.version: choice.activation for choice in choices}
     seats = parse_spec(ladder.spec).players
-    field = entrants + [filler(session)] * (seats - len(entrants))
+    field = [*entrants, *[filler(session)] * (seats - len(entrants))]
     if len(set(field)) < 2 or not entrants:
         raise ArenaError(" ".join([f"Too few bots can play {ladder.spec}; a tournament needs two.", *notes]))
     tables: list[Sequence[Version]] = []
@@ -107,22 +109,24 @@ def _start(session: Session, tournament: Tournament, settings: Settings) -> None
     if tournament.seeded and tournament.rated and not all(version.bot.trusted for version in entrants):
         tournament.rated = False
         notes.append("Not rated: a seed can be guessed, and some entrants belong neither to admins nor the house.")
+    if tournament.rated and not ladder.open:
+        tournament.rated = False
+        notes.append("Not rated: its ladder is closed.")
     tournament.notes = [*tournament.notes, *notes]
     lay_tables(session, tournament, entrants, tables)
 
 
 def lay_tables(
-    session: Session, tournament: Tournament, entrants: Iterable[Version], tables: Sequence[Sequence[Version]]
+    session: Session, tournament: Tournament, entrants: Mapping[Version, int], tables: Sequence[Sequence[Version]]
 ) -> None:
-    """Fix the entrants and the matches. Whoever sits at a table without being an entrant is a filler."""
-    entered = set(entrants)
+    """Fix the entrants, each with its activation, and the matches. Anyone else at a table is a filler."""
     seated = {version for table in tables for version in table}
     session.add_all(
         Entrant(
             tournament_id=tournament.id,
             version_id=version.id,
-            activation=version.bot.activation,
-            filler=version not in entered,
+            activation=entrants.get(version, version.bot.activation),
+            filler=version not in entrants,
         )
         for version in seated
     )

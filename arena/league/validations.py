@@ -35,7 +35,7 @@ def claim_validation(session: Session, submission_id: int, sandbox: bool, settin
     if not worth_trying(submission, settings):
         reject(session, submission, f"{submission.cause}. This is no fault of the bot: tell the organiser.")
         return None
-    specs = submission.variants or [ladder.spec for ladder in open_ladders(session)]
+    specs = submission.variants or [ladder.spec for ladder in open_ladders(session, since=submission.created_at)]
     return Validation(submission.version, [parse_spec(spec) for spec in specs], Lease(session, [submission], settings))
 
 

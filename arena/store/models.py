@@ -3,7 +3,7 @@
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy import ForeignKey, Index, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from arena.store.columns import Base, now
@@ -84,6 +84,8 @@ class Bot(Base):
     """Counts the changes of active version. Each gives the rating fresh uncertainty."""
     chosen_at: Mapped[datetime | None]
     """When the owner last said which version plays. An earlier upload cannot displace that choice."""
+    retired_by_admin: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Its owner cannot put it back in play."""
     owner: Mapped[User | None] = relationship(lazy="joined")
 
     @property
@@ -133,6 +135,30 @@ class Version(Base):
         return not self.variants or spec in self.variants
 
 
+class EarlierChoice(Base):
+    """A choice of active version that a later one has replaced. A deadline between the two still goes by it."""
+
+    __tablename__ = "earlier_choices"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    bot_id: Mapped[int] = mapped_column(ForeignKey("bots.id"), index=True)
+    number: Mapped[int | None]
+    """Of the version; None for a retirement."""
+    activation: Mapped[int]
+    chosen_at: Mapped[datetime | None]
+    """None for a house bot's first version, which has always been active."""
+
+
+class FruitlessUpload(Base):
+    """An upload that was refused, or changed nothing. Reading it was work all the same, so it is counted."""
+
+    __tablename__ = "fruitless_uploads"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
 class Leased(Base):
     """Work that one worker at a time may hold."""
 
@@ -176,6 +202,7 @@ class Ladder(Base):
     name: Mapped[str | None]
     folded_name: Mapped[str | None] = mapped_column(unique=True)
     open: Mapped[bool] = mapped_column(default=True)
+    closed_at: Mapped[datetime | None]
     sequence: Mapped[int] = mapped_column(default=0)
     """How many matches have been rated."""
     refresh_at: Mapped[datetime | None]
@@ -183,6 +210,16 @@ class Ladder(Base):
     voids: Mapped[int] = mapped_column(default=0)
     voids_applied: Mapped[int] = mapped_column(default=0)
     """Behind `voids` until the ratings have been rebuilt."""
+
+
+class FrozenVersion(Base):
+    """A version that was active on a ladder when it closed. A closed ladder ranks these, whatever is active now."""
+
+    __tablename__ = "frozen_versions"
+
+    ladder_id: Mapped[int] = mapped_column(ForeignKey("ladders.id"), primary_key=True)
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    activation: Mapped[int]
 
 
 class Rating(Base):
@@ -283,6 +320,11 @@ class Schedule(Planned):
     last_tournament_id: Mapped[int | None] = mapped_column(ForeignKey("tournaments.id"))
     ladder: Mapped[Ladder] = relationship(lazy="joined")
     last_tournament: Mapped[Tournament | None] = relationship()
+
+    @property
+    def paused(self) -> bool:
+        """Whether its runs are skipped. On a closed ladder they would repeat the same bots for ever."""
+        return bool(self.cron) and not self.ladder.open
 
 
 class Entrant(Base):

@@ -7,10 +7,13 @@ from sqlalchemy import select, update
 
 from arena.hosting.bundles import normalise
 from arena.hosting.sandbox import detect_sandbox
-from arena.league import accounts, submissions, tournaments
+from arena.league import accounts, corrections, schedules, submissions, tournaments
 from arena.league.accounts import Caller
+from arena.league.bots import find_bot
+from arena.league.closing import close_ladder
 from arena.league.founding import open_arena
 from arena.league.jobs import due_jobs
+from arena.league.ladders import find_ladder
 from arena.league.reports import bots as bot_reports
 from arena.league.reports import ladders as ladder_reports
 from arena.league.reports import tournaments as tournament_reports
@@ -57,6 +60,36 @@ class League:
         caller = self.user(owner) if owner else self.admin
         with self.database.write() as session:
             return submissions.register_remote(session, caller, name, revision, [], self.settings).id
+
+    def activate(self, name, version=0, by=None):
+        caller = self.user(by) if by else self.admin
+        with self.database.write() as session:
+            submissions.roll_to(session, caller, find_bot(session, name), version, self.settings)
+
+    def retire(self, name, by=None):
+        caller = self.user(by) if by else self.admin
+        with self.database.write() as session:
+            submissions.retire(session, caller, find_bot(session, name))
+
+    def close(self, variant="shithead"):
+        with self.database.write() as session:
+            return close_ladder(session, find_ladder(session, variant))
+
+    def rebuild(self, variant="shithead"):
+        with self.database.read() as session:
+            ladder_id = find_ladder(session, variant).id
+        corrections.rebuild_ratings(self.database, ladder_id)
+
+    def schedule(self, variant="shithead", **when):
+        """Add a schedule as if an hour ago, so that its time may have passed."""
+        request = pb.AddScheduleRequest(plan=pb.TournamentPlan(variant=variant, deals=1), **when)
+        with self.database.write() as session:
+            return schedules.add(session, request, now() - timedelta(hours=1)).id
+
+    def pass_validation(self, submission_id):
+        """Accept an upload without playing it."""
+        with self.database.write() as session:
+            submissions.accept(session, submissions.find_submission(session, submission_id), self.settings)
 
     def jobs(self):
         with self.database.read() as session:

@@ -11,18 +11,11 @@ from arena.league import corrections, estimates, submissions
 from arena.league.batches import claim_batch
 from arena.league.bots import find_bot
 from arena.league.jobs import Task
-from arena.league.ladders import find_ladder
 from arena.league.work import play_batch
 from arena.ratings.skill import NEW_SKILL, SETTLED_WEIGHT
 from arena.store.columns import now
 from arena.store.models import Ladder, Rating
 from tests.league.conftest import League
-
-
-def rebuild(league, variant="shithead"):
-    with league.database.read() as session:
-        ladder_id = find_ladder(session, variant).id
-    corrections.rebuild_ratings(league.database, ladder_id)
 
 
 def test_matches_that_finish_backwards_give_the_same_ladder(league, tmp_path):
@@ -47,7 +40,7 @@ def test_a_rebuild_gives_the_same_numbers(league):
     with league.database.write() as session:
         session.execute(update(Rating).values(mu=0, matches=99, score=5))
     assert league.ladder() != before[0]
-    rebuild(league)
+    league.rebuild()
     assert (league.ladder(), league.profile("house:random")) == before
     assert all(entry.rating == entry.mu - 3 * entry.sigma for entry in before[0].values())
 
@@ -117,14 +110,14 @@ def test_a_new_or_reactivated_version_starts_from_the_last_mean_with_fresh_uncer
     league.run(bots=["bot", "house:heuristic"], deals=1)
     played = league.ladder()
     assert played["bot"].sigma > first.sigma
-    rebuild(league)
+    league.rebuild()
     assert league.ladder() == played
 
 
 def test_only_active_versions_rank(league):
     league.run()
     with league.database.write() as session:
-        submissions.retire(session, find_bot(session, "house:heuristic"))
+        submissions.retire(session, league.admin, find_bot(session, "house:heuristic"))
     assert [(entry.bot, entry.rank) for entry in league.ladder().values()] == [("house:random", 1)]
     assert league.profile("house:heuristic").records[0].entry.rank == 0
 
@@ -144,3 +137,28 @@ def test_a_profile_has_history_head_to_head_and_the_games_own_figures(league):
     assert [(pair.opponent, pair.matches) for pair in record.head_to_head] == [("house:random", 2)]
     assert any("pick" in figure.label.lower() and 0 < figure.value < 1 for figure in record.figures)
     assert record.milliseconds_a_decision > 0
+
+
+def scores(league, *versions):
+    entries = [league.profile(bot, number).records[0].entry for bot, number in versions]
+    assert all(entry.HasField("score") and entry.low < entry.score < entry.high for entry in entries)
+    return [(entry.score, entry.low, entry.high) for entry in entries]
+
+
+def test_inactive_versions_keep_their_scores_through_a_rebuild_and_a_void(league):
+    league.submit("bot", prelude="# 1")
+    league.run(deals=8)
+    first = scores(league, ("bot", 1))
+    league.submit("bot", prelude="# 2")
+    league.work()
+    assert scores(league, ("bot", 1)) == first, "no game has been played since"
+
+    league.submit("cheat")
+    league.run(deals=8, bots=["bot", "cheat", "house:heuristic"])
+    league.retire("house:random")
+    inactive = ("bot", 1), ("house:random", 1)
+    before = scores(league, *inactive)
+    league.rebuild()
+    assert scores(league, *inactive) == before
+    corrections.void(league.database, 0, "cheat", "")
+    assert scores(league, *inactive)[1][0] < 0

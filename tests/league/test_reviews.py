@@ -43,7 +43,7 @@ def test_the_first_loss_is_the_largest_shortfall_in_the_stored_games(arena, bot)
     shortfalls = {deal: fmean(others) - fmean(own) for deal, (others, own) in scores.items()}
     worst = arena.admin.review("fussy").losses[0]
     assert worst.loss == pytest.approx(shortfalls[worst.match, worst.deal]) == pytest.approx(max(shortfalls.values()))
-    assert f"match {worst.match}, deal {worst.deal}" in arena.run("bot", "review", "fussy").stdout
+    assert f"match {worst.match}, deal {worst.deal + 1}" in arena.run("bot", "review", "fussy").stdout
 
 
 def test_only_the_owner_may_ask_and_there_must_be_a_match(arena, bot):

@@ -5,7 +5,7 @@ import pytest
 from sqlalchemy import func, select
 
 from arena.games.errors import ArenaError
-from arena.league import ladders, schedules, tournaments
+from arena.league import schedules, tournaments
 from arena.league.jobs import Task
 from arena.protocol.v1 import league_pb2 as pb
 from arena.store.columns import now
@@ -87,13 +87,12 @@ def test_a_deadline_holds_even_if_it_is_fired_late(small_league):
 
 
 def test_a_run_that_cannot_start_is_cancelled_with_the_cause(league):
+    league.retire("house:random")
     add(league, now() - timedelta(hours=1), at=now().isoformat())
-    with league.database.write() as session:
-        ladders.find_ladder(session, "shithead").open = False
     league.work()
     assert (league.tournament(1).status, list(league.tournament(1).notes)) == (
         "cancelled",
-        ["The ladder for shithead is closed."],
+        ["Too few bots can play shithead; a tournament needs two."],
     )
 
 

@@ -4,6 +4,7 @@ from arena.games.errors import ArenaError
 from arena.hosting.sandbox import detect_sandbox
 from arena.league import ladders, submissions, work
 from arena.league.bots import find_bot, find_version
+from arena.league.closing import close_ladder
 from arena.league.errors import ForbiddenError, LimitError, NotFoundError
 from arena.league.jobs import Job, Task
 from arena.league.reports.bots import bot_logs
@@ -103,7 +104,7 @@ def test_only_an_admin_opens_a_ladder_by_naming_its_variant(league):
     league.submit("mine", variants=["shithead:players=3"])
     with league.database.write() as session:
         ladders.open_ladder(session, "Shithead: players = 3", "Trio")
-        ladders.find_ladder(session, "dogfight").open = False
+        close_ladder(session, ladders.find_ladder(session, "dogfight"))
     assert league.submission(league.submit("bot", owner="ann", variants=["trio"])).variants == ["shithead:players=3"]
     with pytest.raises(ArenaError, match="is closed"):
         league.submit("bot", owner="ann", variants=["dogfight"])

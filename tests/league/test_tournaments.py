@@ -5,7 +5,7 @@ import pytest
 
 from arena.games.deals import key_hash
 from arena.games.errors import ArenaError
-from arena.league import crew, submissions, tournaments
+from arena.league import crew, presence, submissions, tournaments
 from arena.league.errors import LimitError, NotFoundError
 from arena.league.jobs import Job, Task
 
@@ -74,7 +74,7 @@ def test_an_owner_enters_only_the_bot_activated_last(league):
 def test_a_remote_bot_that_is_offline_is_left_out_and_not_punished(league):
     away = league.connect("away")
     with league.database.write() as session:
-        submissions.mark_online(session, [away], False)
+        presence.mark_online(session, [away], False)
     finished = league.run()
     assert list(finished.notes) == ["away is left out: it is not connected."]
     assert "away" not in league.ladder()

@@ -24,6 +24,7 @@ from arena.store.models import (
     UNDONE,
     Bot,
     BotLog,
+    FrozenVersion,
     Ladder,
     LadderPair,
     MatchSeat,
@@ -76,6 +77,7 @@ def _bot_message(bot: Bot, versions: Sequence[Version]) -> pb.Bot:
         kind=shown.kind,
         description=shown.description,
         variants=shown.variants,
+        retired_by_admin=bot.retired_by_admin,
         versions=[
             pb.Version(
                 version=version.number,
@@ -126,8 +128,8 @@ def get_bot(session: Session, request: pb.GetBotRequest) -> pb.BotProfile:
 
 def _record(session: Session, version: Version, ladder: Ladder, rating: Rating) -> pb.LadderRecord:
     bot = version.bot
-    ranked = ranked_entries(session, ladder) if version.active else []
-    entry = next((entry for entry in ranked if entry.bot == bot.name), None)
+    ranked = ranked_entries(session, ladder)
+    entry = next((entry for entry in ranked if (entry.bot, entry.version) == (bot.name, version.number)), None)
     if entry is None:
         entry = entry_message(rating)
         entry.bot, entry.version, entry.owner, entry.kind = (bot.name, version.number, bot.owner_name, version.kind)
@@ -161,11 +163,13 @@ def _history(session: Session, bot: Bot, ladder: Ladder) -> list[pb.RatingPoint]
 
 def _head_to_head(session: Session, version: Version, ladder: Ladder) -> list[pb.HeadToHead]:
     met: list[tuple[str, int, list[float]]] = []
+    frozen = select(FrozenVersion.version_id).where(FrozenVersion.ladder_id == ladder.id)
+    in_field = Bot.active_number == Version.number if ladder.open else Version.id.in_(frozen)
     for own, other in ((LadderPair.first, LadderPair.second), (LadderPair.second, LadderPair.first)):
         met += session.execute(
             select(Bot.name, other, LadderPair.tally)
             .join(Version, Version.id == other)
-            .join(Bot, (Bot.id == Version.bot_id) & (Bot.active_number == Version.number))
+            .join(Bot, (Bot.id == Version.bot_id) & in_field)
             .where(LadderPair.scope_id == ladder.id, own == version.id, other != version.id)
             .order_by(LadderPair.tally[PairTally._fields.index("matches")].as_float().desc(), other)
             .limit(_OPPONENTS)

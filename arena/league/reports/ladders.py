@@ -3,14 +3,15 @@
 from typing import Any
 
 from sqlalchemy import Row, select
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy.orm import Session
 
 from arena.games.variants import parse_spec
+from arena.league.field import Member, field_of
 from arena.league.ladders import find_ladder
 from arena.league.reports.paging import page
 from arena.protocol.v1 import league_pb2 as pb
 from arena.ratings.skill import Skill, is_provisional, restart
-from arena.store.models import HOUSE, Bot, Ladder, Rating, User, Version
+from arena.store.models import Ladder, Rating
 
 _RATING_COLUMNS = [column for column in Rating.__table__.columns if column.name != "counts"]
 
@@ -37,28 +38,17 @@ def ladder_message(session: Session, ladder: Ladder, rows: slice = slice(0)) -> 
 
 
 def ranked_entries(session: Session, ladder: Ladder) -> list[pb.LadderEntry]:
-    """Rank the active version of every bot that has played here, in this version or an earlier one."""
-    active = aliased(Version)
-    query = (
-        select(
-            *_RATING_COLUMNS,
-            Bot.name,
-            Bot.activation.label("current_activation"),
-            User.name.label("owner"),
-            active.id.label("active_id"),
-            active.number,
-            active.kind,
-            active.variants,
-        )
-        .join(Bot, Bot.id == Rating.bot_id)
-        .join(active, (active.bot_id == Bot.id) & (active.number == Bot.active_number))
-        .outerjoin(User, User.id == Bot.owner_id)
-        .where(Rating.ladder_id == ladder.id)
-        .order_by(Rating.version_id == active.id, Rating.sequence)
-    )
-    # The last row of each bot is its active version's own, or else the most recent.
-    rows = {row.bot_id: row for row in session.execute(query) if not row.variants or ladder.spec in row.variants}
-    entries = sorted(map(_active_entry, rows.values()), key=lambda entry: (-entry.rating, entry.bot))
+    """Rank every member of the field whose bot has played here, in this version or another."""
+    field = field_of(session, ladder)
+    rows: dict[int, Row[*tuple[Any, ...]]] = {}
+    ratings = select(*_RATING_COLUMNS).where(Rating.ladder_id == ladder.id).order_by(Rating.sequence)
+    for row in session.execute(ratings):
+        # A bot goes by its ranked version's own row, or else by its most recent.
+        member, earlier = field.get(row.bot_id), rows.get(row.bot_id)
+        if member and not (earlier and earlier.version_id == member.version_id):
+            rows[row.bot_id] = row
+    entries = [_member_entry(field[bot_id], row) for bot_id, row in rows.items()]
+    entries.sort(key=lambda entry: (-entry.rating, entry.bot))
     for index, entry in enumerate(entries):
         tied = index and entry.rating == entries[index - 1].rating
         entry.rank = entries[index - 1].rank if tied else index + 1
@@ -68,12 +58,13 @@ def ranked_entries(session: Session, ladder: Ladder) -> list[pb.LadderEntry]:
     return entries
 
 
-def _active_entry(row: Row[*tuple[Any, ...]]) -> pb.LadderEntry:
-    entry = entry_message(row) if row.version_id == row.active_id else pb.LadderEntry()
-    if row.version_id != row.active_id or row.activation < row.current_activation:
+def _member_entry(member: Member, row: Row[*tuple[Any, ...]]) -> pb.LadderEntry:
+    own = row.version_id == member.version_id
+    entry = entry_message(row) if own else pb.LadderEntry()
+    if not own or row.activation < member.activation:
         start = restart(Skill(row.mu, row.sigma))
         entry.mu, entry.sigma, entry.rating, entry.provisional = start.mu, start.sigma, start.rating, True
-    entry.bot, entry.version, entry.owner, entry.kind = row.name, row.number, row.owner or HOUSE, row.kind
+    entry.bot, entry.version, entry.owner, entry.kind = member.bot, member.number, member.owner, member.kind
     return entry
 
 

@@ -200,8 +200,9 @@ def schedule_message(schedule: Schedule) -> pb.Schedule:
         name=schedule.name,
         cron=schedule.cron,
         timezone=schedule.timezone,
-        next_runs=map(timestamp, next_runs(schedule, 3)),
+        next_runs=map(timestamp, [] if schedule.paused else next_runs(schedule, 3)),
         last_tournament=schedule.last_tournament_id,
+        paused=schedule.paused,
     )
 
 

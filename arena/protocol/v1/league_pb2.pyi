@@ -606,6 +606,7 @@ class Bot(_message.Message):
     DESCRIPTION_FIELD_NUMBER: _builtins.int
     VARIANTS_FIELD_NUMBER: _builtins.int
     VERSIONS_FIELD_NUMBER: _builtins.int
+    RETIRED_BY_ADMIN_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     owner: _builtins.str
     """"house" for the bots that ship with the arena."""
@@ -615,6 +616,8 @@ class Bot(_message.Message):
     """Of that version, as in Version."""
     kind: _builtins.str
     description: _builtins.str
+    retired_by_admin: _builtins.bool
+    """Its owner cannot put it back in play."""
     @_builtins.property
     def variants(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -632,10 +635,11 @@ class Bot(_message.Message):
         description: _builtins.str = ...,
         variants: _abc.Iterable[_builtins.str] | None = ...,
         versions: _abc.Iterable[Global___Version] | None = ...,
+        retired_by_admin: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "description", b"description", "kind", b"kind", "owner", b"owner", "status", b"status", "variants", b"variants", "version", b"version", "versions", b"versions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "description", b"description", "kind", b"kind", "owner", b"owner", "retired_by_admin", b"retired_by_admin", "status", b"status", "variants", b"variants", "version", b"version", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -816,7 +820,7 @@ class LadderRecord(_message.Message):
     """Mean thinking time."""
     @_builtins.property
     def entry(self) -> Global___LadderEntry:
-        """Its rank is 0 if the version is not active."""
+        """Its rank is 0 if the ladder does not rank this version. Its score is then as if it took its bot's place."""
 
     @_builtins.property
     def history(self) -> _containers.RepeatedCompositeFieldContainer[Global___RatingPoint]:
@@ -1314,7 +1318,7 @@ Global___OpenLadderRequest: _TypeAlias = OpenLadderRequest  # noqa: Y015
 
 @_typing.final
 class Ladder(_message.Message):
-    """The ranking of the active versions on one variant."""
+    """The ranking of the active versions on one variant or, once it is closed, of those that were active then."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1324,6 +1328,7 @@ class Ladder(_message.Message):
     PLAYERS_FIELD_NUMBER: _builtins.int
     ENTRIES_FIELD_NUMBER: _builtins.int
     TOTAL_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     variant: _builtins.str
     name: _builtins.str
     """The name that the organiser gave it, or else the spec."""
@@ -1333,6 +1338,10 @@ class Ladder(_message.Message):
     """How many entries there are on all pages."""
     @_builtins.property
     def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___LadderEntry]: ...
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """In the reply to CloseLadder: what becomes of the ladder's tournaments and schedules."""
+
     def __init__(
         self,
         *,
@@ -1342,10 +1351,11 @@ class Ladder(_message.Message):
         players: _builtins.int = ...,
         entries: _abc.Iterable[Global___LadderEntry] | None = ...,
         total: _builtins.int = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "name", b"name", "open", b"open", "players", b"players", "total", b"total", "variant", b"variant"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "name", b"name", "notes", b"notes", "open", b"open", "players", b"players", "total", b"total", "variant", b"variant"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -2029,6 +2039,7 @@ class Schedule(_message.Message):
     TIMEZONE_FIELD_NUMBER: _builtins.int
     NEXT_RUNS_FIELD_NUMBER: _builtins.int
     LAST_TOURNAMENT_FIELD_NUMBER: _builtins.int
+    PAUSED_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     variant: _builtins.str
     name: _builtins.str
@@ -2036,9 +2047,11 @@ class Schedule(_message.Message):
     """Empty for a single run."""
     timezone: _builtins.str
     last_tournament: _builtins.int
+    paused: _builtins.bool
+    """A repeating schedule skips its runs while its ladder is closed."""
     @_builtins.property
     def next_runs(self) -> _containers.RepeatedCompositeFieldContainer[_timestamp_pb2.Timestamp]:
-        """The next three at most; empty once a single run has started."""
+        """The next three at most; empty once a single run has started, and while it is paused."""
 
     def __init__(
         self,
@@ -2050,10 +2063,11 @@ class Schedule(_message.Message):
         timezone: _builtins.str = ...,
         next_runs: _abc.Iterable[_timestamp_pb2.Timestamp] | None = ...,
         last_tournament: _builtins.int | None = ...,
+        paused: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_last_tournament", b"_last_tournament", "last_tournament", b"last_tournament"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_last_tournament", b"_last_tournament", "cron", b"cron", "id", b"id", "last_tournament", b"last_tournament", "name", b"name", "next_runs", b"next_runs", "timezone", b"timezone", "variant", b"variant"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_last_tournament", b"_last_tournament", "cron", b"cron", "id", b"id", "last_tournament", b"last_tournament", "name", b"name", "next_runs", b"next_runs", "paused", b"paused", "timezone", b"timezone", "variant", b"variant"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__last_tournament: _TypeAlias = _typing.Literal["last_tournament"]  # noqa: Y015
     _WhichOneofArgType__last_tournament: _TypeAlias = _typing.Literal["_last_tournament", b"_last_tournament"]  # noqa: Y015

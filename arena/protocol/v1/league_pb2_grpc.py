@@ -291,7 +291,7 @@ class LeagueServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ActivateBot(self, request, context):
-        """The owner. Makes a version that passed validation the active one.
+        """The owner. Makes a version that passed validation the active one. Only an admin undoes an admin's RetireBot.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -347,7 +347,8 @@ class LeagueServicer:
         raise NotImplementedError('Method not implemented!')
 
     def CloseLadder(self, request, context):
-        """An admin. A closed ladder can be read, but takes no new bots or tournaments.
+        """An admin. Freezes the ranking, and takes no new bots or tournaments. Those already running or scheduled for
+        one run still play, unrated.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -67,7 +67,7 @@ class LeagueStub:
     GetBot: _grpc.UnaryUnaryMultiCallable[_league_pb2.GetBotRequest, _league_pb2.BotProfile]
     """Anyone."""
     ActivateBot: _grpc.UnaryUnaryMultiCallable[_league_pb2.VersionRequest, _league_pb2.Bot]
-    """The owner. Makes a version that passed validation the active one."""
+    """The owner. Makes a version that passed validation the active one. Only an admin undoes an admin's RetireBot."""
     RetireBot: _grpc.UnaryUnaryMultiCallable[_league_pb2.RetireBotRequest, _league_pb2.Bot]
     """The owner. Takes the bot off the ladders and out of future tournaments."""
     GetBotLogs: _grpc.UnaryUnaryMultiCallable[_league_pb2.VersionRequest, _league_pb2.BotLogs]
@@ -83,7 +83,9 @@ class LeagueStub:
     OpenLadder: _grpc.UnaryUnaryMultiCallable[_league_pb2.OpenLadderRequest, _league_pb2.Ladder]
     """An admin. Opens a new or a closed ladder."""
     CloseLadder: _grpc.UnaryUnaryMultiCallable[_league_pb2.LadderRequest, _league_pb2.Ladder]
-    """An admin. A closed ladder can be read, but takes no new bots or tournaments."""
+    """An admin. Freezes the ranking, and takes no new bots or tournaments. Those already running or scheduled for
+    one run still play, unrated.
+    """
     RebuildLadder: _grpc.UnaryUnaryMultiCallable[_league_pb2.LadderRequest, _league_pb2.Ladder]
     """An admin. Computes the ratings again from the stored results."""
     StartTournament: _grpc.UnaryUnaryMultiCallable[_league_pb2.TournamentPlan, _league_pb2.Tournament]
@@ -139,7 +141,7 @@ class LeagueAsyncStub(LeagueStub):
     GetBot: _aio.UnaryUnaryMultiCallable[_league_pb2.GetBotRequest, _league_pb2.BotProfile]  # type: ignore[assignment]
     """Anyone."""
     ActivateBot: _aio.UnaryUnaryMultiCallable[_league_pb2.VersionRequest, _league_pb2.Bot]  # type: ignore[assignment]
-    """The owner. Makes a version that passed validation the active one."""
+    """The owner. Makes a version that passed validation the active one. Only an admin undoes an admin's RetireBot."""
     RetireBot: _aio.UnaryUnaryMultiCallable[_league_pb2.RetireBotRequest, _league_pb2.Bot]  # type: ignore[assignment]
     """The owner. Takes the bot off the ladders and out of future tournaments."""
     GetBotLogs: _aio.UnaryUnaryMultiCallable[_league_pb2.VersionRequest, _league_pb2.BotLogs]  # type: ignore[assignment]
@@ -155,7 +157,9 @@ class LeagueAsyncStub(LeagueStub):
     OpenLadder: _aio.UnaryUnaryMultiCallable[_league_pb2.OpenLadderRequest, _league_pb2.Ladder]  # type: ignore[assignment]
     """An admin. Opens a new or a closed ladder."""
     CloseLadder: _aio.UnaryUnaryMultiCallable[_league_pb2.LadderRequest, _league_pb2.Ladder]  # type: ignore[assignment]
-    """An admin. A closed ladder can be read, but takes no new bots or tournaments."""
+    """An admin. Freezes the ranking, and takes no new bots or tournaments. Those already running or scheduled for
+    one run still play, unrated.
+    """
     RebuildLadder: _aio.UnaryUnaryMultiCallable[_league_pb2.LadderRequest, _league_pb2.Ladder]  # type: ignore[assignment]
     """An admin. Computes the ratings again from the stored results."""
     StartTournament: _aio.UnaryUnaryMultiCallable[_league_pb2.TournamentPlan, _league_pb2.Tournament]  # type: ignore[assignment]
@@ -286,7 +290,7 @@ class LeagueServicer(metaclass=_abc_1.ABCMeta):
         request: _league_pb2.VersionRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_league_pb2.Bot, _abc.Awaitable[_league_pb2.Bot]]:
-        """The owner. Makes a version that passed validation the active one."""
+        """The owner. Makes a version that passed validation the active one. Only an admin undoes an admin's RetireBot."""
 
     @_abc_1.abstractmethod
     def RetireBot(
@@ -350,7 +354,9 @@ class LeagueServicer(metaclass=_abc_1.ABCMeta):
         request: _league_pb2.LadderRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_league_pb2.Ladder, _abc.Awaitable[_league_pb2.Ladder]]:
-        """An admin. A closed ladder can be read, but takes no new bots or tournaments."""
+        """An admin. Freezes the ranking, and takes no new bots or tournaments. Those already running or scheduled for
+        one run still play, unrated.
+        """
 
     @_abc_1.abstractmethod
     def RebuildLadder(
