@@ -10,6 +10,7 @@ from arena.games.cards import RANKS
 from arena.games.game import NOBODY
 from arena.games.shithead import SeatView, ShitheadVariant, ShitheadView
 from arena.protocol.v1 import shithead_pb2 as pb
+from arena.protocol.wire import header
 
 
 def _numbers(prefix: str, items: list[tuple[str, int]]) -> dict[str, int]:
@@ -159,7 +160,7 @@ def _seat(seat: SeatView) -> bytes:
         + (_KNOWN.join(("", *known)) + _FACE_UP.join(("", *face_up))).encode("latin-1")
         + _seat_hints(traded, clues)
     )
-    return _seat_header(len(body)) + body
+    return header(pb.ShitheadView.SEATS_FIELD_NUMBER, len(body)) + body
 
 
 @lru_cache(maxsize=4096)
@@ -176,10 +177,3 @@ def _seat_standing(role: str, total: float, wins: int) -> bytes:
 @lru_cache(maxsize=4096)
 def _seat_hints(traded: tuple[str, ...], clues: tuple[str, ...]) -> bytes:
     return pb.ShitheadSeat(traded=traded, clues=clues).SerializeToString()
-
-
-@lru_cache(maxsize=1024)
-def _seat_header(size: int) -> bytes:
-    """Return the tag of `seats` and a length. Two 7-bit groups are ample for 104 cards."""
-    tag = pb.ShitheadView(seats=[pb.ShitheadSeat()]).SerializeToString()[:-1]
-    return tag + (bytes([size]) if size < 128 else bytes([size & 127 | 128, size >> 7]))

@@ -12,23 +12,13 @@ from arena.games.actions import Action
 from arena.games.game import NOBODY, Event, Variant, View
 from arena.protocol.families import codec_for, variant_message
 from arena.protocol.v1 import referee_pb2 as pb
+from arena.protocol.wire import header
 
-_LENGTH_DELIMITED: Final = 2
 _TURN_FIELD: Final[int] = pb.Turns.TURNS_FIELD_NUMBER
 
 
-@lru_cache(maxsize=16384)
-def _header(field: int, length: int) -> bytes:
-    """Return the tag (for a field numbered below 16) and the varint length that precede a nested message."""
-    header = [field << 3 | _LENGTH_DELIMITED]
-    while length > 0x7F:
-        header.append(length & 0x7F | 0x80)
-        length >>= 7
-    return bytes([*header, length])
-
-
 def _nested(field: int, message: bytes) -> bytes:
-    return _header(field, len(message)) + message
+    return header(field, len(message)) + message
 
 
 def _event_message(event: Event) -> pb.Event:
@@ -66,7 +56,7 @@ class TurnEncoder:
         encoded_view = self._encode_view(view)
         head = self._turn_head
         head.id, head.game, head.seed, head.seat = turn_id, game, seed, view.seat
-        parts = [head.SerializeToString(), _header(self._view_field, len(encoded_view)), encoded_view, events]
+        parts = [head.SerializeToString(), header(self._view_field, len(encoded_view)), encoded_view, events]
         for action in legal:
             parts.append(_turn_action(action))
         return _nested(_TURN_FIELD, b"".join(parts))

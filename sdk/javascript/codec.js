@@ -61,6 +61,7 @@ class Reader {
 }
 
 function writeVarint(out, value) {
+  if (!Number.isSafeInteger(value) || value < 0) throw new RangeError(`${value} does not fit a varint`);
   for (; value >= 0x80; value = Math.floor(value / 0x80)) out.push((value % 0x80) | 0x80);
   out.push(value);
 }
@@ -135,10 +136,13 @@ class MessageType {
     while (reader.at < end) {
       const tag = reader.varint();
       const field = this.byNumber[tag >>> 3];
-      if (field === undefined) reader.skip(tag & 7);
-      else if (!field.repeated) message[field.name] = field.type.read(reader);
-      else if (!field.packed || (tag & 7) !== DELIMITED) message[field.name].push(field.type.read(reader));
-      else for (const last = reader.end(); reader.at < last;) message[field.name].push(field.type.read(reader));
+      const wire = tag & 7;
+      if (wire === field?.type.wire) {
+        if (field.repeated) message[field.name].push(field.type.read(reader));
+        else message[field.name] = field.type.read(reader);
+      } else if (wire === DELIMITED && field?.packed) {
+        for (const last = reader.end(); reader.at < last;) message[field.name].push(field.type.read(reader));
+      } else reader.skip(wire);
     }
     if (reader.at !== end) throw new RangeError("a field runs past the end of its message");
     return message;

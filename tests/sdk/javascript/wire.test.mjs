@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { decode, encode } from "../../../sdk/javascript/codec.js";
+import { MESSAGES } from "../../../sdk/javascript/schema.js";
 import { frame, unframe } from "../../../sdk/javascript/stream.js";
 
 const hex = (text) => Buffer.from(text.replaceAll(" ", ""), "hex");
@@ -14,6 +15,24 @@ async function unframed(chunks) {
 test("fields from a later release are skipped, whatever their wire type", () => {
   const later = "48 9601  51 0000000000000000  5a 02 0801  65 00000000";
   assert.deepEqual(decode("Strike", hex(`08 07 ${later} 12 02 6869`)), { id: 7, cause: "hi" });
+});
+
+test("a known field with another wire type is skipped, as the protobuf library does", () => {
+  assert.deepEqual(decode("Strike", hex("0a 02 1001  10 05  08 07")), { id: 7, cause: "" });
+});
+
+test("a field's number may need a tag of several bytes", () => {
+  MESSAGES.Wide = [
+    [16, "text", "string", "single"],
+    [2048, "numbers", "uint32", "repeated"],
+    [2 ** 29 - 1, "last", "bool", "single"],
+  ];
+  const [message, bytes] = [{ text: "a", numbers: [1], last: true }, hex("8201 01 61  828001 01 01  f8ffffff0f 01")];
+  assert.deepEqual([encode("Wide", message), decode("Wide", bytes)], [bytes, message]);
+});
+
+test("a number that cannot be written exactly is refused", () => {
+  for (const id of [-1, 1.5, NaN, 2 ** 53]) assert.throws(() => encode("Answers", { id }), RangeError);
 });
 
 test("an enum value from a later release stays a number", () => {
