@@ -4,6 +4,7 @@ import http from "node:http";
 import https from "node:https";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { certificateProblem, trustedCertificates } from "./certificates.js";
 import { ArenaError } from "./errors.js";
 import { reasonOf } from "./stream.js";
 
@@ -11,7 +12,7 @@ const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 const SITE_MS = 10_000;
 const SITE_BYTES = 65_536;
 
-/** Returns { address, tls, token, ca }. A stored token is sent only to the server that it belongs to. */
+/** Returns { address, tls, token, ca, own }. A stored token is sent only to the server that it belongs to. */
 export async function findEndpoint({ url, token, caFile }, env = process.env) {
   const home = (env.ARENA_HOME || "~/.card-arena").replace(/^~(?=$|[/\\])/, homedir);
   const login = readJson(join(home, "login.json"));
@@ -27,15 +28,11 @@ export async function findEndpoint({ url, token, caFile }, env = process.env) {
     if (!local.local) {
       throw new ArenaError(`No arena is running in ${home}. Start one with \`arena up\`, or give a url and a token.`);
     }
-    return { address: local.local, tls: false, token: checked(token ?? readIfPresent(join(home, "admin.token"))) };
+    token = checked(token ?? readIfPresent(join(home, "admin.token")));
+    return { address: local.local, tls: false, token, own: true };
   }
-  const ca = caFile ? readCertificate(caFile) : undefined;
+  const ca = trustedCertificates(caFile, env);
   return { ...(await resolve(url, ca)), token: checked(token), ca };
-}
-
-export function certificateHint(failure) {
-  if (/altnames/i.test(failure)) return "Use the host name that its certificate was made for.";
-  return /certificate/i.test(failure) ? "For a private certificate, set ARENA_CA_FILE." : null;
 }
 
 function readIfPresent(path) {
@@ -56,12 +53,6 @@ function readJson(path) {
   }
 }
 
-function readCertificate(path) {
-  const certificate = readIfPresent(path);
-  if (certificate === undefined) throw new ArenaError(`Cannot read the certificate ${path}: there is no such file.`);
-  return certificate;
-}
-
 function checked(token) {
   token = String(token ?? "").trim();
   if (/[^ -~]/.test(token)) throw new ArenaError("The token holds characters that no token has. Copy it again.");
@@ -70,12 +61,8 @@ function checked(token) {
 
 /** Returns the gRPC address that a URL stands for, and whether it wants TLS. */
 async function resolve(url, ca) {
-  const whole = url.includes("://") ? url : `bare://${url}`;
-  const { protocol, hostname, host, port } = URL.canParse(whole) ? new URL(whole) : {};
-  if (protocol === "http:" || protocol === "https:") {
-    const site = await askSite(url, protocol === "https:" ? https : http, ca);
-    return { address: `${hostname}:${site.port}`, tls: site.tls || protocol === "https:" };
-  }
+  const { protocol, hostname, host, port } = split(url);
+  if (protocol === "http:" || protocol === "https:") return announced(url, ca);
   if (port && ["bare:", "grpc:", "grpcs:"].includes(protocol)) {
     return { address: host, tls: protocol === "grpcs:" || (protocol === "bare:" && !LOOPBACK.test(hostname)) };
   }
@@ -85,6 +72,26 @@ async function resolve(url, ca) {
   );
 }
 
+function split(url) {
+  const whole = url.includes("://") ? url : `bare://${url}`;
+  return URL.canParse(whole) ? new URL(whole) : {};
+}
+
+/** Returns the gRPC address that a site names, and whether it wants TLS. */
+async function announced(url, ca) {
+  const site = split(url);
+  const secure = site.protocol === "https:";
+  const { port, tls, grpcUrl } = await askSite(url, secure ? https : http, ca);
+  if (!grpcUrl) return { address: `${site.hostname}:${port}`, tls: tls || secure };
+  const named = split(grpcUrl);
+  const refusal = (cause) => new ArenaError(`${url} names ${grpcUrl} for gRPC, which ${cause}. Tell its organiser.`);
+  if (!named.port || !["grpc:", "grpcs:"].includes(named.protocol)) throw refusal("is no address");
+  if (secure && named.protocol === "grpc:" && !LOOPBACK.test(named.hostname)) {
+    throw refusal("would send your token without TLS");
+  }
+  return { address: named.host, tls: named.protocol === "grpcs:" };
+}
+
 async function askSite(url, client, ca) {
   try {
     const options = { ca, agent: false, signal: AbortSignal.timeout(SITE_MS) };
@@ -92,14 +99,26 @@ async function askSite(url, client, ca) {
       client.get(`${url}/api/v1/server`, options, got).on("error", failed),
     );
     let text = "";
-    for await (const chunk of reply) if ((text += chunk).length > SITE_BYTES) break;
-    if (reply.statusCode !== 200) throw new Error(`HTTP status ${reply.statusCode}`);
+    for await (const chunk of reply.setEncoding("utf8")) if ((text += chunk).length > SITE_BYTES) break;
+    if (reply.statusCode !== 200) throw ownRefusal(reply, text) ?? new Error(`HTTP status ${reply.statusCode}`);
     const server = JSON.parse(text);
     const port = /:(\d+)$/.exec(server.grpc)?.[1];
     if (!port) throw new Error("it names no gRPC port");
-    return { port, tls: Boolean(server.tls) };
+    return { port, tls: Boolean(server.tls), grpcUrl: String(server.grpc_url ?? "") };
   } catch (error) {
+    if (error instanceof ArenaError) throw error;
     const reason = reasonOf(error).slice(0, 200);
-    throw new ArenaError(`No arena answered at ${url} (${reason}). ${certificateHint(reason) ?? "Check the address."}`);
+    const advice = certificateProblem(reason) ?? "Check the address, or ask the organiser whether it is down.";
+    throw new ArenaError(`No arena answered at ${url} (${reason}). ${advice}`);
+  }
+}
+
+/** Returns the arena's own words, if it replies that it cannot serve for now. */
+function ownRefusal({ statusCode }, text) {
+  try {
+    const { error } = JSON.parse(text);
+    return statusCode === 503 && error ? new ArenaError(String(error)) : null;
+  } catch {
+    return null; // A proxy's page.
   }
 }

@@ -1,7 +1,8 @@
 // Plays from the author's own machine, by dialling the server.
 import { connect } from "node:http2";
 import { setTimeout as sleep } from "node:timers/promises";
-import { certificateHint, findEndpoint } from "./endpoint.js";
+import { certificateProblem } from "./certificates.js";
+import { findEndpoint } from "./endpoint.js";
 import { ArenaError } from "./errors.js";
 import { wholeNumber } from "./session.js";
 import { SETTINGS, Status, StreamError, converse } from "./stream.js";
@@ -43,10 +44,11 @@ async function dial(endpoint, hello, session) {
   const headers = endpoint.token ? { authorization: `Bearer ${endpoint.token}` } : {};
   let welcomed = false;
   let pause = 0;
+  let told = null;
 
   function handle(message) {
     if (message.welcome) {
-      [welcomed, pause] = [true, 0];
+      [welcomed, pause, told] = [true, 0, null];
       hello.resumeVersion = message.welcome.version;
       if (message.welcome.bot) console.error(`Connected as ${message.welcome.bot} v${message.welcome.version}.`);
     }
@@ -59,6 +61,7 @@ async function dial(endpoint, hello, session) {
     } catch (error) {
       if (!(error instanceof StreamError)) throw error;
       if (!welcomed || !DROPPED.includes(error.status)) throw refusal(error, endpoint);
+      if (error.fromArena && error.message !== told) console.error((told = error.message));
     }
     if (hello.practice) throw new ArenaError("The connection dropped during practice. Run it again.");
     if (!pause) console.error("The connection dropped; dialling again.");
@@ -80,11 +83,15 @@ function open({ address, tls, ca }) {
   return connection;
 }
 
-function refusal({ status, message }, { address, tls }) {
-  if (status === Status.UNIMPLEMENTED) {
+function refusal({ status, message, fromArena }, { address, tls, own }) {
+  if (fromArena && status === Status.UNIMPLEMENTED) {
     return new ArenaError("The server is older than this SDK. Use the SDK that its home page offers.");
   }
-  if (status !== Status.UNKNOWN && !DROPPED.includes(status)) return new ArenaError(message);
-  const hint = certificateHint(message) ?? `Is it running, and is that its gRPC port, ${tls ? "with" : "without"} TLS?`;
-  return new ArenaError(`The arena at ${address} is not answering (${message}). ${hint}`);
+  if (fromArena) return new ArenaError(message);
+  const question = own
+    ? "Is `arena up` running?"
+    : `Is it running, and is that its gRPC port, ${tls ? "with" : "without"} TLS?`;
+  return new ArenaError(
+    `The arena at ${address} is not answering (${message}). ${certificateProblem(message) ?? question}`,
+  );
 }

@@ -1,4 +1,5 @@
 // Answers the referee's messages on behalf of a bot.
+import { setImmediate } from "node:timers/promises";
 import { inspect } from "node:util";
 import { ArenaError } from "./errors.js";
 import { Rng } from "./rng.js";
@@ -7,6 +8,7 @@ const FAMILIES = ["sheepshead", "shithead"];
 const NO_CHOICE = 2 ** 32 - 1;
 const NOTE_LENGTH = 500;
 const MOST_TRACES = 3;
+const LONGEST_RUN_MS = 200;
 
 class Turn {
   #memories;
@@ -49,6 +51,7 @@ export class Session {
   #memories = new Map();
   #last = null;
   #traces = 0;
+  #unknownSpecs = new Set();
 
   constructor(bot) {
     if (typeof bot?.act !== "function" && typeof bot?.actMany !== "function") {
@@ -74,6 +77,7 @@ export class Session {
 
   async #answer(message) {
     const family = FAMILIES.find((name) => message.variant[name]);
+    const mismatch = family ? "" : this.#unknownFamily(message.variant);
     const turns = message.turns.map((turn) => new Turn(turn, message, family, this.#memories));
     const decided = await (this.#bot.actMany ? this.#decideTogether(turns) : this.#decideEach(turns));
     const answers = { id: message.id, choices: [], crashedTurns: [], note: "" };
@@ -89,14 +93,32 @@ export class Session {
       }
       answers.choices.push(choice < 0 ? NO_CHOICE : choice);
     }
+    if (answers.note && mismatch) answers.note = `${mismatch} ${answers.note}`;
     answers.note = answers.note.slice(0, NOTE_LENGTH);
     return answers;
+  }
+
+  /** Warns once. The bot is still asked, with no view, since it has the legal actions. */
+  #unknownFamily({ spec }) {
+    const warning =
+      `The server's rules are newer than this SDK, which does not know ${spec}. ` +
+      "Use the SDK that the server's home page offers.";
+    if (!this.#unknownSpecs.has(spec)) console.error(warning);
+    this.#unknownSpecs.add(spec);
+    return warning;
   }
 
   /** An exception costs only the match of the turn that was being decided. */
   async #decideEach(turns) {
     const decided = [];
+    let since = Date.now();
     for (const turn of turns) {
+      // The server's pings are answered only between turns, and a whole message may take minutes.
+      if (Date.now() - since > LONGEST_RUN_MS) {
+        await setImmediate();
+        await setImmediate(); // Only the second is sure to come after the socket has been read.
+        since = Date.now();
+      }
       try {
         const answer = this.#bot.act(turn);
         decided.push(answer?.then ? await answer : answer);

@@ -6,16 +6,38 @@ const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
 // Before each message: a flag for compression, which is never asked for, and the length.
 const PREFIX_BYTES = 5;
 
-export const Status = { OK: 0, CANCELLED: 1, UNKNOWN: 2, UNIMPLEMENTED: 12, INTERNAL: 13, UNAVAILABLE: 14 };
+export const Status = {
+  OK: 0,
+  CANCELLED: 1,
+  UNKNOWN: 2,
+  PERMISSION_DENIED: 7,
+  UNIMPLEMENTED: 12,
+  INTERNAL: 13,
+  UNAVAILABLE: 14,
+  UNAUTHENTICATED: 16,
+};
+
+/** What gRPC makes of a reply with no status of its own, such as a proxy's. Any other is UNKNOWN. */
+const HTTP_STATUSES = {
+  400: Status.INTERNAL,
+  401: Status.UNAUTHENTICATED,
+  403: Status.PERMISSION_DENIED,
+  404: Status.UNIMPLEMENTED,
+  429: Status.UNAVAILABLE,
+  502: Status.UNAVAILABLE,
+  503: Status.UNAVAILABLE,
+  504: Status.UNAVAILABLE,
+};
 
 /** Lets a whole message arrive without waiting for flow control. */
 export const SETTINGS = { initialWindowSize: MAX_MESSAGE_BYTES, enablePush: false };
 
-/** The stream ended without a Goodbye. */
+/** The stream ended without a Goodbye. `fromArena` says that the details are the arena's own sentences. */
 export class StreamError extends Error {
-  constructor(status, details) {
+  constructor(status, details, fromArena = false) {
     super(details);
     this.status = status;
+    this.fromArena = fromArena;
   }
 }
 
@@ -53,15 +75,26 @@ async function* receive(stream) {
   // A refusal before any message has its status in the headers.
   stream.on("response", (headers) => (ending = headers));
   stream.on("trailers", (trailers) => (ending = trailers));
+  let failure = new StreamError(Status.UNAVAILABLE, "the connection closed");
   try {
     for await (const bytes of unframe(stream)) yield decode("PlayResponse", bytes);
   } catch (error) {
-    if (error instanceof StreamError || error instanceof RangeError)
-      throw new StreamError(Status.UNKNOWN, error.message);
-    if (!ending["grpc-status"]) throw new StreamError(Status.UNAVAILABLE, reasonOf(error.cause ?? error));
+    const garbled = error instanceof StreamError || error instanceof RangeError;
+    failure = new StreamError(garbled ? Status.UNKNOWN : Status.UNAVAILABLE, reasonOf(error.cause ?? error));
   }
-  const status = Number(ending["grpc-status"]) || Status.UNAVAILABLE;
-  throw new StreamError(status, unescaped(ending["grpc-message"] ?? "the connection closed"));
+  throw statusIn(ending) ?? failure;
+}
+
+/** Returns the failure that a reply's headers or trailers report, if any. */
+function statusIn(ending) {
+  const [status, http] = [Number(ending["grpc-status"]), ending[":status"] ?? 200];
+  if (status) {
+    // A proxy or gRPC itself may give these too.
+    const ambiguous = [Status.UNAVAILABLE, Status.CANCELLED, Status.INTERNAL, Status.UNKNOWN].includes(status);
+    const details = unescaped(ending["grpc-message"] ?? "the connection closed");
+    return new StreamError(status, details, !ambiguous || ending["arena-refusal"] === "1");
+  }
+  return http === 200 ? null : new StreamError(HTTP_STATUSES[http] ?? Status.UNKNOWN, `HTTP status ${http}`);
 }
 
 /** A host with several addresses fails with an error that has only a code. */

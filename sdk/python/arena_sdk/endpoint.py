@@ -1,9 +1,8 @@
 """Finds the server and the token to use: from arguments, the environment, a login or the local server."""
 
-import json
 import os
-import ssl
-import urllib.request
+import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -11,15 +10,22 @@ from urllib.parse import urlsplit
 import grpc
 
 from arena.games.errors import ArenaError
+from arena.protocol.certificates import certificate_problem
 from arena.protocol.channels import CHANNEL_OPTIONS, channel_credentials
 from arena.protocol.home import ADMIN_TOKEN_FILE, LOGIN_FILE, SERVER_FILE, arena_home, read_json
 from arena.protocol.hosts import address, is_loopback
+from arena_sdk.proxies import proxy_for
+from arena_sdk.site import ask_site, own_refusal
 
 _REPLY_BYTES = 64 * 1024 * 1024
+_REFUSAL: tuple[str, str | bytes] = ("arena-refusal", "1")
+"""In a call's trailing metadata: the status is the server's own, and its details are full sentences."""
+_HTTP_STATUS = re.compile(r"http2 header with status: \d+")
+"""gRPC's words for a reply from something that is not a gRPC server, such as a proxy in front of one."""
 
 
 class UnreachableError(ArenaError):
-    """No server answered."""
+    """No server answered, or it cannot serve for now."""
 
 
 @dataclass(frozen=True)
@@ -28,15 +34,26 @@ class Endpoint:
     tls: bool
     token: str | None = field(default=None, repr=False)
     ca_file: str | None = None
+    own: bool = False
+    """Whether it is the server that `arena up` runs in this home."""
+
+    @property
+    def host(self) -> str:
+        return urlsplit(f"//{self.address}").hostname or ""
 
     @property
     def metadata(self) -> tuple[tuple[str, str], ...]:
         return (("authorization", f"Bearer {self.token}"),) if self.token else ()
 
     def channel(self) -> grpc.Channel:
-        options = [*CHANNEL_OPTIONS, ("grpc.max_receive_message_length", _REPLY_BYTES)]
-        if is_loopback(urlsplit(f"//{self.address}").hostname):
-            options.append(("grpc.enable_http_proxy", 0))
+        proxy = proxy_for(self.host)
+        options: list[tuple[str, int | str]] = [
+            *CHANNEL_OPTIONS,
+            ("grpc.max_receive_message_length", _REPLY_BYTES),
+            ("grpc.http_proxy", f"http://{proxy.address}") if proxy else ("grpc.enable_http_proxy", 0),
+        ]
+        if proxy and proxy.headers:
+            options.append(("grpc.http_connect_headers", "\n".join(map(":".join, proxy.headers.items()))))
         if self.tls:
             return grpc.secure_channel(self.address, channel_credentials(self.ca_file), options)
         return grpc.insecure_channel(self.address, options)
@@ -58,7 +75,7 @@ def find_endpoint(url: str | None = None, token: str | None = None, ca_file: str
             raise UnreachableError(
                 f"No arena is running in {home}. Start one with `arena up`, or use another with `arena login URL`."
             )
-        return Endpoint(local["local"], False, _checked(_admin_token(home) if token is None else token))
+        return Endpoint(local["local"], False, _checked(_admin_token(home) if token is None else token), own=True)
     return Endpoint(*_resolve(url, ca_file), _checked(token), ca_file)
 
 
@@ -78,41 +95,70 @@ def _checked(token: str | None) -> str | None:
 
 def _resolve(url: str, ca_file: str | None) -> tuple[str, bool]:
     """Return the gRPC address that a URL stands for, and whether it wants TLS."""
-    try:
-        parts = urlsplit(url if "://" in url else f"//{url}")
-        port = parts.port
-    except ValueError:
-        parts, port = urlsplit(""), None
-    if parts.hostname and parts.scheme in ("http", "https"):
-        announced, tls = _ask_site(url, ca_file)
-        return address(parts.hostname, announced.rpartition(":")[2]), tls or parts.scheme == "https"
-    if parts.hostname and port and parts.scheme in ("", "grpc", "grpcs"):
-        return parts.netloc, parts.scheme == "grpcs" or (not parts.scheme and not is_loopback(parts.hostname))
+    scheme, host, port = _split(url)
+    if host and scheme in ("http", "https"):
+        return _announced(url, ca_file)
+    if host and port and scheme in ("", "grpc", "grpcs"):
+        return address(host, port), scheme == "grpcs" or (not scheme and not is_loopback(host))
     raise ArenaError(
         f"{url!r} is not a server's address. Give its site (https://host:port), "
         "or its gRPC port (grpcs://host:port, or grpc://host:port without TLS)."
     )
 
 
-def _ask_site(url: str, ca_file: str | None) -> tuple[str, bool]:
+def _split(url: str) -> tuple[str, str, int | None]:
+    """Return the scheme, the host and the port, all empty if it is no URL."""
+    with suppress(ValueError):
+        parts = urlsplit(url if "://" in url else f"//{url}")
+        return parts.scheme, parts.hostname or "", parts.port
+    return "", "", None
+
+
+def _announced(url: str, ca_file: str | None) -> tuple[str, bool]:
+    """Return the gRPC address that a site names, and whether it wants TLS."""
+    site_scheme, site_host, _ = _split(url)
     try:
-        handlers: list[urllib.request.BaseHandler] = []
-        if url.startswith("https"):
-            handlers.append(urllib.request.HTTPSHandler(context=ssl.create_default_context(cafile=ca_file)))
-        if is_loopback(urlsplit(url).hostname):
-            handlers.append(urllib.request.ProxyHandler({}))
-        with urllib.request.build_opener(*handlers).open(f"{url}/api/v1/server", timeout=10) as reply:
-            server = json.loads(reply.read(65536))
-        return str(server["grpc"]), bool(server["tls"])
-    except Exception as error:  # Whatever answers at a mistyped address can fail in any way.
-        hint = "For a private certificate, set ARENA_CA_FILE." if "CERTIFICATE" in str(error) else "Check the address."
-        raise UnreachableError(f"No arena answered at {url} ({error!s:.200}). {hint}") from None
+        port, tls, grpc_url = ask_site(url, ca_file)
+    except ArenaError:
+        raise
+    except Exception as error:
+        failure = f"No arena answered at {url} ({error!s:.200}). {_advice(str(error), site_host)}"
+        raise UnreachableError(own_refusal(error) or failure) from None
+    if not grpc_url:
+        return address(site_host, port), tls or site_scheme == "https"
+    scheme, host, public_port = _split(grpc_url)
+    if not (host and public_port and scheme in ("grpc", "grpcs")):
+        raise ArenaError(f"{url} names {grpc_url!r:.200} for gRPC, which is no address. Tell its organiser.")
+    if site_scheme == "https" and scheme == "grpc" and not is_loopback(host):
+        raise ArenaError(
+            f"{url} names {grpc_url} for gRPC, which would send your token without TLS. Tell its organiser."
+        )
+    return address(host, public_port), scheme == "grpcs"
+
+
+def _advice(failure: str, host: str) -> str:
+    """Say what to do about another's server that did not answer."""
+    if problem := certificate_problem(failure):
+        return problem
+    if proxy := proxy_for(host):
+        return f"It was dialled through {proxy}. Check that and the address, or add {host} to no_proxy."
+    return "Check the address, or ask the organiser whether it is down."
+
+
+def is_refusal(error: grpc.RpcError) -> bool:
+    """Return whether the server itself ended the call, for a cause that will pass."""
+    return any((entry.key, entry.value) == _REFUSAL for entry in error.trailing_metadata() or ())
 
 
 def call_error(error: grpc.RpcError, endpoint: Endpoint) -> ArenaError:
-    details = error.details() or error.code().name
-    if error.code() in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED):
-        return UnreachableError(f"The arena at {endpoint.address} is not answering ({details}). Is `arena up` running?")
-    if error.code() is grpc.StatusCode.UNIMPLEMENTED:
+    code, details = error.code(), error.details() or error.code().name
+    if code is grpc.StatusCode.UNAVAILABLE and is_refusal(error):
+        return UnreachableError(details)
+    unreachable = code in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED)
+    if unreachable or _HTTP_STATUS.search(details):
+        advice = "Is `arena up` running?" if endpoint.own else _advice(details, endpoint.host)
+        kind = UnreachableError if unreachable else ArenaError
+        return kind(f"The arena at {endpoint.address} is not answering ({details}). {advice}")
+    if code is grpc.StatusCode.UNIMPLEMENTED:
         return ArenaError("The server is older than this SDK. Install the SDK that its home page offers.")
     return ArenaError(details)

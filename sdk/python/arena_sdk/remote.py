@@ -8,12 +8,16 @@ import grpc
 
 from arena.games.errors import ArenaError
 from arena.protocol.v1 import referee_pb2 as pb
+from arena.protocol.v1.league_pb2 import ListLaddersRequest
+from arena.protocol.v1.league_pb2_grpc import LeagueStub
 from arena_sdk.bot import Bot
-from arena_sdk.endpoint import Endpoint, call_error, find_endpoint
+from arena_sdk.endpoint import Endpoint, call_error, find_endpoint, is_refusal
+from arena_sdk.releases import release_mismatch, rules_mismatch
 from arena_sdk.runner import Handler, converse
 from arena_sdk.session import Session
 
 _LONGEST_PAUSE_SECONDS = 3.0
+_LADDERS_SECONDS = 5.0
 _DROPPED = {grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED, grpc.StatusCode.INTERNAL}
 
 
@@ -42,11 +46,14 @@ def dial(endpoint: Endpoint, hello: pb.Hello, handle: Handler) -> str:
     """Keep a stream open, dialling again whenever it drops. Return the reason in the server's Goodbye."""
     welcomed = False
     pause = 0.0
+    refusal: str | None = None
 
     def watch(message: pb.PlayResponse) -> pb.Answers | None:
-        nonlocal welcomed, pause
+        nonlocal welcomed, pause, refusal
         if message.HasField("welcome"):
-            welcomed, pause = True, 0.0
+            if not welcomed and (warning := release_mismatch(message.welcome.server_version)):
+                print(warning, file=sys.stderr)
+            welcomed, pause, refusal = True, 0.0, None
             hello.resume_version = message.welcome.version
             if message.welcome.bot:
                 print(f"Connected as {message.welcome.bot} v{message.welcome.version}.", file=sys.stderr)
@@ -55,15 +62,32 @@ def dial(endpoint: Endpoint, hello: pb.Hello, handle: Handler) -> str:
     while True:
         try:
             with endpoint.channel() as channel:
+                if not welcomed:
+                    _check_ladders(channel, endpoint, hello.variants)
                 reason = converse(channel, hello, watch, endpoint.metadata)
             if reason is not None:
                 return reason
         except grpc.RpcError as error:
             if not welcomed or error.code() not in _DROPPED:
                 raise call_error(error, endpoint) from None
+            if is_refusal(error) and error.details() != refusal:
+                refusal = error.details()
+                print(refusal, file=sys.stderr)
         if hello.HasField("practice"):
             raise ArenaError("The connection dropped during practice. Run it again.")
         if not pause:
             print("The connection dropped; dialling again.", file=sys.stderr)
         pause = min(pause * 2 + 0.1, _LONGEST_PAUSE_SECONDS)
         time.sleep(pause)
+
+
+def _check_ladders(channel: grpc.Channel, endpoint: Endpoint, wanted: Sequence[str]) -> None:
+    """Warn of variants that the bot will be given and this SDK does not know, before any match is at stake."""
+    try:
+        reply = LeagueStub(channel).ListLadders(ListLaddersRequest(), _LADDERS_SECONDS, endpoint.metadata)
+    except grpc.RpcError:
+        return  # If it matters, the stream fails too, and that is reported.
+    for ladder in reply.ladders:
+        played = ladder.open and (not wanted or ladder.name in wanted or ladder.variant in wanted)
+        if played and (warning := rules_mismatch(ladder.variant)):
+            print(warning, file=sys.stderr)
