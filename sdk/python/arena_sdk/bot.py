@@ -97,7 +97,7 @@ def ask_many(bot: Bot, turns: Sequence[Turn]) -> list[object]:
     return answers
 
 
-def choice_index(variant: Variant, offered: tuple[str, ...], answer: object) -> int | None:
+def choice_index(variant: Variant | None, offered: tuple[str, ...], answer: object) -> int | None:
     """Return where the answer stands among the actions, however it is spelt; None if it is not there.
 
     `offered` is a copy of `turn.legal` from before the bot saw it: the bot may have sorted or emptied its own.
@@ -109,7 +109,7 @@ def choice_index(variant: Variant, offered: tuple[str, ...], answer: object) -> 
     except ValueError:
         pass
     try:
-        return offered.index(variant.parse_action(answer))
+        return offered.index(variant.parse_action(answer)) if variant else None
     except (ValueError, MalformedError):
         return None
 

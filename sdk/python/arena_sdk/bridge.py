@@ -9,11 +9,12 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-from arena.games.errors import MalformedError
+from arena.games.errors import MalformedError, VariantError
 from arena.games.variants import parse_spec
 from arena.protocol.v1 import referee_pb2 as pb
 from arena_sdk.json_lines import result_lines, turn_lines
 from arena_sdk.piped import PipedProgram, ProgramError
+from arena_sdk.releases import RulesCheck
 from arena_sdk.runner import play_hosted
 from arena_sdk.session import NO_CHOICE
 
@@ -22,6 +23,7 @@ class Bridge:
     def __init__(self, command: Sequence[str]) -> None:
         self._program: PipedProgram | None = None
         self._failure = ""
+        self._rules = RulesCheck()
         try:
             self._program = PipedProgram(command)
             self._program.wait_until_started()
@@ -32,7 +34,7 @@ class Bridge:
         kind = message.WhichOneof("message")
         if kind == "turns":
             return self._answer(message.turns)
-        if kind == "results" and self._program:
+        if kind == "results" and self._program and message.results.variant.HasField("rules"):
             try:
                 self._program.exchange(result_lines(message.results), 0)
             except ProgramError as error:
@@ -42,6 +44,9 @@ class Bridge:
         return None
 
     def _answer(self, message: pb.Turns) -> pb.Answers:
+        mismatch = self._rules.mismatch(message.variant)
+        if not message.variant.HasField("rules"):  # A later release's family, whose views cannot be read.
+            return _crashed(message, mismatch or "")
         if self._program:
             lines, seconds = turn_lines(message), message.clock.allowance_seconds + message.clock.bank_seconds
             try:
@@ -51,10 +56,7 @@ class Bridge:
                     print(f"The first turn that the program did not answer:\n{line}", end="", file=sys.stderr)
                 self._fail(error)
         # The bridge lives on, so that each match's fault report gives the cause.
-        turn_ids = [turn.id for turn in message.turns]
-        return pb.Answers(
-            id=message.id, choices=[NO_CHOICE] * len(turn_ids), crashed_turns=turn_ids, note=self._failure
-        )
+        return _crashed(message, self._failure)
 
     def _fail(self, error: ProgramError) -> None:
         if error.status:
@@ -67,6 +69,11 @@ class Bridge:
     def close(self) -> None:
         if self._program:
             self._program.close()
+
+
+def _crashed(message: pb.Turns, note: str) -> pb.Answers:
+    turn_ids = [turn.id for turn in message.turns]
+    return pb.Answers(id=message.id, choices=[NO_CHOICE] * len(turn_ids), crashed_turns=turn_ids, note=note)
 
 
 def _answers(message: pb.Turns, lines: Sequence[str]) -> pb.Answers:
@@ -84,7 +91,7 @@ def _answers(message: pb.Turns, lines: Sequence[str]) -> pb.Answers:
 
 def _choice(variant: pb.Variant, turn: pb.Turn, line: str) -> int:
     """Read an index, or an action's text with or without JSON's quotation marks."""
-    with suppress(ValueError, MalformedError):
+    with suppress(ValueError, MalformedError, VariantError):
         if line.isdecimal():
             return int(line) if int(line) < len(turn.legal) else NO_CHOICE
         legal, text = [action.text for action in turn.legal], line.strip('"')

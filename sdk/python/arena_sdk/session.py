@@ -7,12 +7,14 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from arena.games.actions import action
-from arena.games.game import Event
+from arena.games.errors import ArenaError, VariantError
+from arena.games.game import Event, Variant
 from arena.games.variants import parse_spec
 from arena.protocol.families import codec_for
 from arena.protocol.turns import decode_event
 from arena.protocol.v1 import referee_pb2 as pb
 from arena_sdk.bot import Bot, Result, Turn, ask_many, choice_index, illegal_answer
+from arena_sdk.releases import RulesCheck
 
 NO_CHOICE = 2**32 - 1
 _MOST_TRACEBACKS = 3
@@ -28,12 +30,20 @@ def _events(message: pb.Turn | pb.Result) -> list[Event]:
     return [_event(event.SerializeToString()) for event in message.events[:]]
 
 
+def _known_variant(message: pb.Variant) -> Variant | None:
+    try:
+        return parse_spec(message.spec)
+    except VariantError:
+        return None
+
+
 class _Batch:
     """What the turns of one message share."""
 
-    def __init__(self, message: pb.Turns, memories: dict[int, dict[Any, Any]]) -> None:
-        self.variant = parse_spec(message.variant.spec)
-        self.codec = codec_for(self.variant)
+    def __init__(self, message: pb.Turns, memories: dict[int, dict[Any, Any]], mismatch: str | None) -> None:
+        self.spec, self.mismatch = message.variant.spec, mismatch
+        self.variant = _known_variant(message.variant)
+        self.codec = codec_for(self.variant) if self.variant else None
         self.seconds = message.clock.allowance_seconds / max(len(message.turns), 1)
         self.bank_seconds = message.clock.bank_seconds
         self.memories = memories
@@ -45,7 +55,8 @@ class _ReceivedTurn(Turn):
     def __init__(self, message: pb.Turn, batch: _Batch) -> None:
         self._message = message
         self._batch = batch
-        self.variant = batch.variant
+        if batch.variant:
+            self.variant = batch.variant
         self.game = message.game
         self.seat = message.seat
         self.seed = message.seed
@@ -56,6 +67,8 @@ class _ReceivedTurn(Turn):
     @cached_property
     def view(self) -> Any:
         codec = self._batch.codec
+        if not codec:
+            raise ArenaError(self._batch.mismatch)
         return codec.decode_view(getattr(self._message, codec.field), self.variant)
 
     @cached_property
@@ -67,12 +80,24 @@ class _ReceivedTurn(Turn):
         return self._batch.memories.setdefault(self.game, {})
 
 
+class _UnknownTurn(_ReceivedTurn):
+    """A turn of a variant that this SDK does not know. It fails only a bot that asks for the variant or the view."""
+
+    @cached_property
+    def variant(self) -> Variant:  # type: ignore[override]
+        raise ArenaError(self._batch.mismatch)
+
+    def __repr__(self) -> str:
+        return f"Turn({self._batch.spec}, seat {self.seat}, legal={self.legal})"
+
+
 class Session:
     def __init__(self, bot: Bot | type[Bot]) -> None:
         self.bot = bot() if isinstance(bot, type) else bot
         self._memories: dict[int, dict[Any, Any]] = {}
         self._last: pb.Answers | None = None
         self._tracebacks = 0
+        self._rules = RulesCheck()
 
     def handle(self, message: pb.PlayResponse) -> pb.Answers | None:
         kind = message.WhichOneof("message")
@@ -88,8 +113,9 @@ class Session:
         return None
 
     def _answer(self, message: pb.Turns) -> pb.Answers:
-        batch = _Batch(message, self._memories)
-        turns = [_ReceivedTurn(turn, batch) for turn in message.turns[:]]
+        batch = _Batch(message, self._memories, self._rules.mismatch(message.variant))
+        kind = _ReceivedTurn if batch.variant else _UnknownTurn
+        turns = [kind(turn, batch) for turn in message.turns[:]]
         offered = [tuple(turn.legal) for turn in turns]
         answers = pb.Answers(id=message.id)
         choices = []
@@ -102,6 +128,8 @@ class Session:
                 answers.note = illegal_answer(legal, answer)
             choices.append(NO_CHOICE if choice is None else choice)
         answers.choices.extend(choices)
+        if answers.note and batch.mismatch and batch.mismatch not in answers.note:
+            answers.note = f"{batch.mismatch} {answers.note}"
         return answers
 
     def _decide(self, turns: Sequence[Turn]) -> list[object]:
@@ -128,11 +156,12 @@ class Session:
 
     def _report(self, message: pb.Results) -> None:
         listening = type(self.bot).game_over is not Bot.game_over
+        self._rules.mismatch(message.variant)
+        variant = _known_variant(message.variant)
         for result in message.results:
             memory = self._memories.pop(result.game, {})
-            if listening:
+            if listening and variant:
                 events = _events(result)
-                variant = parse_spec(message.variant.spec)
                 scores = tuple(result.scores)
                 self.bot.game_over(Result(variant, result.game, result.seat, scores, events, memory, result.forfeited))
 
