@@ -1,5 +1,7 @@
 """The Celery app. Its messages only wake workers: losing, repeating or reordering them loses nothing."""
 
+import os
+
 from celery import Celery
 
 from arena.league.jobs import Job, Task
@@ -14,6 +16,12 @@ def task_name(task: Task) -> str:
 
 
 def create_app(settings: Settings) -> Celery:
+    """Return the app, and clear Celery's variables from this process's environment.
+
+    They are some other project's, and Celery prefers them to any configuration, each time that it reads a setting.
+    """
+    for variable in [name for name in os.environ if name.startswith("CELERY_")]:
+        del os.environ[variable]
     app = Celery("arena", fixups=[])
     app.conf.update(
         broker_config(settings),

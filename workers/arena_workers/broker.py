@@ -8,10 +8,13 @@ from kombu import Connection
 from kombu.transport import TRANSPORT_ALIASES
 
 from arena.games.errors import ArenaError
+from arena.protocol.certificates import certificate_problem
 from arena.settings import Settings
+from arena_workers.broker_tls import with_tls
 
 QUEUE = "arena"
 _SCHEMES = ("redis://", "rediss://", "amqp://", "amqps://")
+_NOT_A_URL = "ARENA_BROKER_URL is not a URL. Its form is redis://:PASSWORD@HOST:PORT/N."
 
 TRANSPORT_ALIASES["embedded"] = "arena_workers.embedded:Transport"
 
@@ -30,15 +33,21 @@ def broker_config(settings: Settings) -> dict[str, Any]:
         raise ArenaError("Redis needs the `scale` extra: install card-arena[scale].")
     timeouts = {"socket_timeout": 10, "socket_connect_timeout": 5, "socket_keepalive": True}
     # An acknowledgement that fails as Redis restarts would keep the worker's one slot taken for ever.
-    return {"broker_url": settings.broker_url, "broker_transport_options": {**timeouts, "ack_emulation": False}}
+    options = {**timeouts, "ack_emulation": False}
+    try:
+        url, tls = with_tls(settings.broker_url, settings.ca_file)
+    except ValueError:
+        raise ArenaError(_NOT_A_URL) from None
+    return {"broker_url": url, "broker_use_ssl": tls, "broker_transport_options": options}
 
 
 def _connection(settings: Settings) -> Connection:
     config = broker_config(settings)
+    tls, options = config.get("broker_use_ssl") or False, config["broker_transport_options"]
     try:
-        return Connection(config["broker_url"], transport_options=config["broker_transport_options"])
+        return Connection(config["broker_url"], ssl=tls, transport_options=options)
     except ValueError:
-        raise ArenaError("ARENA_BROKER_URL is not a URL. Its form is redis://:PASSWORD@HOST:PORT/N.") from None
+        raise ArenaError(_NOT_A_URL) from None
 
 
 def broker_place(settings: Settings) -> str:
@@ -53,7 +62,7 @@ def check_broker(settings: Settings) -> None:
             connection.SimpleQueue(QUEUE).close()
         except Exception as error:  # Each transport has errors of its own.
             cause = str(error).partition("\n")[0].rstrip(".")
-            remedy = "Check that it is running, and ARENA_BROKER_URL."
+            remedy = certificate_problem(cause) or "Check that it is running, and ARENA_BROKER_URL."
             if not settings.broker_url:
                 remedy = "It holds nothing of value: delete it."
             raise ArenaError(f"Cannot reach the broker {broker_place(settings)}: {cause}. {remedy}") from None
