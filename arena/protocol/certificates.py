@@ -42,7 +42,7 @@ def trusted_certificates(ca_file: str | Path | None) -> str:
     if not ca_file:
         return _system_certificates()
     try:
-        certificates = "\n".join(_read(Path(ca_file)))
+        certificates = "\n".join(_read(Path(ca_file))).replace("TRUSTED CERTIFICATE", "CERTIFICATE")
     except OSError as error:
         raise ArenaError(f"Cannot read the certificate {ca_file}: {error.strerror}.") from None
     if not _is_sound(certificates):
@@ -56,6 +56,7 @@ def tls_context(ca_file: str | Path | None) -> ssl.SSLContext:
     The default one is stricter from Python 3.13 on, and refuses an issuer made by plain `openssl req -x509`.
     """
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # What is trusted need not be a root.
     context.load_verify_locations(cadata=trusted_certificates(ca_file))
     return context
 

@@ -26,6 +26,11 @@ export function certificateProblem(failure) {
   return CAUSES.find(([words]) => words.test(failure))?.[1];
 }
 
+/** Returns the options of TLS. As in gRPC, what is trusted need not be a root. */
+export function trusting(ca) {
+  return { ca, allowPartialTrustChain: true };
+}
+
 /** Returns the certificates in `caFile`, or else the system's and Node's. Node alone would ignore the system's. */
 export function trustedCertificates(caFile, env) {
   if (caFile) return privateCertificates(caFile);

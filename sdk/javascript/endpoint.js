@@ -4,7 +4,7 @@ import http from "node:http";
 import https from "node:https";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { certificateProblem, trustedCertificates } from "./certificates.js";
+import { certificateProblem, trustedCertificates, trusting } from "./certificates.js";
 import { ArenaError } from "./errors.js";
 import { reasonOf } from "./stream.js";
 
@@ -94,7 +94,7 @@ async function announced(url, ca) {
 
 async function askSite(url, client, ca) {
   try {
-    const options = { ca, agent: false, signal: AbortSignal.timeout(SITE_MS) };
+    const options = { ...trusting(ca), agent: false, signal: AbortSignal.timeout(SITE_MS) };
     const reply = await new Promise((got, failed) =>
       client.get(`${url}/api/v1/server`, options, got).on("error", failed),
     );

@@ -1,7 +1,7 @@
 // Plays from the author's own machine, by dialling the server.
 import { connect } from "node:http2";
 import { setTimeout as sleep } from "node:timers/promises";
-import { certificateProblem } from "./certificates.js";
+import { certificateProblem, trusting } from "./certificates.js";
 import { findEndpoint } from "./endpoint.js";
 import { ArenaError } from "./errors.js";
 import { wholeNumber } from "./session.js";
@@ -72,7 +72,7 @@ async function dial(endpoint, hello, session) {
 
 /** Returns a connection that fails if the server falls silent, which a dead network would not report. */
 function open({ address, tls, ca }) {
-  const connection = connect(`${tls ? "https" : "http"}://${address}`, { settings: SETTINGS, ca });
+  const connection = connect(`${tls ? "https" : "http"}://${address}`, { settings: SETTINGS, ...trusting(ca) });
   // Counted in pings, not seconds, so that the bot's own long thought is not taken for silence.
   let silent = 0;
   const timer = setInterval(() => {

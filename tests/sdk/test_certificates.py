@@ -2,6 +2,7 @@
 
 import asyncio
 import ssl
+import subprocess
 import urllib.request
 
 import grpc
@@ -49,6 +50,15 @@ def test_a_ca_file_replaces_the_systems_certificates(dial, issuer, stranger, por
     monkeypatch.setenv("ARENA_CA_FILE", str(stranger.file))
     for url in urls(ports):
         assert "Its certificate has an unknown issuer. For a private one, set ARENA_CA_FILE" in dial(url)
+
+
+@pytest.mark.parametrize("form", [[], ["-addtrust", "serverAuth"]], ids=["plain", "with trust settings"])
+def test_a_ca_file_may_hold_the_servers_own_certificate(dial, issuer, form, monkeypatch, tmp_path):
+    pair = issuer.issue()
+    subprocess.run(["openssl", "x509", "-in", pair[0], "-out", tmp_path / "own.pem", *form], check=True)
+    monkeypatch.setenv("ARENA_CA_FILE", str(tmp_path / "own.pem"))
+    with both_ports(pair) as ports:
+        assert dial(urls(ports)[0]) == FAREWELL
 
 
 def test_a_damaged_certificate_of_the_systems_hides_no_other(dial, issuer, ports, monkeypatch, tmp_path):

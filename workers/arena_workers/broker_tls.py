@@ -38,4 +38,5 @@ def _redis_options(url: str, ca_file: Path | None) -> dict[str, Any]:
     # From Python 3.13 on, the flag refuses an issuer made by plain `openssl req -x509`. redis-py 6 cannot clear it.
     if "ssl_exclude_verify_flags" in inspect.signature(SSLConnection).parameters:
         options["ssl_exclude_verify_flags"] = [ssl.VERIFY_X509_STRICT]
+        options["ssl_include_verify_flags"] = [ssl.VERIFY_X509_PARTIAL_CHAIN]
     return options | given
