@@ -1,0 +1,78 @@
+"""Puts a question to an arena, and compares its answer with the one that a release gave.
+
+A question is an address on the site, such as "/api/v1/bots", or a command, such as "user list".
+"""
+
+import csv
+import io
+import json
+import math
+import shlex
+from urllib.request import ProxyHandler, build_opener
+
+_DIRECT = build_opener(ProxyHandler({}))
+
+
+def fetch(web, address):
+    return _DIRECT.open(web + address, timeout=120)
+
+
+def ask(question, cli, web=None):
+    if not question.startswith("/"):
+        return cli.json(*shlex.split(question))
+    with fetch(web, question) as reply:
+        text = reply.read().decode("utf-8-sig")
+    if question.endswith(".csv"):
+        return [{name: _number(cell) for name, cell in row.items()} for row in csv.DictReader(io.StringIO(text))]
+    return json.loads(text)
+
+
+def _number(cell):
+    try:
+        return float(cell)
+    except ValueError:
+        return cell
+
+
+def changed_answers(expected, cli, web=None):
+    """Ask every question again, and return a line for each difference."""
+    assert expected, "there is nothing to ask"
+    return [line for question, old in expected.items() for line in differences(old, ask(question, cli, web), question)]
+
+
+def differences(old, new, where=""):
+    """Yield a line for each value of `old` that `new` lacks or has changed. New keys are allowed."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key, value in old.items():
+            if key in new:
+                yield from differences(value, new[key], f"{where}.{key}")
+            else:
+                yield f"{where}.{key} is gone"
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        for index, pair in enumerate(zip(old, new, strict=True)):
+            yield from differences(*pair, f"{where}[{index}]")
+    elif not _same(old, new):
+        yield f"{where} was {old!r:.200}, and is {new!r:.200}"
+
+
+def _same(old, new):
+    if type(old) is float and type(new) in (float, int):
+        return math.isclose(old, new, rel_tol=1e-6, abs_tol=1e-9)
+    return type(old) is type(new) and old == new
+
+
+def without(answer, *keys):
+    """Return the answer with these keys left out at every depth."""
+    if isinstance(answer, dict):
+        return {key: without(value, *keys) for key, value in answer.items() if key not in keys}
+    return [without(item, *keys) for item in answer] if isinstance(answer, list) else answer
+
+
+def keys(value, path=""):
+    """Return every path to a value, and the kind of each value that is not null."""
+    if isinstance(value, dict):
+        inner = [keys(item, f"{path}.{key}") for key, item in value.items()]
+    else:
+        inner = [keys(item, f"{path}[]") for item in value] if isinstance(value, list) else []
+    kind = "number" if type(value) in (int, float) else type(value).__name__
+    return {path, *([] if value is None else [f"{path}: {kind}"])}.union(*inner)
