@@ -15,10 +15,18 @@ from arena.games.errors import ArenaError
 from arena.hosting.sandbox import detect_sandbox
 from arena.settings import Settings
 from arena.store.database import Database, first_line
+from arena.store.outages import DISK_FULL, LOCKED, READ_ONLY
+from arena.store.probe import why_writes_fail
+from arena.store.requirements import require_sqlite, require_suitable
 from arena.store.schema import known_schemas, schema_of
 
 _GB = 1024**3
 _LOW_DISK, _FULL_DISK = 2 * _GB, _GB // 20
+_FAILING_WRITES = {
+    DISK_FULL: ("the database's disk is full", "Free some space on it."),
+    LOCKED: ("a process holds the write lock and does not let go", "Resume or end any frozen worker or restore."),
+    READ_ONLY: ("the database is read-only", "Let this user write to it, and check that it is not a standby."),
+}
 
 
 class Verdict(StrEnum):
@@ -42,31 +50,46 @@ def failure(check: str, error: ArenaError) -> Finding:
 
 
 def check_database(settings: Settings) -> Iterator[Finding]:
-    if not settings.database_url and not os.path.exists(settings.home / "arena.db"):
-        yield Finding("database", Verdict.OK, f"none yet; `arena up` makes one in {settings.home}")
-        return
     try:
+        if not settings.database_url and not os.path.exists(settings.home / "arena.db"):
+            require_sqlite()
+            yield Finding("database", Verdict.OK, f"none yet; `arena up` makes one in {settings.home}")
+            return
         with closing(Database(settings.database)) as database:
-            database.check()
+            require_suitable(database, embedded_broker=not settings.broker_url)
             if database.is_damaged():
                 raise ArenaError(f"{database} is damaged. Stop the arena, and `arena restore` a backup.")
             yield Finding("database", Verdict.OK, str(database))
-            yield _check_schema(database)
+            yield from _check_tables(database)
     except ArenaError as error:
         yield failure("database", error)
+    except SQLAlchemyError as error:
+        yield Finding("database", Verdict.FAILED, first_line(error), "Let the database's user own its tables.")
 
 
-def _check_schema(database: Database) -> Finding:
+def _check_tables(database: Database) -> Iterator[Finding]:
     try:
         with database.read() as session:
             current, latest = schema_of(session), known_schemas()[-1]
     except ArenaError as error:
-        return failure("schema", error)
+        yield failure("schema", error)
+        return
     except SQLAlchemyError as error:
-        return Finding("schema", Verdict.FAILED, first_line(error), "Let the database's user own its tables.")
+        yield Finding("schema", Verdict.FAILED, first_line(error), "Let the database's user own its tables.")
+        return
     if current in (None, latest):
-        return Finding("schema", Verdict.OK, f"{current}, up to date" if current else "empty; `arena up` fills it")
-    return Finding("schema", Verdict.WARNING, f"{current}, not {latest}", "Back up; `arena up` then upgrades it.")
+        yield Finding("schema", Verdict.OK, f"{current}, up to date" if current else "empty; `arena up` fills it")
+    else:
+        yield Finding("schema", Verdict.WARNING, f"{current}, not {latest}", "Back up; `arena up` then upgrades it.")
+    if current:
+        yield _check_writes(database)
+
+
+def _check_writes(database: Database) -> Finding:
+    if (cause := why_writes_fail(database)) is None:
+        return Finding("writes", Verdict.OK, "a trial write worked")
+    otherwise = "a trial write failed", "Check the database's disk and log, and that this user may write to its tables."
+    return Finding("writes", Verdict.FAILED, *_FAILING_WRITES.get(cause, otherwise))
 
 
 def check_sandbox() -> Finding:

@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from copy import copy
 from pathlib import Path
 from typing import Any, Self
@@ -13,6 +13,8 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 from sqlalchemy.orm import Session
 
 from arena.games.errors import ArenaError
+from arena.store.lengthy import announce_lengthy_write
+from arena.store.outages import DISK_FULL, outage_of
 
 GENERATION = "generation"
 """The fact that every restore changes."""
@@ -22,7 +24,8 @@ _WAIT_SECONDS = 60
 _IDENTITY = text(f"SELECT version_num, (SELECT value FROM facts WHERE name = '{GENERATION}') FROM alembic_version")
 # A writer that freezes or loses its network must not hold the lock for ever.
 _POSTGRES_LOCK = text(
-    f"SELECT pg_advisory_xact_lock({_WRITE_LOCK}), set_config('idle_in_transaction_session_timeout', :patience, true)"
+    "SELECT set_config('idle_in_transaction_session_timeout', :patience, true), "
+    f"set_config('lock_timeout', :wait, true), pg_advisory_xact_lock({_WRITE_LOCK})"
 )
 # Without these, a connection to a machine that has vanished hangs for a quarter of an hour.
 _POSTGRES_TIMEOUTS = {
@@ -56,6 +59,7 @@ class Database:
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.engine = _sqlite_engine(self.url) if self.is_sqlite else _postgres_engine(self.url)
         self._identity: tuple[Any, ...] | None = None
+        self._lock_ms: int | None = None
 
     @property
     def file(self) -> Path | None:
@@ -72,6 +76,12 @@ class Database:
             view._identity = tuple(session.execute(_IDENTITY).one())
         return view
 
+    def impatient(self, seconds: float) -> Self:
+        """Return a view whose writes fail after waiting so long for the lock."""
+        view = copy(self)
+        view._lock_ms = round(1000 * seconds)
+        return view
+
     @contextmanager
     def read(self) -> Iterator[Session]:
         with Session(self.engine, autoflush=False) as session:
@@ -84,15 +94,18 @@ class Database:
 
     @contextmanager
     def write(self, *, lengthy: bool = False) -> Iterator[Session]:
-        """PostgreSQL ends a write that stands idle for a minute, unless it is `lengthy`."""
+        """A `lengthy` write does not count against health, and PostgreSQL lets it stand idle for over a minute."""
         with Session(self.engine, expire_on_commit=False) as session, session.begin():
             if self.is_sqlite:
+                session.execute(text(f"PRAGMA busy_timeout={self._lock_ms or 1000 * _WAIT_SECONDS}"))
                 # In WAL mode, a read that turns into a write fails at once, whatever the busy timeout.
                 session.execute(text("BEGIN IMMEDIATE"))
             else:
-                session.execute(_POSTGRES_LOCK, {"patience": "0" if lengthy else f"{_WAIT_SECONDS}s"})
+                patience = "0" if lengthy else f"{_WAIT_SECONDS}s"
+                session.execute(_POSTGRES_LOCK, {"patience": patience, "wait": str(self._lock_ms or 0)})
             self._check_identity(session)
-            yield session
+            with announce_lengthy_write(self.engine) if lengthy else nullcontext():
+                yield session
 
     def _check_identity(self, session: Session) -> None:
         if self._identity and tuple(session.execute(_IDENTITY).one()) != self._identity:
@@ -108,6 +121,8 @@ class Database:
             remedy = "Check that it is running, and ARENA_DATABASE_URL."
             if self.is_sqlite:
                 remedy = "`arena restore` a backup." if _is_damage(error) else "Check its permissions and its disk."
+            if outage_of(error) == DISK_FULL:
+                remedy = "Its disk is full: free some space."
             raise UnavailableError(f"Cannot open the database {self}: {first_line(error)}. {remedy}") from None
 
     def is_damaged(self) -> bool:
@@ -178,7 +193,9 @@ def _use_wal(connection: sqlite3.Connection) -> None:
 
 def _postgres_engine(url: URL) -> Engine:
     timeouts = {name: value for name, value in _POSTGRES_TIMEOUTS.items() if name not in url.query}
+    # Left to a database's own encoding, the driver may return bytes, and fail before that encoding can be refused.
+    options = {**timeouts, "client_encoding": "utf8"}
     try:
-        return create_engine(url, pool_pre_ping=True, max_overflow=35, connect_args=timeouts)
+        return create_engine(url, pool_pre_ping=True, max_overflow=35, connect_args=options)
     except ImportError:
         raise ArenaError("PostgreSQL needs the `scale` extra: install card-arena[scale].") from None

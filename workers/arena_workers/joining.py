@@ -7,6 +7,7 @@ from sqlalchemy.exc import OperationalError
 from arena.daemons import Outage
 from arena.settings import Settings
 from arena.store.database import Database, UnavailableError, first_line
+from arena.store.requirements import require_suitable
 from arena.store.schema import require_schema
 
 _PAUSE_SECONDS = 0.1
@@ -17,6 +18,7 @@ def await_database(settings: Settings) -> Database:
     started = time.monotonic()
     while True:
         try:
+            require_suitable(database, embedded_broker=not settings.broker_url)
             require_schema(database)
             return database
         except (UnavailableError, OperationalError) as error:
