@@ -1,28 +1,41 @@
-"""What the long-running processes share: the server, the scheduler and the workers."""
+"""What the long-running processes share: the server, the site, the scheduler and the workers."""
 
+import asyncio
 import logging
 import os
 import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
-from typing import NoReturn
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from typing import Any, NoReturn
 
 from arena.games.errors import ArenaError
 from arena.logs import log_as_json
 from arena.scratch import Scratch
+from arena.store.database import first_line
+from arena.store.outages import DISK_FULL, outage_of
+from arena.supervision import SUPERVISED, stop_signals
 
 log = logging.getLogger(__name__)
 
-SUPERVISED = "--supervised"
 _LAST_SECONDS = 6.0
+_HEARTBEAT_SECONDS = 0.5
 
 
-def stop_signals() -> list[signal.Signals]:
-    """A closed terminal is one too, except under nohup."""
-    hang_up = [] if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN else [signal.SIGHUP]
-    return [signal.SIGINT, signal.SIGTERM, *hang_up]
+def _shorten_outage(record: logging.LogRecord) -> bool:
+    """Log a full disk or a lost database by its cause alone, whichever library met it: it is no bug to be traced."""
+    error = record.exc_info[1] if record.exc_info else None
+    if isinstance(error, Exception) and outage_of(error):
+        record.exc_info = None
+        vars(record).setdefault("cause", first_line(error))
+    return True
+
+
+def _tell_supervisor(line: str = "") -> None:
+    with suppress(OSError):  # It has ended, or has itself been stopped for hours.
+        os.write(1, f"{line}\n".encode())
 
 
 class Daemon:
@@ -30,7 +43,14 @@ class Daemon:
 
     def __init__(self, name: str) -> None:
         log_as_json(name)
-        self._scratch = Scratch()
+        for handler in logging.getLogger().handlers:
+            handler.addFilter(_shorten_outage)
+        try:
+            self._scratch = Scratch()
+        except OSError as error:
+            log.error(f"Cannot make a temporary folder: {error.strerror}. Free some space, or set TMPDIR.")
+            sys.exit(1)
+        self._loop: asyncio.AbstractEventLoop | None = None
         self._stopping = threading.Event()
         self._status = 0
         self.interrupt: Callable[[], object] = lambda: None
@@ -44,6 +64,8 @@ class Daemon:
         threading.Thread(target=self._end_when_stopped, daemon=True).start()
         if SUPERVISED in sys.argv:
             threading.Thread(target=self._follow_supervisor, daemon=True).start()
+            os.set_blocking(1, False)
+            threading.Thread(target=self._beat, daemon=True).start()
         try:
             main(self)
         except Exception as error:
@@ -52,6 +74,17 @@ class Daemon:
         while True:
             signal.pause()
 
+    def announce(self, line: str) -> None:
+        """Tell the supervisor that this process is ready."""
+        _tell_supervisor(line)
+
+    async def run_until_one_ends(self, *chores: Coroutine[Any, Any, None]) -> None:
+        """Run the chores side by side. Heartbeats now pass through their loop, and so stop if it hangs."""
+        self._loop = asyncio.get_running_loop()
+        self._tasks = [asyncio.create_task(chore) for chore in chores]
+        ended, _ = await asyncio.wait(self._tasks, return_when=asyncio.FIRST_COMPLETED)
+        ended.pop().result()
+
     def stop(self) -> None:
         self.interrupt()
         if not self._stopping.is_set():
@@ -59,10 +92,24 @@ class Daemon:
 
     def fail(self, error: Exception) -> None:
         if not self._stopping.is_set():
-            expected = isinstance(error, ArenaError)
-            log.error(str(error) if expected else repr(error), exc_info=None if expected else error)
+            if isinstance(error, ArenaError):
+                log.error(str(error))
+            elif (outage := outage_of(error)) == DISK_FULL:
+                log.error("The disk is full. Free some space; `arena doctor` says where.")
+            elif outage:
+                log.error(f"The database failed: {first_line(error)}. See `arena doctor`.")
+            else:
+                log.error(repr(error), exc_info=error)
             self._status = 1
         self.stop()
+
+    def _beat(self) -> None:
+        while True:
+            if self._loop:
+                self._loop.call_soon_threadsafe(_tell_supervisor)
+            else:
+                _tell_supervisor()
+            time.sleep(_HEARTBEAT_SECONDS)
 
     def _follow_supervisor(self) -> None:
         """The supervisor holds the other end of stdin, which closes however it ends: even by kill -9."""

@@ -1,39 +1,28 @@
-"""What every RPC goes through: its token, its access rule, and the status of its refusal."""
+"""What every RPC goes through: its token, its access rule, and the count of open streams."""
 
 import asyncio
-import logging
 from collections import Counter
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
 import grpc
-from sqlalchemy.exc import OperationalError
 
-from arena.games.errors import ArenaError
-from arena.hosting.errors import HostError
 from arena.league.accounts import Caller, authenticate
-from arena.league.errors import ForbiddenError, LimitError, NotFoundError, UnauthenticatedError
+from arena.league.errors import LimitError
 from arena.league.reports.server import Frontage
-from arena.referee.seats import BotFaultError
+from arena.protocol.v1 import league_pb2
 from arena.settings import Settings
 from arena.store.database import Database
 
-log = logging.getLogger(__name__)
-
 Context = grpc.aio.ServicerContext[Any, Any]
 
+LEAGUE = league_pb2.DESCRIPTOR.services_by_name["League"]
 STALL_SECONDS = 60
-_LONGEST_DETAILS = 1500
-_STATUSES = {
-    NotFoundError: grpc.StatusCode.NOT_FOUND,
-    UnauthenticatedError: grpc.StatusCode.UNAUTHENTICATED,
-    ForbiddenError: grpc.StatusCode.PERMISSION_DENIED,
-    LimitError: grpc.StatusCode.RESOURCE_EXHAUSTED,
-    HostError: grpc.StatusCode.UNAVAILABLE,
-}
+LOCK_SECONDS = 40
+"""How long a call waits for the write lock: less than a client waits for the call, so that it hears the cause."""
 _NOBODY = Caller(0, "nobody", admin=False)
 
 
@@ -82,23 +71,3 @@ def bearer_token(context: Context) -> str | None:
     header = str(dict(context.invocation_metadata() or ()).get("authorization", ""))
     scheme, _, token = header.partition(" ")
     return token.strip() if scheme.lower() == "bearer" else None
-
-
-@asynccontextmanager
-async def refusals(context: Context) -> AsyncIterator[None]:
-    """End the call with the status that suits what is raised."""
-    try:
-        yield
-    except ArenaError as error:
-        status = _STATUSES.get(type(error), grpc.StatusCode.INVALID_ARGUMENT)
-        await context.abort(status, str(error).encode(errors="replace")[:_LONGEST_DETAILS].decode(errors="ignore"))
-    except BotFaultError as fault:
-        await context.abort(grpc.StatusCode.FAILED_PRECONDITION, f"The bot {fault}.")
-    except OperationalError as error:
-        log.warning("the database is not answering", extra={"cause": str(error.orig)})
-        await context.abort(grpc.StatusCode.UNAVAILABLE, "its database is not answering")
-    except grpc.aio.BaseError:
-        raise
-    except Exception:
-        log.exception("a call failed")
-        await context.abort(grpc.StatusCode.UNKNOWN, "The server failed. Its log has the details.")

@@ -2,70 +2,105 @@
 
 import asyncio
 import logging
+import secrets
 import time
 from collections.abc import Collection
 from contextlib import suppress
 
+import grpc
 from sqlalchemy.exc import SQLAlchemyError
 
-from arena.api.calls import Access, Arena, Context, bearer_token, refusals
+from arena.api.calls import Access, Arena, Context, bearer_token
+from arena.api.site_link import SiteLink
+from arena.daemons import Outage
 from arena.games.errors import ArenaError
-from arena.games.game import Variant
-from arena.games.variants import parse_spec
 from arena.league import ladders, presence, submissions
 from arena.league.accounts import Caller
 from arena.league.errors import LimitError, NotFoundError, UnauthenticatedError
+from arena.protocol.relay.v1.site_pb2 import PractiseRequest
 from arena.protocol.v1 import referee_pb2 as pb
-from arena.referee.practice import MOST_PRACTICE_DEALS, practise
+from arena.referee.loop_clock import LoopClock
+from arena.referee.practice import MOST_PRACTICE_DEALS
 from arena.referee.remote import RemoteBot
 from arena.referee.streams import BotStream
+from arena.store.columns import LARGEST_ID
+from arena.store.database import first_line
 from arena.store.models import Version
 
 log = logging.getLogger(__name__)
 
 _ROLL_CALL_SECONDS = presence.PRESENCE_SECONDS / 4
-_PRACTICE_TABLES = 4  # They share the loop that keeps rated bots' clocks. Others wait their turn.
+_PRACTICE_TABLES = 4  # They share the site's process. Others wait their turn.
 
 
 class Lobby:
-    def __init__(self, arena: Arena) -> None:
-        self._arena = arena
+    def __init__(self, arena: Arena, site: SiteLink) -> None:
+        self._arena, self._site = arena, site
         self._opened_at = time.monotonic()
+        self._clock = LoopClock()
         self._bots: dict[int, RemoteBot] = {}
+        self._practising: dict[int, RemoteBot] = {}
         self._practice_tables = asyncio.Semaphore(_PRACTICE_TABLES)
         self._tokens: dict[int, str | None] = {}
+        self._outage = Outage("cannot record which remote bots are online")
 
     def bot(self, version_id: int) -> RemoteBot:
-        """After a restart of the server, every bot has its whole grace period to come back in."""
+        """Return a version's bot, or a practising one by its number."""
+        if version_id > LARGEST_ID:
+            if version_id not in self._practising:
+                raise NotFoundError("The practice is over.")
+            return self._practising[version_id]
         if version_id not in self._bots:
-            self._bots[version_id] = RemoteBot(self._arena.settings.time_control, away_since=self._opened_at)
+            self._bots[version_id] = self._new_bot()
         return self._bots[version_id]
 
-    async def play(self, context: Context) -> None:
-        async with refusals(context):
-            caller = await self._arena.caller(context, Access.USER)
-            with self._arena.stream_of(caller):
-                stream = BotStream(context)
-                try:
-                    hello = await asyncio.wait_for(stream.read_hello(), self._arena.settings.startup_seconds)
-                except TimeoutError:
-                    raise ArenaError("No Hello came. Send one as soon as the stream is open.") from None
-                if hello.HasField("practice"):
-                    await self._practise(caller, stream, hello)
-                else:
-                    await self._wait_for_tables(caller, stream, hello, bearer_token(context))
+    def _new_bot(self) -> RemoteBot:
+        """After a restart of the server, every bot has its whole grace period to come back in."""
+        return RemoteBot(self._arena.settings.time_control, self._clock, away_since=self._opened_at)
 
-    async def _practise(self, caller: Caller, stream: BotStream, hello: pb.Hello) -> None:
+    async def play(self, context: Context) -> None:
+        caller = await self._arena.caller(context, Access.USER)
+        with self._arena.stream_of(caller):
+            stream = BotStream(context)
+            try:
+                hello = await asyncio.wait_for(stream.read_hello(), self._arena.settings.startup_seconds)
+            except TimeoutError:
+                raise ArenaError("No Hello came. Send one as soon as the stream is open.") from None
+            if hello.HasField("practice"):
+                await self._practise(stream, hello)
+            else:
+                await self._wait_for_tables(caller, stream, hello, bearer_token(context))
+
+    async def _practise(self, stream: BotStream, hello: pb.Hello) -> None:
         if hello.practice.deals > MOST_PRACTICE_DEALS:
             raise LimitError(f"Practice is at most {MOST_PRACTICE_DEALS} deals. `arena play` has no such limit.")
-        variants = await asyncio.to_thread(self._practice_variants, hello)
+        specs = await asyncio.to_thread(self._practice_specs, hello)
         async with self._practice_tables:
-            await practise(stream, variants, hello.practice.deals, self._arena.settings.time_control)
+            await self._site.ready()
+            number = LARGEST_ID + 1 + secrets.randbelow(LARGEST_ID)  # No version has it.
+            self._practising[number] = bot = self._new_bot()
+            stream.welcome(pb.Welcome())
+            bot.attach(stream)
+            table = asyncio.create_task(
+                self._play_practice(stream, PractiseRequest(bot=number, specs=specs, deals=hello.practice.deals))
+            )
+            try:
+                await stream.run()
+            finally:
+                table.cancel()
+                del self._practising[number]
+        stream.raise_any_fault()
 
-    def _practice_variants(self, hello: pb.Hello) -> list[Variant]:
+    async def _play_practice(self, stream: BotStream, request: PractiseRequest) -> None:
+        try:
+            stream.finish((await self._site.stub.Practise(request)).summary)
+        except grpc.RpcError:
+            stream.finish("The server failed. Run the practice again.")
+
+    def _practice_specs(self, hello: pb.Hello) -> list[str]:
         with self._arena.database.read() as session:
             specs = ladders.playable_specs(session, hello.variants, False, [])
-            return [parse_spec(spec) for spec in specs or [ladder.spec for ladder in ladders.open_ladders(session)]]
+            return specs or [ladder.spec for ladder in ladders.open_ladders(session)]
 
     async def _wait_for_tables(self, caller: Caller, stream: BotStream, hello: pb.Hello, token: str | None) -> None:
         version = await asyncio.to_thread(self._register, caller, hello)
@@ -92,7 +127,7 @@ class Lobby:
             )
 
     def _note_absence(self, version_id: int, bot: RemoteBot) -> None:
-        with self._arena.database.write() as session:
+        with suppress(SQLAlchemyError), self._arena.database.write() as session:  # Its presence lapses anyway.
             presence.mark_online(session, [version_id], bot.online)
 
     async def call_the_roll(self) -> None:
@@ -104,9 +139,10 @@ class Lobby:
                 if time.monotonic() - self._opened_at > self._arena.settings.grace_seconds:
                     await asyncio.to_thread(presence.give_up_on_absent, self._arena.database, present)
                 revoked = await asyncio.to_thread(self._note_presence, present) if present else []
-            except SQLAlchemyError:
-                log.warning("cannot record which remote bots are online")
+            except SQLAlchemyError as error:
+                self._outage.goes_on(first_line(error))
                 continue
+            self._outage.is_over()
             for version_id in revoked:
                 self._bots[version_id].dismiss("Your token has been revoked.")
 

@@ -1,33 +1,43 @@
-"""Receives a bot."""
+"""Receives a bot, in the server, and hands it to the site process to be unpacked."""
 
 import asyncio
+import os
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
 from arena.api.calls import STALL_SECONDS, Access, Arena, Context
-from arena.api.methods import get_submission
+from arena.api.site_link import SiteLink, passed_on
 from arena.games.errors import ArenaError
-from arena.hosting.bundles import normalise
-from arena.hosting.errors import HostError
 from arena.hosting.limits import MAX_PACKED_BYTES, MB
-from arena.hosting.manifest import suggested_name
-from arena.league import quotas, submissions
+from arena.league import quotas
 from arena.league.accounts import Caller
 from arena.league.errors import LimitError
+from arena.protocol.relay.v1.site_pb2 import StoreRequest
 from arena.protocol.v1 import league_pb2 as pb
 
 
-async def submit_bot(arena: Arena, context: Context) -> pb.Submission:
+async def receive_bot(arena: Arena, site: SiteLink, context: Context) -> bytes:
+    """Return a serialised Submission."""
     caller = await arena.caller(context, Access.USER)
     await asyncio.to_thread(_check_may_upload, arena, caller)
-    with arena.stream_of(caller), tempfile.TemporaryDirectory(prefix="arena-upload-") as scratch:
-        upload = Path(scratch, "upload")
+    with ExitStack() as held:
+        held.enter_context(arena.stream_of(caller))
+        upload = Path(held.enter_context(tempfile.TemporaryDirectory(prefix="arena-upload-")), "upload")
         try:
             header = await _receive(context, upload)
         except ArenaError:
-            await asyncio.to_thread(_count_refusal, arena, caller)
+            await asyncio.to_thread(count_refusal, arena, caller)
             raise
-        return await asyncio.to_thread(_submit, arena, caller, header, upload)
+        # To `read`, a call that was cut off looks like one that is complete. Sending on it fails.
+        await context.send_initial_metadata(())
+        await site.ready()
+        request = StoreRequest(header=header.SerializeToString(), path=os.fsencode(upload))
+        storing = asyncio.ensure_future(site.stub.Store(request, metadata=passed_on(context)))
+        # Hanging up does not stop the unpacking, so the folder and the place among the streams are kept until it ends.
+        kept = held.pop_all()
+        storing.add_done_callback(lambda _: kept.close())
+    return (await asyncio.shield(storing)).submission
 
 
 async def _receive(context: Context, upload: Path) -> pb.SubmissionHeader:
@@ -55,23 +65,6 @@ def _check_may_upload(arena: Arena, caller: Caller) -> None:
         quotas.check_may_upload(session, caller, arena.settings)
 
 
-def _count_refusal(arena: Arena, caller: Caller) -> None:
+def count_refusal(arena: Arena, caller: Caller) -> None:
     with arena.database.write() as session:
         quotas.count_fruitless_upload(session, caller)
-
-
-def _submit(arena: Arena, caller: Caller, header: pb.SubmissionHeader, upload: Path) -> pb.Submission:
-    try:
-        bundle = normalise(upload, header.filename, upload.parent)
-        name = header.name or bundle.manifest.name or suggested_name(header.filename)
-        submission_id, notes = submissions.submit(
-            arena.database, caller, bundle, name, header.variants, not header.skip_placement, arena.settings
-        )
-    except ArenaError as error:
-        # Counted here, since hanging up cancels the call but not this thread.
-        if not isinstance(error, HostError):
-            _count_refusal(arena, caller)
-        raise
-    reply = get_submission(arena, caller, pb.GetSubmissionRequest(id=submission_id))
-    reply.notes.extend(notes)
-    return reply

@@ -13,6 +13,7 @@ import typer
 from arena.cli.common import client, print_message
 from arena.cli.output import JsonFlag, note, say
 from arena.games.errors import ArenaError
+from arena.protocol.hosts import address
 from arena.server.listening import DEFAULT_GRPC_PORT, DEFAULT_PORT, Listening
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ Workers = Annotated[int | None, typer.Option(min=0, max=256, help="Workers to st
 @contextmanager
 def running_arena(listening: Listening, workers: int | None) -> Iterator[tuple["Supervisor", "Client"]]:
     """Yield an arena that is ready, and its admin's client. Ctrl-C and SIGTERM stop it in good order."""
-    from arena.daemons import stop_signals
+    from arena.supervision import stop_signals
 
     signals = stop_signals()
     for number in signals:
@@ -92,6 +93,8 @@ def await_local_server(home: Path) -> None:
 
 def serve_on(supervisor: "Supervisor") -> None:
     note(f"Card Arena is at {supervisor.server['web']} (gRPC {supervisor.server['grpc']}). Ctrl-C stops it.")
+    if (at := supervisor.listening).public_url or at.public_grpc:
+        note(f"It listens on {address(at.host, at.port)} (gRPC {address(at.host, at.grpc_port)}).")
     note(f"Log: {supervisor.journal.path}")
     while True:
         signal.pause()
@@ -105,12 +108,15 @@ def up(
     workers: Workers = None,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     public_name: Annotated[str, typer.Option(help="The host name by which others reach this machine.")] = "",
+    public_url: Annotated[str, typer.Option(help="The site's address behind a proxy: https://HOST[:PORT].")] = "",
+    public_grpc: Annotated[str, typer.Option(help="gRPC's address behind a proxy: grpcs://HOST[:PORT].")] = "",
     tls_cert: Annotated[Path | None, typer.Option(help="A PEM certificate chain, for both ports.")] = None,
     tls_key: Annotated[Path | None, typer.Option(help="Its private key.")] = None,
     insecure: Annotated[bool, typer.Option("--insecure", help="Allow listening beyond loopback without TLS.")] = False,
 ) -> None:
-    """Run the server, the scheduler and the workers."""
-    listening = Listening(host, port, grpc_port, public_name, str(tls_cert or ""), str(tls_key or ""), insecure)
+    """Run the server, the site, the scheduler and the workers."""
+    certificate, key = str(tls_cert or ""), str(tls_key or "")
+    listening = Listening(host, port, grpc_port, public_name, certificate, key, insecure, public_url, public_grpc)
     with suppress(KeyboardInterrupt), running_arena(listening, workers) as (supervisor, _):
         serve_on(supervisor)
 

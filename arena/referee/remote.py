@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
 
 import grpc
 
@@ -10,6 +9,7 @@ from arena.protocol.relay.v1 import relay_pb2, relay_pb2_grpc
 from arena.protocol.v1 import referee_pb2 as pb
 from arena.referee.clocks import TimeControl
 from arena.referee.linked import Exchange, Link
+from arena.referee.loop_clock import LoopClock
 from arena.referee.seats import BotFaultError
 from arena.referee.streams import BotStream
 
@@ -23,8 +23,8 @@ _RELAY_QUEUE_SECONDS = 600.0
 class RemoteBot(Link):
     """One remote bot at the server. It outlives its streams, so that a dropped one can resume."""
 
-    def __init__(self, control: TimeControl, away_since: float) -> None:
-        self._control = control
+    def __init__(self, control: TimeControl, clock: LoopClock, away_since: float) -> None:
+        self._control, self._clock = control, clock
         self._stream: BotStream | None = None
         self._returned = asyncio.Event()
         self._turn = asyncio.Lock()
@@ -81,29 +81,32 @@ class RemoteBot(Link):
         return (await self._connected()).max_turns
 
     async def exchange(self, message_id: int, message: bytes, seconds: float) -> Exchange:
-        limit = seconds + _LATENCY_SECONDS
         async with self._turn:
-            used = 0.0
-            while True:
-                stream = await self._connected()
-                started = time.monotonic()
-                answers = stream.ask(message_id, message)
-                await _first([answers, stream.ended], limit - used)
-                in_time = answers.done()
-                if not (in_time or self._behind):
-                    # A lost network looks like a slow bot until the stream is seen to have dropped.
-                    # And if it is only slow, letting it finish makes that one strike and not three.
-                    await _first([answers, stream.ended], self._grace)
-                elapsed = time.monotonic() - started
-                if answers.done() or not stream.ended.done():
-                    break
-                stream.raise_any_fault()
-                excused = min(elapsed, self._grace)
-                self._grace -= excused
-                used += elapsed - excused
-            self._behind = not answers.done()
-            used += elapsed
-            return Exchange(answers.result(), used) if in_time else Exchange(None, used, _lateness(used))
+            with self._clock.running():
+                return await self._exchange(message_id, message, seconds + _LATENCY_SECONDS)
+
+    async def _exchange(self, message_id: int, message: bytes, limit: float) -> Exchange:
+        used = 0.0
+        while True:
+            stream = await self._connected()
+            started = self._clock.now()
+            answers = stream.ask(message_id, message)
+            await self._clock.wait([answers, stream.ended], limit - used)
+            in_time = answers.done()
+            if not (in_time or self._behind):
+                # A lost network looks like a slow bot until the stream is seen to have dropped.
+                # And if it is only slow, letting it finish makes that one strike and not three.
+                await self._clock.wait([answers, stream.ended], self._grace)
+            elapsed = self._clock.now() - started
+            if answers.done() or not stream.ended.done():
+                break
+            stream.raise_any_fault()
+            excused = min(elapsed, self._grace)
+            self._grace -= excused
+            used += elapsed - excused
+        self._behind = not answers.done()
+        used += elapsed
+        return Exchange(answers.result(), used) if in_time else Exchange(None, used, _lateness(used))
 
     def send(self, message: bytes) -> None:
         if self._stream:
@@ -117,10 +120,6 @@ class RemoteBot(Link):
 
 def _lateness(seconds: float) -> str:
     return f"gave no answer for {seconds:.2f} s"
-
-
-async def _first(futures: Sequence[asyncio.Future[pb.Answers] | asyncio.Future[BotFaultError]], seconds: float) -> None:
-    await asyncio.wait(futures, timeout=max(seconds, 0.0), return_when=asyncio.FIRST_COMPLETED)
 
 
 class RelayLink(Link):

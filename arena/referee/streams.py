@@ -38,6 +38,11 @@ class StreamClosedError(BotFaultError):
         super().__init__(f"closed its stream, or had it closed for a message of over {MAX_MESSAGE_BYTES >> 20} MB")
 
 
+class MalformedError(BotFaultError):
+    def __init__(self, size: int) -> None:
+        super().__init__(f"sent {size} bytes that are not a PlayRequest")
+
+
 class IncompatibleError(BotFaultError):
     def __init__(self, spoken: int) -> None:
         super().__init__(
@@ -122,7 +127,7 @@ class BotStream:
         try:
             return pb.PlayRequest.FromString(data)
         except DecodeError:
-            raise BotFaultError(f"sent {len(data)} bytes that are not a PlayRequest") from None
+            raise MalformedError(len(data)) from None
 
     async def _read_all(self) -> None:
         try:

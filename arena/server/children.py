@@ -1,61 +1,34 @@
-"""A process that the supervisor keeps running, and the log that they all share."""
+"""A process that the supervisor keeps running."""
 
-import json
-import logging
 import os
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
-from logging.handlers import RotatingFileHandler
-from pathlib import Path
 from typing import IO
 
-from arena.daemons import SUPERVISED
+from arena.server.journal import Journal
+from arena.server.silence import Silence
+from arena.supervision import SUPERVISED
 
-_LOG_BYTES, _OLD_LOGS = 10 * 1024 * 1024, 2
 _LONGEST_LINE = 64 * 1024
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}  # There is a worker for each core already.
 _STEADY_SECONDS = 10.0
 _LONGEST_PAUSE_SECONDS = 10.0
 
 
-class Journal:
-    """One rotating file of JSON lines. Warnings and errors are also passed to `alert`."""
-
-    def __init__(self, path: Path, alert: Callable[[str], None]) -> None:
-        path.parent.mkdir(mode=0o700, exist_ok=True)
-        self.path = path
-        self._file = RotatingFileHandler(path, maxBytes=_LOG_BYTES, backupCount=_OLD_LOGS, encoding="utf-8")
-        self._alert = alert
-
-    def write(self, process: str, line: str, level: str = "info") -> dict[str, str]:
-        """Lines that are not ours, such as a library's or a crash's, are wrapped."""
-        entry = {"time": datetime.now(UTC).isoformat(timespec="milliseconds"), "level": level, "process": process}
-        try:
-            entry |= json.loads(line) if line.startswith('{"time"') else {"event": line}
-        except ValueError:
-            entry["event"] = line
-        self._file.handle(logging.makeLogRecord({"msg": json.dumps(entry)}))
-        if entry["level"] != "info":
-            with suppress(OSError):  # The terminal may have gone, and the children's pipes must still be read.
-                self._alert(": ".join(filter(None, (process, entry["event"], entry.get("cause")))))
-        return entry
-
-    def close(self) -> None:
-        self._file.close()
-
-
 class Child:
-    def __init__(self, name: str, module: str, arguments: Sequence[str], journal: Journal, lock: int) -> None:
+    """Its stdout carries its heartbeats, which are empty lines, and its announcement. Its stderr is its log."""
+
+    def __init__(self, name: str, module: str, arguments: Sequence[str], journal: Journal, fds: Sequence[int]) -> None:
         self.name, self.arguments = name, arguments
-        self._module, self._journal, self._lock = module, journal, lock
+        self._module, self._journal, self._fds = module, journal, fds
         self._pause = 0.0
         self._restart_at: float | None = None
-        self.last_words = ""
+        self._told = ""
+        self.announcement = self.last_words = ""
         self.start()
 
     def start(self) -> None:
@@ -63,15 +36,40 @@ class Child:
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", self._module, *self.arguments, SUPERVISED],
             stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE if self.name == "server" else subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             start_new_session=True,
-            pass_fds=[self._lock],
+            pass_fds=self._fds,
             env=_ONE_THREAD | os.environ,
         )
+        assert self.process.stdout
+        os.set_blocking(self.process.stdout.fileno(), False)
+        self._silence = Silence(self.process.pid)
         self._started_at, self._restart_at = time.monotonic(), None
         self._reader = threading.Thread(target=self._read, args=[self.process.stderr], daemon=True)
         self._reader.start()
+        if self._told:
+            self.tell(self._told)
+
+    def tell(self, line: str) -> None:
+        """Write a line to its stdin, now and whenever it is restarted."""
+        self._told = line
+        assert self.process.stdin
+        with suppress(OSError, ValueError):  # It has ended.
+            os.write(self.process.stdin.fileno(), f"{line}\n".encode())
+
+    def listen(self, seconds: float) -> None:
+        """Take what it has said in the `seconds` since the last call, and kill it if it has frozen."""
+        if self.process.poll() is not None:
+            return
+        assert self.process.stdout
+        if said := self.process.stdout.read():
+            self._silence = Silence(self.process.pid)
+            self.announcement = self.announcement or said.decode(errors="replace").strip()
+        elif frozen := self._silence.look(seconds):
+            self._journal.write(self.name, f"was {frozen}; ending it", "warning")
+            self._silence = Silence(self.process.pid)
+            self.process.kill()
 
     def _read(self, stream: IO[bytes]) -> None:
         with stream:

@@ -1,4 +1,4 @@
-"""Starts the server, the scheduler and the workers, restarts any that dies, and stops them all."""
+"""Starts the server, the site, the scheduler and the workers, replaces any that dies or freezes, and stops them all."""
 
 import dataclasses
 import hashlib
@@ -7,29 +7,45 @@ import os
 import signal
 import socket
 import sqlite3
+import tempfile
 import threading
 import time
-from collections.abc import Callable
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
 from typing import Any, Self
 
 from arena.games.errors import ArenaError
 from arena.home_lock import hold_home
 from arena.protocol.home import SERVER_FILE, write_private
-from arena.scratch import sweep
-from arena.server.children import Child, Journal
-from arena.server.listening import Listening
+from arena.scratch import Scratch, sweep
+from arena.server.children import Child
+from arena.server.journal import Journal
+from arena.server.listening import Listening, bind
+from arena.server.plan import Plan
 from arena.settings import Settings
 
 _STOP_SECONDS = 8.0
-_WATCH_SECONDS = 0.2
+_WATCH_SECONDS, _STARTING_WATCH_SECONDS = 0.2, 0.02
+
+
+@contextmanager
+def _private_folder() -> Iterator[Path]:
+    """Yield a temporary folder. Afterwards remove it, and those that killed children left."""
+    usual, scratch = tempfile.tempdir, Scratch()
+    folder, tempfile.tempdir = Path(tempfile.gettempdir()), usual
+    try:
+        yield folder
+    finally:
+        scratch.remove()
+        sweep()
 
 
 class Supervisor:
-    """Entering it starts the children, side by side. `await_server` then waits until the server is listening."""
+    """Entering it starts the children, side by side. `await_server` then waits until both ports are served."""
 
     def __init__(self, settings: Settings, listening: Listening, workers: int, alert: Callable[[str], None]) -> None:
-        self._settings, self._listening, self._workers, self._alert = settings, listening, workers, alert
+        self._settings, self.listening, self._workers, self._alert = settings, listening, workers, alert
         self._children: list[Child] = []
         self._stopping = threading.Event()
         self._watcher = threading.Thread(target=self._watch, daemon=True)
@@ -39,9 +55,12 @@ class Supervisor:
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             self._lock = stack.enter_context(hold_home(self._settings.home))
-            self._listening.check()
+            self.listening.check()
             self.journal = Journal(self._settings.home / "logs" / "arena.log", self._alert_once_up)
             stack.callback(self.journal.close)
+            # The site's port is held here, so that visitors wait out a restart and are not turned away.
+            self._site_port = stack.enter_context(bind(self.listening.host, self.listening.port, "--port"))
+            self._folder = stack.enter_context(_private_folder())
             stack.callback(self._stop_children)
             self._start_children()
             self._exit = stack.pop_all()
@@ -57,7 +76,9 @@ class Supervisor:
     def _start_children(self) -> None:
         home = self._settings.home
         (home / SERVER_FILE).unlink(missing_ok=True)
-        self._spawn("server", "arena.server.front", *self._server_arguments(self._listening))
+        listening = dataclasses.replace(self.listening, port=self._site_port.getsockname()[1])
+        self._spawn("server", "arena.server.front", Plan(listening, self._workers, self._folder / "site").to_json())
+        self._spawn("site", "arena.server.site", str(self._site_port.fileno()), fds=[self._site_port.fileno()])
         # A restarted worker takes over its own entry, rather than being counted twice.
         prefix = hashlib.sha256(f"{socket.gethostname()} {home}".encode(errors="replace")).hexdigest()[:6]
         for number in range(1, self._workers + 1):
@@ -65,30 +86,36 @@ class Supervisor:
         self._spawn("scheduler", "arena_workers.scheduler")
 
     def await_server(self) -> None:
-        server = self._children[0]
-        assert server.process.stdout
-        while not (announcement := server.process.stdout.readline()):
-            server.finish(_STOP_SECONDS)
-            if server.process.returncode not in (0, -signal.SIGKILL, -signal.SIGTERM):
-                raise ArenaError(server.last_words or f"The server did not start; see {self.journal.path}.")
-            server.start()
-            assert server.process.stdout
-        announced = json.loads(announcement)
+        server, site = self._children[:2]
         # A restarted server must be where its clients last saw it, even if it was given port 0.
-        server.arguments = self._server_arguments(dataclasses.replace(self._listening, **announced.pop("ports")))
-        write_private(self._settings.home / SERVER_FILE, json.dumps(announced))
-        self.server = announced
+        server.arguments = [plan := self._await_announcement(server)]
+        site.tell(plan)
+        self._await_announcement(site)
+        self.listening = at = Plan.from_json(plan).listening
+        found = {"web": at.web, "grpc": at.grpc, "local": at.local}
+        write_private(self._settings.home / SERVER_FILE, json.dumps(found))
+        self.server = found
         self._watcher.start()
 
-    def _server_arguments(self, listening: Listening) -> list[str]:
-        return [json.dumps(dataclasses.asdict(listening)), str(self._workers)]
+    def _await_announcement(self, awaited: Child) -> str:
+        while not awaited.announcement:
+            time.sleep(_STARTING_WATCH_SECONDS)
+            for child in self._children:
+                child.listen(_STARTING_WATCH_SECONDS)
+            if awaited.process.poll() is not None:
+                awaited.finish(0)
+                if awaited.process.returncode not in (0, -signal.SIGKILL, -signal.SIGTERM):
+                    raise ArenaError(awaited.last_words or f"The server did not start; see {self.journal.path}.")
+                awaited.start()
+        return awaited.announcement
 
-    def _spawn(self, name: str, module: str, *arguments: str) -> None:
-        self._children.append(Child(name, module, arguments, self.journal, self._lock))
+    def _spawn(self, name: str, module: str, *arguments: str, fds: Sequence[int] = ()) -> None:
+        self._children.append(Child(name, module, arguments, self.journal, [self._lock, *fds]))
 
     def _watch(self) -> None:
         while not self._stopping.wait(_WATCH_SECONDS):
             for child in self._children:
+                child.listen(_WATCH_SECONDS)
                 child.keep_alive()
 
     def _stop_children(self) -> None:
@@ -98,10 +125,10 @@ class Supervisor:
         (self._settings.home / SERVER_FILE).unlink(missing_ok=True)
         for child in self._children:
             child.process.terminate()
+            child.process.send_signal(signal.SIGCONT)
         deadline = time.monotonic() + _STOP_SECONDS
         for child in self._children:
             child.finish(deadline - time.monotonic())
-        sweep()
         self._close_sqlite()
 
     def _close_sqlite(self) -> None:

@@ -1,5 +1,6 @@
 """The site and its JSON API. Both only read."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from fastapi import FastAPI
@@ -38,13 +39,16 @@ class _StrictHeaders:
         await self.app(scope, receive, send_strictly)
 
 
-def create_app(database: Database, settings: Settings, frontage: Frontage) -> FastAPI:
+def create_app(
+    database: Database, settings: Settings, frontage: Frontage, trouble: Callable[[], str] = lambda: ""
+) -> FastAPI:
+    """`trouble` says why the arena is not healthy, if it is not."""
     # FastAPI's own docs pages load scripts from other hosts.
     app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None)
     app.state.site = Site(database, settings, frontage)
     for module in (overview, ladders, bots, tournaments, matches, developers, api):
         app.include_router(module.router)
-    app.include_router(monitoring_routes(database))
+    app.include_router(monitoring_routes(database, trouble))
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     refusals.install(app)
     app.add_middleware(GZipMiddleware, compresslevel=4)

@@ -1,6 +1,6 @@
 """/healthz for load balancers, and /metrics for Prometheus."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from fastapi import APIRouter
 from fastapi.responses import JSONResponse, Response
@@ -26,8 +26,8 @@ _TOTALS = {
 class _ArenaCollector(Collector):
     """Reads the database, so that one scrape covers every worker on every machine."""
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, trouble: Callable[[], str]) -> None:
+        self._database, self._trouble = database, trouble
 
     def collect(self) -> Iterator[Metric]:
         try:
@@ -38,6 +38,7 @@ class _ArenaCollector(Collector):
         yield GaugeMetricFamily("arena_database_up", "Whether the database answers.", value=vitals is not None)
         if vitals is None:
             return
+        yield GaugeMetricFamily("arena_healthy", "Whether /healthz answers 200.", value=not self._trouble())
         yield _gauge("arena_queue_depth", "Work that waits for a worker.", "kind", vitals.queue)
         yield _gauge("arena_matches", "Matches.", "status", vitals.matches)
         yield _gauge("arena_tournaments", "Tournaments, placements included.", "status", vitals.tournaments)
@@ -54,12 +55,14 @@ def _gauge(name: str, meaning: str, label: str, values: Mapping[str, int]) -> Me
     return gauge
 
 
-def monitoring_routes(database: Database) -> APIRouter:
+def monitoring_routes(database: Database, trouble: Callable[[], str]) -> APIRouter:
     routes, registry = APIRouter(include_in_schema=False), CollectorRegistry()
-    registry.register(_ArenaCollector(database))
+    registry.register(_ArenaCollector(database, trouble))
 
     @routes.api_route("/healthz", methods=["GET", "HEAD"])
     def health() -> JSONResponse:
+        if cause := trouble():
+            return JSONResponse({"status": cause}, 503, headers=_FRESH)
         try:
             with database.read() as session:
                 return JSONResponse({"status": "ok", "workers": len(live_workers(session))}, headers=_FRESH)

@@ -1,6 +1,5 @@
 """Turns every foreseeable failure into a page, or under /api/ into JSON, that says what went wrong."""
 
-import logging
 from http import HTTPStatus
 
 from fastapi import FastAPI, Request
@@ -9,12 +8,14 @@ from fastapi.responses import JSONResponse, Response
 from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
+from arena.daemons import Outage
 from arena.games.errors import ArenaError, VariantError
 from arena.league.errors import NotFoundError
+from arena.store.database import first_line
+from arena.store.outages import SILENT, outage_of
 from arena.web.visits import Visit
 
-log = logging.getLogger(__name__)
-
+_outage = Outage("the site cannot read the database")
 _NOTHING_HERE = "There is nothing at this address."
 
 
@@ -32,8 +33,8 @@ def _status_and_cause(error: Exception) -> tuple[int, str]:
             return 405, "This site only reads. Changes go through the `arena` command or the gRPC service."
         case HTTPException():
             return 404, _NOTHING_HERE
-    log.warning("the site cannot read the database", extra={"cause": str(error).splitlines()[0]})
-    return 503, "The database is not answering. Try again in a moment."
+    _outage.goes_on(first_line(error))
+    return 503, outage_of(error) or SILENT
 
 
 def _refuse(request: Request, error: Exception) -> Response:

@@ -10,6 +10,7 @@ from fastapi import APIRouter, Depends, Query, Request
 from fastapi.responses import HTMLResponse, Response, StreamingResponse
 from sqlalchemy.orm import Session
 
+from arena.downloads import take_in_turn
 from arena.league.errors import NotFoundError
 from arena.league.reports.server import Frontage
 from arena.settings import Settings
@@ -48,8 +49,9 @@ class Visit:
 
     @property
     def address(self) -> str:
-        """The site's address as this visitor reached it, which is the one sure to work for them."""
-        return str(self.request.base_url).rstrip("/")
+        """The site's public address or, if it has none, the one that has just worked for this visitor."""
+        frontage = self.site.frontage
+        return frontage.web if frontage.web_is_named else str(self.request.base_url).rstrip("/")
 
     def read(self) -> AbstractContextManager[Session]:
         return self.site.database.read()
@@ -91,4 +93,4 @@ def download(filename: str, content: bytes | Iterator[bytes]) -> Response:
     media_type = _MEDIA_TYPES[filename.rpartition(".")[2]]
     if isinstance(content, bytes):
         return Response(content, headers=headers, media_type=media_type)
-    return StreamingResponse(content, headers=headers, media_type=media_type)
+    return StreamingResponse(take_in_turn(content), headers=headers, media_type=media_type)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.server import children
+from arena.server import journal as journals
 from tests.faults import SPEC, family, is_alive, log_of, runs
 from tests.harness import Arena, Shell, eventually, stop, write_bot
 from tests.stacks import free_port
@@ -31,12 +31,12 @@ def test_children_that_die_are_restarted_where_they_were(arena):
     for child in before:
         child.kill()
 
-    eventually(lambda: len(set(arena.children()) - set(before)) == 3)
+    eventually(lambda: len(set(arena.children()) - set(before)) == 4)
     assert arena.json("status")["web"] == arena.web
     assert arena.admin.start_tournament(SPEC, deals=2, wait=True).status == "finished"
     assert arena.admin.server().workers == 1
     warnings = [entry["event"] for entry in log_of(arena.home) if entry["level"] != "info"]
-    assert [event for event in warnings if "waiting" not in event] == ["ended with status -9; restarting it"] * 3
+    assert [event for event in warnings if "waiting" not in event] == ["ended with status -9; restarting it"] * 4
 
 
 def test_a_second_arena_is_refused_the_same_home_and_the_same_ports(arena, tmp_path):
@@ -60,13 +60,13 @@ def test_a_service_that_is_not_there_is_named_without_its_password(tmp_path, set
     assert "hunter2" not in said
 
 
-@pytest.mark.parametrize(("number", "daemons"), [(signal.SIGINT, 0), (signal.SIGTERM, 1)])
+@pytest.mark.parametrize(("number", "daemons"), [(signal.SIGINT, 0), (signal.SIGTERM, 2)])
 def test_a_signal_during_start_up_leaves_nothing_behind(tmp_path, temp, number, daemons):
     shell = Shell(tmp_path)
     shell.env["TMPDIR"] = str(temp)
     process = shell.spawn("up", "--port", 0, "--grpc-port", 0, "--workers", 1, stderr=subprocess.PIPE)
     try:
-        eventually(lambda: len(family(process.pid)) >= 4 and len(list(temp.iterdir())) >= daemons, every=0.01)
+        eventually(lambda: len(family(process.pid)) >= 5 and len(list(temp.iterdir())) >= daemons, every=0.01)
         assert_stops_cleanly(process, number, temp)
         assert process.communicate()[1] == b""
     finally:
@@ -107,8 +107,8 @@ def test_work_is_handed_back_unharmed_by_a_signal_or_resumed_after_kill_9(tmp_pa
 
 
 def test_the_log_is_bounded_and_holds_only_json(tmp_path, monkeypatch):
-    monkeypatch.setattr(children, "_LOG_BYTES", 10_000)
-    journal = children.Journal(tmp_path / "logs" / "arena.log", alert=print)
+    monkeypatch.setattr(journals, "_LOG_BYTES", 10_000)
+    journal = journals.Journal(tmp_path / "logs" / "arena.log", alert=print)
     for number in range(2000):
         journal.write("worker", f'{{"time" and no more {number}')
     journal.close()

@@ -85,12 +85,12 @@ def test_health_and_the_doctor_follow_the_database(arena, stack):
     assert get(arena, "/healthz").json() == {"status": "ok", "workers": 1}
     works, checks = examine(arena)
     assert works
-    assert {checks[name]["verdict"] for name in ("database", "schema", "broker", "server")} == {"ok"}
+    assert {checks[name]["verdict"] for name in ("database", "schema", "writes", "broker", "server")} == {"ok"}
     if stack.scaled:
         with stack.postgres.away():
             assert get(arena, "/healthz").status_code == 503
             assert metrics(arena) == {"arena_database_up": 0}
-        assert get(arena, "/healthz").status_code == 200
+        eventually(lambda: get(arena, "/healthz").status_code == 200)
 
 
 def test_the_doctor_passes_a_machine_that_only_lacks_comforts_and_makes_nothing(tmp_path):

@@ -32,7 +32,7 @@ def test_a_tournament_comes_out_the_same_whatever_breaks(stack, tmp_path, undist
         assert rig.books() == faults.clean_books(3 * ROUNDS)
         assert rig.count(Match.failures > 0), "no match was lost, so nothing was tested"
         assert not list(filter(is_alive, rig.killed))
-        eventually(lambda: len(list(rig.temp.glob("*/*"))) == 4)  # One for each daemon that is alive.
+        eventually(lambda: len(list(rig.temp.glob("*/*"))) == 6)  # One for `arena up` and each live daemon.
 
 
 def test_a_worker_may_start_before_the_database_and_the_broker_and_outlast_both(scaled, tmp_path):

@@ -21,6 +21,9 @@ class Frontage(NamedTuple):
     grpc: str
     tls: bool = False
     workers: int = 0
+    grpc_url: str = ""
+    web_is_named: bool = False
+    """Whether the organiser gave `web`, which then holds whatever address a visit seems to have come by."""
 
 
 def get_server(session: Session, frontage: Frontage) -> pb.Server:
@@ -31,6 +34,7 @@ def get_server(session: Session, frontage: Frontage) -> pb.Server:
         web=frontage.web,
         grpc=frontage.grpc,
         tls=frontage.tls,
+        grpc_url=frontage.grpc_url,
         sandbox=can_host_strangers(session) if workers else detect_sandbox().works,
         workers=workers,
         ready=workers >= frontage.workers,

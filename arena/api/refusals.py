@@ -1,0 +1,107 @@
+"""Turns whatever goes wrong in a call, from its first bytes on, into a status with a cause."""
+
+import inspect
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import Any, NoReturn
+
+import grpc
+from google.protobuf.message import DecodeError
+
+from arena.api.calls import Context
+from arena.daemons import Outage
+from arena.games.errors import ArenaError
+from arena.hosting.errors import HostError
+from arena.league.errors import ForbiddenError, LimitError, NotFoundError, UnauthenticatedError
+from arena.referee.seats import BotFaultError
+from arena.referee.streams import MalformedError
+from arena.store.database import UnavailableError, first_line
+from arena.store.outages import outage_of
+
+log = logging.getLogger(__name__)
+
+REFUSAL = ("arena-refusal", "1")
+"""Trailing metadata of an UNAVAILABLE that is the server's own, whose details a client shows as they are."""
+SITE_AWAY = "The server's site process is not answering. Try again in a moment."
+
+_LONGEST_DETAILS = 1500
+_STATUSES = {
+    NotFoundError: grpc.StatusCode.NOT_FOUND,
+    UnauthenticatedError: grpc.StatusCode.UNAUTHENTICATED,
+    ForbiddenError: grpc.StatusCode.PERMISSION_DENIED,
+    LimitError: grpc.StatusCode.RESOURCE_EXHAUSTED,
+    UnavailableError: grpc.StatusCode.UNAVAILABLE,
+}
+_BROKEN_OFF = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED, grpc.StatusCode.INTERNAL)
+_outage = Outage("calls are being refused")
+
+
+class Refusals(grpc.aio.ServerInterceptor):
+    """Wraps every handler of a server, the health and reflection services included."""
+
+    async def intercept_service(
+        self, continuation: Callable[[grpc.HandlerCallDetails], Awaitable[Any]], details: grpc.HandlerCallDetails
+    ) -> Any:
+        handler = await continuation(details)
+        if handler is None:
+            return None
+        kind = "_".join(
+            "stream" if each else "unary" for each in (handler.request_streaming, handler.response_streaming)
+        )
+        parse = partial(_parse, handler.request_deserializer)
+
+        async def handle(request: Any, context: Context) -> object:
+            async with _refusing(context):
+                outcome = getattr(handler, kind)(request if handler.request_streaming else parse(request), context)
+                if not inspect.isasyncgen(outcome):
+                    return await outcome
+                async for reply in outcome:
+                    await context.write(reply)
+                return None
+
+        # gRPC parses a lone request before the handler runs, where a failure could not be given a status.
+        return handler._replace(**{kind: handle}, request_deserializer=parse if handler.request_streaming else None)
+
+
+def _parse(deserializer: Callable[[bytes], object] | None, data: bytes) -> object:
+    try:
+        return deserializer(data) if deserializer else data
+    except DecodeError as error:
+        raise ArenaError(
+            f"The request's {len(data)} bytes are not a message of this call ({error}). "
+            "Generate the client from the .proto files on the server's home page."
+        ) from None
+
+
+@asynccontextmanager
+async def _refusing(context: Context) -> AsyncIterator[None]:
+    try:
+        yield
+    except HostError as error:
+        _outage.goes_on(str(error))
+        await _abort(context, grpc.StatusCode.UNAVAILABLE, outage_of(error.__cause__) or f"The server failed: {error}.")
+    except ArenaError as error:
+        await _abort(context, _STATUSES.get(type(error), grpc.StatusCode.INVALID_ARGUMENT), str(error))
+    except MalformedError as fault:
+        await _abort(context, grpc.StatusCode.INVALID_ARGUMENT, f"The bot {fault}.")
+    except BotFaultError as fault:
+        await _abort(context, grpc.StatusCode.FAILED_PRECONDITION, f"The bot {fault}.")
+    except grpc.aio.AioRpcError as error:  # From the site process.
+        if error.code() in _BROKEN_OFF and REFUSAL not in list(error.trailing_metadata() or ()):
+            await _abort(context, grpc.StatusCode.UNAVAILABLE, SITE_AWAY)
+        await _abort(context, error.code(), error.details() or "")
+    except grpc.aio.BaseError:
+        raise
+    except Exception as error:
+        if cause := outage_of(error):
+            _outage.goes_on(first_line(error))
+            await _abort(context, grpc.StatusCode.UNAVAILABLE, cause)
+        log.exception("a call failed")
+        await _abort(context, grpc.StatusCode.UNKNOWN, "The server failed. Its log has the details.")
+
+
+async def _abort(context: Context, status: grpc.StatusCode, cause: str) -> NoReturn:
+    details = cause.encode(errors="replace")[:_LONGEST_DETAILS].decode(errors="ignore")
+    await context.abort(status, details, (REFUSAL,) if status is grpc.StatusCode.UNAVAILABLE else ())

@@ -1,0 +1,52 @@
+"""Serves site.proto: what the site process does for the server, besides the League's calls."""
+
+import asyncio
+import os
+import time
+from pathlib import Path
+
+import grpc
+
+from arena.api.calls import Access, Arena, Context
+from arena.api.unpacking import store_bot
+from arena.games.variants import parse_spec
+from arena.league.founding import RELAY_SECRET, fact
+from arena.protocol.relay.v1 import site_pb2 as pb
+from arena.protocol.relay.v1.site_pb2_grpc import SiteServicer
+from arena.protocol.v1.league_pb2 import SubmissionHeader
+from arena.referee.practice import practise
+from arena.referee.remote import RelayLink
+
+_REPORT_LAPSES_SECONDS = 30
+_RELAY_OPTIONS = [("grpc.enable_http_proxy", 0), ("grpc.max_receive_message_length", -1)]
+
+
+class SiteService(SiteServicer):
+    def __init__(self, arena: Arena, relay: str) -> None:
+        self._arena, self._relay = arena, relay
+        with arena.database.read() as session:
+            self._secret = fact(session, RELAY_SECRET)
+        self._trouble, self._reported_at = "", time.monotonic()
+
+    def trouble(self) -> str:
+        """Return why the arena is not healthy, or nothing if it is."""
+        if time.monotonic() - self._reported_at > _REPORT_LAPSES_SECONDS:
+            return "The gRPC server is not answering."
+        return self._trouble
+
+    async def Report(self, request: pb.ReportRequest, context: Context) -> pb.ReportResponse:
+        self._trouble, self._reported_at = request.trouble, time.monotonic()
+        return pb.ReportResponse()
+
+    async def Store(self, request: pb.StoreRequest, context: Context) -> pb.StoreResponse:
+        caller = await self._arena.caller(context, Access.USER)
+        header, upload = SubmissionHeader.FromString(request.header), Path(os.fsdecode(request.path))
+        submission = await asyncio.to_thread(store_bot, self._arena, caller, header, upload)
+        return pb.StoreResponse(submission=submission.SerializeToString())
+
+    async def Practise(self, request: pb.PractiseRequest, context: Context) -> pb.PractiseResponse:
+        variants = [parse_spec(spec) for spec in request.specs]
+        async with grpc.aio.insecure_channel(self._relay, _RELAY_OPTIONS) as channel:
+            link = RelayLink(channel, self._secret, request.bot)
+            summary = await practise(link, variants, request.deals, self._arena.settings.time_control)
+        return pb.PractiseResponse(summary=summary)

@@ -1,0 +1,11 @@
+"""What the supervisor and its children agree on. It imports little, so that the children are started early."""
+
+import signal
+
+SUPERVISED = "--supervised"
+
+
+def stop_signals() -> list[signal.Signals]:
+    """A closed terminal is one too, except under nohup."""
+    hang_up = [] if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN else [signal.SIGHUP]
+    return [signal.SIGINT, signal.SIGTERM, *hang_up]
