@@ -46,6 +46,10 @@ class _Service:
         eventually(lambda: self.process.poll() is not None or self.answers(), every=0.05)
         assert self.process.poll() is None, log.read_text()
 
+    def answers(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
     def stop(self):
         if self.process:
             self.process.stdin.close()
@@ -104,9 +108,17 @@ class Redis(_Service):
     def command(self):
         return ["redis-server", "--bind", "127.0.0.1", "--port", self.port, "--save", "", "--databases", 1024]
 
-    def answers(self):
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+class Nginx(_Service):
+    """Set `server` to a server block that listens on `port`, and then start it."""
+
+    signal, server = "TERM", ""
+
+    def command(self):
+        temp = " ".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+        http = f"http {{ access_log off; {temp}\n{self.server}\n}}"
+        (self.folder / "nginx.conf").write_text(f"daemon off; master_process off; pid pid; events {{}} {http}")
+        return ["nginx", "-p", self.folder, "-c", "nginx.conf", "-e", "stderr"]
 
 
 class Embedded:
