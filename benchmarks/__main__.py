@@ -5,7 +5,7 @@ import sys
 
 from arena.games.errors import unknown
 
-SPEED = ("startup", "engine", "referee", "languages", "tournament", "growth", "pages", "designs")
+SPEED = ("startup", "engine", "referee", "languages", "tournament", "growth", "pages", "visitors", "designs")
 ON_REQUEST = ("house_bots", "ranking", "calibration", "soak")
 """Each of these takes many minutes."""
 
