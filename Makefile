@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := ARENA_COMPILE=0 $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo install test lint bench protos clean
+.PHONY: demo install test test-wheel lint bench protos clean
 
 demo: install
 	$(BIN)/arena demo $(ARGS)
@@ -13,7 +13,11 @@ install: $(VENV)/.installed
 	@$(BIN)/python scripts/compile.py
 
 test: $(VENV)/.installed-dev install
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --ignore tests/test_wheel.py $(ARGS)
+
+# Apart from the others, since it fetches packages from the index.
+test-wheel: $(VENV)/.installed-dev install
+	$(BIN)/pytest tests/test_wheel.py $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
