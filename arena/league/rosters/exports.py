@@ -2,11 +2,16 @@
 
 import re
 
-from arena.league.rosters.headings import key
+from arena.league.rosters.headings import is_known, key
 from arena.league.rosters.roster import Row
 
 _CANVAS_TEST_LOGIN = re.compile(r"[0-9a-f]{40}")
+_CANVAS_TEST_NAMES = {"Student, Test", "Test Student"}
 _BRIGHTSPACE_MARKED = ("username", "orgdefinedid")
+
+
+def _is_points(row: Row) -> bool:
+    return "points possible" in map(str.lower, row.cells)
 
 
 class Export:
@@ -15,8 +20,9 @@ class Export:
     def __init__(self, header: Row, rows: list[Row]) -> None:
         keys = [key(heading) for heading in header.cells]
         self._canvas_login = keys.index("sisloginid") if "sisloginid" in keys else None
-        self._is_canvas = keys[:1] == ["student"] or self._canvas_login is not None
-        self._last_canvas_heading = next((row.line for row in rows[:3] if key(row.cells[0]) == "pointspossible"), 0)
+        self._naming = [column for column, heading in enumerate(header.cells) if is_known(heading)]
+        self._points_line = next((row.line for row in rows[:3] if _is_points(row)), 0)
+        self._is_canvas = self._points_line > 0 or self._canvas_login is not None
         self._marked = {
             column
             for column, each in enumerate(keys)
@@ -26,10 +32,9 @@ class Export:
 
     def why_nobody(self, row: Row) -> str | None:
         """Say what the row is, unless it is a person."""
-        first = key(row.cells[0])
-        if first == "pointspossible":
+        if _is_points(row):
             return "Canvas's row of points"
-        if row.line < self._last_canvas_heading and not any(row.cells[:3]):
+        if row.line < self._points_line and not any(map(row.cell, self._naming)):
             return "Canvas's row of posting policies"
         if self._is_canvas and self._is_test_student(row):
             return "Canvas's test student"
@@ -38,10 +43,10 @@ class Export:
         return None
 
     def _is_test_student(self, row: Row) -> bool:
-        """Its login, if it has one, is a hash. Its name is translated, so that is only a second resort."""
-        if self._canvas_login is not None and (login := row.cell(self._canvas_login)):
-            return bool(_CANVAS_TEST_LOGIN.fullmatch(login))
-        return row.cells[0] in ("Student, Test", "Test Student") or row.cells[:2] == ("Student", "Test")
+        """Its name may be translated, and its login, which is a hash, may be left out."""
+        if self._canvas_login is not None and _CANVAS_TEST_LOGIN.fullmatch(row.cell(self._canvas_login)):
+            return True
+        return not _CANVAS_TEST_NAMES.isdisjoint(row.cells) or row.cells[:2] == ("Student", "Test")
 
     def unmarked(self, row: Row) -> Row:
         """Take off the # that Brightspace puts before logins and ids, so that Excel leaves them as text."""

@@ -87,7 +87,7 @@ def _check_heading(header: Row, roster: Roster) -> None:
     if is_role(heading) and (above or repeated or any(map(is_role, roster.names))):
         raise ColumnError(f"{heading!r} on line {header.line} may be a heading, a role or a person.", header.cells)
     for row in roster.rows:
-        starts_table = row is roster.rows[0] or row.after_blank
+        starts_table = row is roster.rows[0] or row.after_blank or len(row.cells) == 1
         if starts_table and any(is_known(cell) and not is_role(cell) for cell in row.cells):
             raise ColumnError(f"Both line {header.line} and line {row.line} look like headings.", row.cells)
 

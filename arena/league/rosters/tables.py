@@ -100,20 +100,19 @@ def _table(every_row: Sequence[Row], asked: str | None) -> Table:
 def _header_index(rows: Sequence[Row], asked: str | None) -> int | None:
     """Find the first row with a heading that we know.
 
-    Only titles may stand above it. Further down, `User` or `Student` is somebody's role.
+    Below anything but titles it must start a table afresh, and there `User` or `Student` is somebody's role.
     """
-    may_be_header = True
+    only_titles, widest = True, 0
     for index, row in enumerate(rows[:_MOST_TITLE_ROWS]):
-        # Below a blank line a table may start afresh, but it may also just go on.
-        if (may_be_header or (row.after_blank and not any(map(is_role, row.cells)))) and _has_heading(row, asked):
+        filled = [cell for cell in row.cells if cell]
+        if only_titles:
+            candidates = filled
+        elif row.after_blank or len(filled) > widest:
+            candidates = [cell for cell in filled if asked or not is_role(cell)]
+        else:
+            candidates = []
+        if any(key(cell) == key(asked) if asked else is_known(cell) for cell in candidates):
             return index
-        may_be_header = may_be_header and _is_title(row)
+        only_titles = only_titles and (len(filled) == 1 or filled[0].endswith(":"))
+        widest = max(widest, len(filled))
     return None
-
-
-def _has_heading(row: Row, asked: str | None) -> bool:
-    return key(asked) in map(key, row.cells) if asked else any(map(is_known, row.cells))
-
-
-def _is_title(row: Row) -> bool:
-    return sum(map(bool, row.cells)) == 1 or row.cells[0].endswith(":")
