@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Any, Final, Literal, Self
+from typing import Annotated, Any, Final, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -16,6 +16,9 @@ PLAYED: Final = ("finished", "void")
 
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 Hex = Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")]
+T = TypeVar("T")
+Items = Annotated[list[T], Field(fail_fast=True)]
+"""A list that is checked up to its first flaw: three bytes of a file can cost kilobytes of errors."""
 
 
 class Part(BaseModel):
@@ -78,7 +81,7 @@ class Match(Part):
     status: Literal["pending", "running", "finished", "failed", "cancelled", "void"]
     cause: str
     fresh_attempt: Count | None
-    players: list[Player]
+    players: Items[Player]
 
     def digest_with(self, games: Iterable[str]) -> str:
         """Sum up all about the match that cannot be derived from the key, given its games' digests."""
@@ -90,8 +93,8 @@ class Match(Part):
 class Header(Part):
     format_version: Count
     tournament: Tournament
-    entrants: list[Entrant]
-    standings: list[Standing]
+    entrants: Items[Entrant]
+    standings: Items[Standing]
 
 
 def digest_of(lines: Iterable[str]) -> str:

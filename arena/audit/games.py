@@ -8,7 +8,7 @@ from typing import Any, Final
 
 from pydantic import ConfigDict, ValidationError
 
-from arena.audit.format import Part, digest_of, game_entry
+from arena.audit.format import Items, Part, digest_of, game_entry
 from arena.audit.reading import flaw
 from arena.games.deals import Deal, MatchDeals
 from arena.games.errors import ArenaError
@@ -25,7 +25,7 @@ class DiscrepancyError(Exception):
 
 class _Hand(Part):
     model_config = ConfigDict(extra="allow")
-    actions: list[str]
+    actions: Items[str]
 
 
 class StatedGame(Part):
@@ -33,9 +33,9 @@ class StatedGame(Part):
     rotation: int
     digest: str
     variant: str
-    bots: list[str]
-    scores: list[float]
-    hands: list[_Hand]
+    bots: Items[str]
+    scores: Items[float]
+    hands: Items[_Hand]
 
     def actions(self) -> list[str]:
         return [action for hand in self.hands for action in hand.actions]

@@ -8,7 +8,7 @@ from typing import Any, Final
 
 from pydantic import InstanceOf, ValidationError
 
-from arena.audit.format import FORMAT_VERSION, Header, Match
+from arena.audit.format import FORMAT_VERSION, Header, Items, Match
 from arena.games.errors import MalformedError
 from arena.games.text import read_text, unpasted
 
@@ -33,18 +33,16 @@ class StatedMatch(Match):
 
 
 class Export(Header):
-    matches: list[StatedMatch]
+    matches: Items[StatedMatch]
 
 
 def read_export(path: Path) -> Export:
-    if path.is_file() and path.stat().st_size > MOST_BYTES:
-        raise MalformedError(f"{path} is larger than the limit of {MOST_BYTES // 1024**3} GiB")
     data = _parse(unpasted(read_text(path, MOST_BYTES)), path)
     if not isinstance(data, dict) or not data.keys() & {"matches", "entrants"}:
         raise MalformedError(f"{path} is not the JSON export of a tournament; {_REMEDY}")
     version = data.get("format_version")
     if isinstance(version, int) and version > FORMAT_VERSION:
-        raise MalformedError(f"{path} has format version {version}; upgrade the arena to read it")
+        raise MalformedError(f"{path} has format version {version!s:.20}; upgrade the arena to read it")
     try:
         return Export.model_validate(data)
     except ValidationError as error:
@@ -71,7 +69,7 @@ def _pack_games(item: dict[str, Any]) -> dict[str, Any]:
 
 def flaw(error: ValidationError) -> str:
     """Word the first thing that is wrong with a part, such as `matches[3].status is missing`."""
-    first = error.errors()[0]
+    first = error.errors(include_input=False)[0]
     where = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in first["loc"]).lstrip(".") or "it"
     wording = {"missing": "is missing", "is_instance_of": "must be a list", "model_type": "must be an object"}
     return f"{where} {wording.get(first['type']) or 'will not do (' + first['msg'] + ')'}"

@@ -18,6 +18,7 @@ from arena.ratings.evidence import Evidence
 from arena.ratings.means import ScoreTally, places, score_tallies
 
 MOST_PROBLEMS: Final = 20
+_LONGEST_PROBLEM: Final = 2000
 
 
 @dataclass
@@ -39,7 +40,7 @@ def verify(
 ) -> Report:
     """Raise ArenaError if the export cannot be checked at all. What is false in it goes in the report."""
     audit = _Audit(export, advance)
-    audit.report.problems += islice(audit.problems(published_hash), MOST_PROBLEMS)
+    audit.report.problems += (text[:_LONGEST_PROBLEM] for text in islice(audit.problems(published_hash), MOST_PROBLEMS))
     return audit.report
 
 
