@@ -7,7 +7,7 @@ import tempfile
 import zipfile
 import zlib
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from arena import __version__
 from arena.games.errors import ArenaError
@@ -53,17 +53,27 @@ def read_archive(path: Path, database: Path) -> Manifest:
     """Unpack its database, which the zip's checksums vouch for."""
     try:
         with zipfile.ZipFile(path) as archive:
-            with archive.open(_MANIFEST) as file:
+            with _member(archive, _MANIFEST) as file:
                 manifest = _readable(path, json.loads(file.read(_LONGEST_MANIFEST)))
             if archive.getinfo(_DATABASE).file_size > shutil.disk_usage(database.parent).free:
                 raise ArenaError(f"There is no room in {database.parent.parent} to unpack {path}. Free some.")
-            with archive.open(_DATABASE) as packed, database.open("wb") as unpacked:
+            with _member(archive, _DATABASE) as packed, database.open("wb") as unpacked:
                 shutil.copyfileobj(packed, unpacked)
     except ArenaError:
         raise
     except _UNREADABLE:
         raise damaged(path) from None
     return manifest
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
+    """Open a member that is packed as we pack it. Other methods unpack in one piece, however large that is."""
+    info = archive.getinfo(name)
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise zipfile.BadZipFile("a member is packed in an unusual way")
+    if not 0 <= info.header_offset < archive.start_dir:
+        raise zipfile.BadZipFile("a member lies outside the file")
+    return archive.open(info)
 
 
 def damaged(path: Path) -> ArenaError:
