@@ -30,14 +30,14 @@ def _plain(text: str) -> str:
 def parse_rank(text: str) -> Rank:
     rank = _RANKS.get(_plain(text))
     if rank is None:
-        raise MalformedError(f"{text!r} is not a rank; write one of 2 to 9, T, J, Q, K, A")
+        raise MalformedError(f"{text[:60]!r} is not a rank; write one of 2 to 9, T, J, Q, K, A")
     return rank
 
 
 def parse_suit(text: str) -> Suit:
     suit = _SUITS.get(_plain(text))
     if suit is None:
-        raise MalformedError(f"{text!r} is not a suit; write C, S, H or D")
+        raise MalformedError(f"{text[:60]!r} is not a suit; write C, S, H or D")
     return suit
 
 
@@ -45,5 +45,5 @@ def parse_card(text: str) -> Card:
     plain = _plain(text)
     rank, suit = _RANKS.get(plain[:-1]), _SUITS.get(plain[-1:])
     if rank is None or suit is None:
-        raise MalformedError(f"{text!r} is not a card; write rank then suit, such as QC or TD")
+        raise MalformedError(f"{text[:60]!r} is not a card; write rank then suit, such as QC or TD")
     return rank + suit

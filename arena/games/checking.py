@@ -93,7 +93,7 @@ def _wrong_scores(record: Record, state: State) -> str | None:
     if all(score - _SCORE_TOLERANCE <= stated <= score + _SCORE_TOLERANCE for stated, score in pairs):
         return None
     outcome = "its actions give" if state.finished else "it stops before the game's end, at"
-    return f"the record states the scores {record.scores}, but {outcome} {replayed}"
+    return f"the record states the scores {record.scores!s:.200}, but {outcome} {replayed}"
 
 
 def _whatever_the_cards(

@@ -15,6 +15,8 @@ from arena.games.text import unpasted
 from arena.games.variants import parse_spec
 
 FORMAT_VERSION: Final = 1
+MOST_SLIPS: Final = 1000
+"""To place a slip, `json` counts lines from the top of the file, so a file of slips would take quadratic time."""
 _KEYS: Final = ("format_version", "variant", "rules_version", "bots", "scores", "hands")
 _CONTENT: Final = re.compile(r"[^\s,]")
 _RECORD_START: Final = re.compile(r'(?<![,\[]\n)^\{|(?<=\n)\{.*"variant"', re.MULTILINE | re.IGNORECASE)
@@ -89,13 +91,17 @@ def _json_records(text: str) -> Iterator[object]:
     """Yield the JSON of each record, or an error: there may be one, one a line, or a list of them."""
     decoder = json.JSONDecoder(parse_constant=_refuse_constant)
     found = _CONTENT.search(text)
-    line, counted = 1, 0
+    line, counted, slips = 1, 0, 0
     while found:
         start = found.start()
         line, counted = line + text.count("\n", counted, start), start
+        if slips == MOST_SLIPS:
+            yield MalformedError(f"{MOST_SLIPS:,} records are not valid JSON, so nothing from line {line} on was read")
+            return
         try:
             data, end = decoder.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
+            slips += 1
             yield _json_error(error, line)
             found = _RECORD_START.search(text, start + 1)
             continue

@@ -72,7 +72,7 @@ def read_bytes(path: Path, most_bytes: int) -> bytes:
                 data.write(piece)
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
-        raise MalformedError(f"cannot read {path}: {cause}; check the path") from None
+        raise MalformedError(f"cannot read {path!s:.500}: {cause}; check the path") from None
     if max(size, data.tell()) > most_bytes:
         raise MalformedError(f"{path} is larger than the limit of {most_bytes:,} bytes")
     return data.getvalue()

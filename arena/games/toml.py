@@ -35,7 +35,8 @@ def parse_toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except ValueError as error:
-        raise MalformedError(str(error)) from None
+        cause, at, place = str(error).rpartition(" (at ")  # The cause may quote a key of any length.
+        raise MalformedError(f"{cause[:200]}{at}{place}") from None
 
 
 def _check_shape(text: str) -> None:

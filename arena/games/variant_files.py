@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Final, NamedTuple
@@ -29,7 +30,9 @@ def load_variant(text: str) -> NamedVariant:
     """Return the variant of a spec or of a TOML file's path. Servers must use `parse_spec` instead."""
     if not _is_path(text):
         return NamedVariant(parse_spec(text), None)
-    path = Path(os.path.expanduser(text.strip()))
+    path = Path(text.strip())
+    with suppress(ValueError, RuntimeError):  # What follows the ~ is no user, so the path stands as it is.
+        path = path.expanduser()
     content = read_text(path, MAX_FILE_BYTES)
     try:
         return _parse_file(content)
@@ -66,7 +69,7 @@ def _lower_keys(table: Mapping[str, object]) -> dict[str, object]:
     for key, value in table.items():
         plain = key.strip().lower()
         if plain in lowered:
-            raise VariantError(f"the key {key!r} is given twice; keep one")
+            raise VariantError(f"the key {key[:60]!r} is given twice; keep one")
         lowered[plain] = value
     return lowered
 
@@ -121,5 +124,5 @@ def _table(key: str, value: object) -> dict[str, object]:
 
 def _text(option: str, value: object) -> str:
     if isinstance(value, list | dict):
-        raise VariantError(f"{option!r} takes one value, not a list or a table")
+        raise VariantError(f"{option[:60]!r} takes one value, not a list or a table")
     return str(value)

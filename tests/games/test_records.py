@@ -193,3 +193,8 @@ def test_a_slip_in_a_record_of_many_lines_is_one_error_with_its_line():
     text = json.dumps(golden("dogfight"), indent=0).replace('"rules_version": 1,', '"rules_version": 1')
     (error,) = read_records(text)
     assert "(line 5, column 1)" in str(error)
+
+
+def test_a_file_of_nothing_but_slips_is_given_up():
+    *slips, last = read_records("{\n" * 200_000)
+    assert (len(slips), str(last)) == (1000, "1,000 records are not valid JSON, so nothing from line 1001 on was read")

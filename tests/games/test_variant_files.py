@@ -83,3 +83,10 @@ def test_the_example_files_are_named_house_variants():
     loaded = [load_variant(str(path)) for path in resource("examples/variants").glob("*.toml")]
     assert len(loaded) == 2
     assert all(name and variant.spec not in DEFAULT_SPECS for variant, name in loaded)
+
+
+@pytest.mark.parametrize("path", ["~\0/a.toml", "~\ud800/a.toml", "~no such user/a.toml", "a/" * 50_000], ids=range(4))
+def test_a_path_that_cannot_exist_is_refused_briefly(path):
+    with pytest.raises(ArenaError, match="cannot read") as refusal:
+        load_variant(path)
+    assert len(str(refusal.value)) < 1000
