@@ -80,6 +80,9 @@ def main() -> None:
     except OSError as error:
         note(f"Error: {error.strerror or error}" + (f": {error.filename}" if error.filename else ""))
         sys.exit(1)
+    except MemoryError:
+        note("Error: out of memory. Allow this command more, or give it a smaller file.")
+        sys.exit(1)
     except UnicodeError:
         note("Error: an argument or a file name is not valid UTF-8.")
         sys.exit(1)
