@@ -47,22 +47,27 @@ class Refusals(grpc.aio.ServerInterceptor):
         handler = await continuation(details)
         if handler is None:
             return None
-        kind = "_".join(
-            "stream" if each else "unary" for each in (handler.request_streaming, handler.response_streaming)
-        )
-        parse = partial(_parse, handler.request_deserializer)
+        behaviour = handler.unary_unary or handler.unary_stream or handler.stream_unary or handler.stream_stream
 
-        async def handle(request: Any, context: Context) -> object:
+        async def handle(requests: object, context: Context) -> object:
             async with _refusing(context):
-                outcome = getattr(handler, kind)(request if handler.request_streaming else parse(request), context)
+                outcome = behaviour(requests if handler.request_streaming else await _only_request(context), context)
                 if not inspect.isasyncgen(outcome):
                     return await outcome
                 async for reply in outcome:
                     await context.write(reply)
                 return None
 
-        # gRPC parses a lone request before the handler runs, where a failure could not be given a status.
-        return handler._replace(**{kind: handle}, request_deserializer=parse if handler.request_streaming else None)
+        # A lone request is read as a stream too. Else gRPC would read it first, and have no status for a failure.
+        streams_replies = handler.response_streaming
+        wrap = grpc.stream_stream_rpc_method_handler if streams_replies else grpc.stream_unary_rpc_method_handler
+        return wrap(handle, partial(_parse, handler.request_deserializer), handler.response_serializer)
+
+
+async def _only_request(context: Context) -> object:
+    if (request := await context.read()) is grpc.aio.EOF:
+        raise ArenaError("The call came with no request. Send one, even if it is empty.")
+    return request
 
 
 def _parse(deserializer: Callable[[bytes], object] | None, data: bytes) -> object:

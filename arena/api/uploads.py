@@ -37,6 +37,7 @@ async def receive_bot(arena: Arena, site: SiteLink, context: Context) -> bytes:
         # Hanging up does not stop the unpacking, so the folder and the place among the streams are kept until it ends.
         kept = held.pop_all()
         storing.add_done_callback(lambda _: kept.close())
+        storing.add_done_callback(asyncio.Future.exception)  # Or asyncio logs a refusal that nobody stayed to hear.
     return (await asyncio.shield(storing)).submission
 
 

@@ -43,6 +43,10 @@ def test_so_does_a_stream_that_began_well(arena):
         assert error.code() == grpc.StatusCode.INVALID_ARGUMENT
 
 
+def test_a_call_with_no_request_is_refused_and_not_left_waiting(arena):
+    assert refusal(arena, "/arena.protocol.v1.League/GetServer").code() == grpc.StatusCode.INVALID_ARGUMENT
+
+
 def test_the_sites_private_service_is_not_on_the_public_port(arena):
     assert {refusal(arena, path, b"").code() for path in paths(site_pb2)} == {grpc.StatusCode.UNIMPLEMENTED}
 
