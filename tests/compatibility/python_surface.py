@@ -12,6 +12,7 @@ import pkgutil
 import re
 import sys
 import textwrap
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -72,21 +73,22 @@ def _resolve(path):
 
 def describe(names):
     """Describe those of the modules and names that exist."""
-    described = {}
+    found = {}
     for path, wanted in names.items():
-        try:
+        with suppress(ImportError):
             module = import_module(path)
-        except ImportError:
-            continue
-        described[path] = {name: _describe(getattr(module, name)) for name in wanted if hasattr(module, name)}
-    return described
+            found[path] = {name: getattr(module, name) for name in wanted if hasattr(module, name)}
+    paths = {f"{path}.{name}": value for path, values in found.items() for name, value in values.items()}
+    return {path: {name: _describe(value, paths) for name, value in values.items()} for path, values in found.items()}
 
 
-def _describe(value):
+def _describe(value, paths):
     if not (inspect.isclass(value) and _is_ours(value)):
         return {"parameters": _parameters(value)} if inspect.isfunction(inspect.unwrap(value)) else {}
     members = {name: _describe_member(value, name) for name in sorted(_member_names(value))}
-    parents = [parent.__name__ for parent in value.__mro__[1:] if not _is_ours(parent)]
+    # Our own classes go by the paths that programs import, which outlast a renaming.
+    parents = [path for path, other in paths.items() if any(other is parent for parent in value.__mro__)]
+    parents += [parent.__name__ for parent in value.__mro__ if not _is_ours(parent)]
     fields = getattr(value, "_fields", ()) if issubclass(value, tuple) else ()
     described = {"members": members, "parents": parents, "fields": fields}
     return described if issubclass(value, enum.Enum) else described | {"parameters": _parameters(value)}
