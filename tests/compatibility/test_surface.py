@@ -73,17 +73,18 @@ def test_every_setting_is_still_known_and_still_read(old, tmp_path):
     def complaints(python):
         """An unknown setting is named whatever its value, and one that is read is named for a bad value."""
         with CommandLine(Shell(tmp_path / "home").env, tmp_path, python) as cli:
+            usual = cli.run("backup", "backup.zip", check=False).stderr  # That there is no arena here.
 
             def complains(name, value):
-                return f"ARENA_{name}" in cli.run("backup", "backup.zip", check=False, **{name: value}).stderr
+                said = cli.run("backup", "backup.zip", check=False, **{name: value}).stderr
+                return f"ARENA_{name}" in said.replace(usual, "")
 
             unknown = {name for name in [*names, "NO_SUCH_THING"] if complains(name, "")}
             return unknown, {name for name in names if complains(name, "-1")}
 
     (old_unknown, old_checked), (unknown, checked) = complaints(old.python), complaints(sys.executable)
-    assert "NO_SUCH_THING" in old_unknown and "TURN_SECONDS" in old_checked
-    assert unknown == old_unknown
-    assert old_checked <= checked
+    assert unknown == old_unknown == {"NO_SUCH_THING"}
+    assert {"TURN_SECONDS"} < old_checked <= checked
 
 
 def contract(tree, scratch):
