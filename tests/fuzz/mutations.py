@@ -83,6 +83,19 @@ def spoil_text(rng, data):
     return data
 
 
+def spoil_toml(rng, data):
+    """Now and then, put in a line that is valid TOML of an extreme shape."""
+    if rng.random() < 0.8:
+        return spoil_text(rng, data)
+    count, lines = rng.choice((1, 7, 900, 5000, 16_000)), data.splitlines()
+    at = rng.randrange(len(lines))
+    key = lines[at].partition(b"=")[0] if b"=" in lines[at] else b"a"
+    dotted = rng.choice((b"a.", b"''.", b"options.")) * count + b"a"
+    values = (b"0x" + b"f" * count, b"9" * count, b"[" * count + b"]" * count, b"{a=" * count + b"1" + b"}" * count)
+    lines[at] = rng.choice((dotted + b" = 1", b"[" + dotted + b"]", *(key + b"= " + value for value in values)))
+    return b"\n".join(lines)
+
+
 def spoil_json(rng, data):
     """Mostly keep it valid JSON, so as to get past the decoder."""
     if rng.random() < 0.3:

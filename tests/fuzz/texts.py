@@ -13,7 +13,7 @@ from arena.games.variant_files import load_variant
 from arena.games.variants import parse_spec
 from arena.hosting.manifest import parse_manifest, read_manifest
 from arena.league import rosters
-from tests.fuzz.mutations import spoil_json, spoil_text
+from tests.fuzz.mutations import spoil_json, spoil_text, spoil_toml
 from tests.games.golden_records import GOLDEN_FILE
 from tests.league.roster_samples import BLACKBOARD, BRIGHTSPACE, CANVAS, MOODLE
 
@@ -42,8 +42,8 @@ def spoiling(spoil, *samples):
 
 
 make_spec = spoiling(spoil_text, *SPECS)
-make_manifest = spoiling(spoil_text, MANIFEST)
-make_variant_file = spoiling(spoil_text, VARIANT)
+make_manifest = spoiling(spoil_toml, MANIFEST)
+make_variant_file = spoiling(spoil_toml, VARIANT)
 make_requirements = spoiling(spoil_text, REQUIREMENTS)
 make_record = spoiling(spoil_json, *RECORDS)
 make_export = spoiling(spoil_json, EXPORT)
