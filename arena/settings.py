@@ -9,9 +9,8 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from arena.games.errors import ArenaError
-from arena.hosting.limits import Limits
+from arena.protocol.conditions import Conditions
 from arena.protocol.home import arena_home
-from arena.referee.clocks import TimeControl
 
 _PREFIX = "ARENA_"
 _READ_ELSEWHERE = ("URL", "TOKEN", "REFEREE", "SANDBOX", "COMPILE")
@@ -26,11 +25,11 @@ class Settings(BaseSettings):
     relay: str = ""
     ca_file: Path | None = None
 
-    turn_seconds: PositiveFloat = TimeControl.turn_seconds
-    bank_seconds: NonNegativeFloat = TimeControl.bank_seconds
-    startup_seconds: PositiveFloat = TimeControl.startup_seconds
-    grace_seconds: NonNegativeFloat = TimeControl.grace_seconds
-    memory_mb: PositiveInt = Limits.memory_mb
+    turn_seconds: PositiveFloat = Conditions.turn_seconds
+    bank_seconds: NonNegativeFloat = Conditions.bank_seconds
+    startup_seconds: PositiveFloat = Conditions.startup_seconds
+    grace_seconds: NonNegativeFloat = 30.0
+    memory_mb: PositiveInt = Conditions.memory_mb
 
     submissions_a_day: PositiveInt = 50
     bots_a_user: PositiveInt = 10
@@ -48,12 +47,9 @@ class Settings(BaseSettings):
         return self.database_url or f"sqlite:///{self.home / 'arena.db'}"
 
     @property
-    def time_control(self) -> TimeControl:
-        return TimeControl(self.turn_seconds, self.bank_seconds, self.startup_seconds, self.grace_seconds)
-
-    @property
-    def limits(self) -> Limits:
-        return Limits(memory_mb=self.memory_mb)
+    def conditions(self) -> Conditions:
+        """Those of local play and, on the server, of every ladder that sets none of its own."""
+        return Conditions.of(self)
 
     @property
     def programs(self) -> Path:

@@ -45,7 +45,7 @@ def start_seconds(bot: Player) -> float:
 def decision_seconds(bot: Player, opponent: Player, spec: str) -> float:
     variant = parse_spec(spec)
     players = [bot] + [opponent] * (variant.players - 1)
-    match = Match(variant, players, MatchDeals(new_key("1"), variant.players), DEALS[spec], rotations=1)
+    match = Match(variant, players, MatchDeals(new_key("1"), variant.players), DEALS[spec], rotations=[0])
     asyncio.run(play_matches([match]))
     conduct = match.conduct[0]
     assert not conduct.faults, conduct.faults

@@ -14,6 +14,7 @@ from arena.cli.local import prepare
 from arena.compiled import why_plain
 from arena.games.deals import MatchDeals, new_key
 from arena.games.variants import parse_spec
+from arena.hosting.limits import Limits
 from arena.hosting.sandbox import detect_sandbox
 from arena.referee.hosted import HostedLink
 from arena.referee.linked import LinkedSeat
@@ -44,13 +45,12 @@ def rate(act: str, in_flight: int, deals: int) -> float:
         settings, sandbox = Settings(home=Path(scratch)), detect_sandbox()
         program, control = (
             prepare(str(write_bot(scratch, "bot", act)), sandbox, settings).program,
-            settings.time_control,
+            settings.conditions,
         )
         players = [
-            Player("bot", lambda: TimedSeat(HostedLink(program, sandbox, settings.limits, control), control))
-            for _ in range(5)
+            Player("bot", lambda: TimedSeat(HostedLink(program, sandbox, Limits(), control), control)) for _ in range(5)
         ]
-        match = Match(parse_spec("sheepshead"), players, MatchDeals(new_key("bench"), 5), deals, rotations=1)
+        match = Match(parse_spec("sheepshead"), players, MatchDeals(new_key("bench"), 5), deals, rotations=[0])
         asyncio.run(play_matches([match], in_flight))
     if faults := [fault for conduct in match.conduct for fault in conduct.faults]:
         raise SystemExit(f"A bot failed: {faults[0]}")

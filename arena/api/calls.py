@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 import grpc
 
 from arena.league.accounts import Caller, authenticate
-from arena.league.errors import LimitError
+from arena.league.errors import LimitError, UnauthenticatedError
 from arena.league.reports.server import Frontage
 from arena.protocol.v1 import league_pb2
 from arena.settings import Settings
@@ -42,9 +42,12 @@ class Arena:
     _streams: Counter[int] = field(default_factory=Counter)
 
     async def caller(self, context: Context, access: Access) -> Caller:
+        token = bearer_token(context)
         if access is Access.ANYONE:
+            with suppress(UnauthenticatedError):
+                return await asyncio.to_thread(self.authenticate, token) if token else _NOBODY
             return _NOBODY
-        caller = await asyncio.to_thread(self.authenticate, bearer_token(context))
+        caller = await asyncio.to_thread(self.authenticate, token)
         if access is Access.ADMIN:
             caller.require_admin()
         return caller

@@ -6,12 +6,10 @@ from typing import Any
 import grpc
 from google.protobuf.descriptor import MethodDescriptor
 
-from arena.api.calls import LEAGUE, STALL_SECONDS, Access, Arena, Context, bearer_token
+from arena.api.calls import LEAGUE, STALL_SECONDS, Access, Arena, Context
 from arena.api.site_link import SiteLink, passed_on
 from arena.api.uploads import receive_bot
 from arena.games.errors import ArenaError
-from arena.league.accounts import Caller
-from arena.league.errors import UnauthenticatedError
 from arena.protocol.v1 import league_pb2 as pb
 
 
@@ -29,7 +27,7 @@ def _handler(arena: Arena, site: SiteLink, described: MethodDescriptor) -> "grpc
         return await receive_bot(arena, site, context)
 
     async def download(request: bytes, context: Context) -> None:
-        with arena.stream_of(await _downloader(arena, context)):
+        with arena.stream_of(await arena.caller(context, Access.ANYONE)):
             await site.ready()
             chunks = streamed(request, metadata=passed_on(context))
             try:
@@ -49,11 +47,3 @@ def _handler(arena: Arena, site: SiteLink, described: MethodDescriptor) -> "grpc
     if described.server_streaming:
         return grpc.unary_stream_rpc_method_handler(download)
     return grpc.unary_unary_rpc_method_handler(call)
-
-
-async def _downloader(arena: Arena, context: Context) -> Caller:
-    """Say whose stream this is. Strangers share one allowance, so whoever has a token gets their own."""
-    try:
-        return await arena.caller(context, Access.USER if bearer_token(context) else Access.ANYONE)
-    except UnauthenticatedError:
-        return await arena.caller(context, Access.ANYONE)

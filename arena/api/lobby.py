@@ -56,7 +56,7 @@ class Lobby:
 
     def _new_bot(self) -> RemoteBot:
         """After a restart of the server, every bot has its whole grace period to come back in."""
-        return RemoteBot(self._arena.settings.time_control, self._clock, away_since=self._opened_at)
+        return RemoteBot(self._arena.settings.grace_seconds, self._clock, away_since=self._opened_at)
 
     async def play(self, context: Context) -> None:
         caller = await self._arena.caller(context, Access.USER)

@@ -11,6 +11,7 @@ from arena.league import accounts, corrections, exports, ladders, reviews, sched
 from arena.league.accounts import Caller
 from arena.league.bots import find_bot, find_version
 from arena.league.closing import close_ladder
+from arena.league.conditions import change_conditions
 from arena.league.estimates import refresh
 from arena.league.founding import renew_admin_token
 from arena.league.reports import bots as bot_reports
@@ -21,7 +22,7 @@ from arena.protocol.plain import timestamp
 from arena.protocol.v1 import league_pb2 as pb
 from arena.store.columns import now
 from arena.store.files import read_file
-from arena.store.models import Bot, User
+from arena.store.models import Bot, Ladder, User
 
 Handler = TypeVar("Handler", bound=Callable[[Arena, Caller, Any], Any])
 
@@ -58,8 +59,13 @@ _public_report("GetLadder", ladder_reports.get_ladder)
 _public_report("GetTournament", tournament_reports.get_tournament)
 _public_report("ListTournaments", tournament_reports.list_tournaments)
 _public_report("ListMatches", tournament_reports.list_matches)
-_public_report("GetMatch", tournament_reports.get_match)
 _public_report("ListSchedules", tournament_reports.list_schedules)
+
+
+@_method("GetMatch", Access.ANYONE)
+def _get_match(arena: Arena, caller: Caller, request: pb.GetMatchRequest) -> pb.Match:
+    with arena.database.read() as session:
+        return tournament_reports.get_match(session, request, caller)
 
 
 @_method("GetServer", Access.ANYONE)
@@ -166,7 +172,24 @@ def _review_bot(arena: Arena, caller: Caller, request: pb.ReviewBotRequest) -> p
 @_method("OpenLadder", Access.ADMIN)
 def _open_ladder(arena: Arena, _: Caller, request: pb.OpenLadderRequest) -> pb.Ladder:
     with arena.database.write() as session:
-        return ladder_reports.ladder_message(session, ladders.open_ladder(session, request.variant, request.name))
+        return _with_conditions(
+            session, ladders.open_ladder(session, request.variant, request.name), request.conditions
+        )
+
+
+@_method("SetConditions", Access.ADMIN)
+def _set_conditions(arena: Arena, _: Caller, request: pb.SetConditionsRequest) -> pb.Ladder:
+    with arena.database.write() as session:
+        return _with_conditions(
+            session, ladders.find_ladder(session, request.variant), request.conditions, request.reset
+        )
+
+
+def _with_conditions(session: Session, ladder: Ladder, changes: pb.ConditionChanges, reset: bool = False) -> pb.Ladder:
+    notes = change_conditions(session, ladder, changes, reset)
+    changed = ladder_reports.ladder_message(session, ladder)
+    changed.notes.extend(notes)
+    return changed
 
 
 @_method("CloseLadder", Access.ADMIN)

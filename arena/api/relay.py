@@ -26,14 +26,14 @@ class Relay(RelayServicer):
         try:
             return pb.FindResponse(max_turns=await bot.open())
         except BotFaultError as fault:
-            return pb.FindResponse(fault=str(fault))
+            return pb.FindResponse(forfeit=pb.Forfeit(**fault.offence._asdict()))
 
     async def Ask(self, request: pb.AskRequest, context: Context) -> pb.AskResponse:
         bot = await self._bot(request.version_id, context)
         try:
             answers, seconds, _ = await bot.exchange(request.id, request.message, request.seconds)
         except BotFaultError as fault:
-            return pb.AskResponse(fault=str(fault))
+            return pb.AskResponse(forfeit=pb.Forfeit(**fault.offence._asdict()))
         return pb.AskResponse(answers=answers.SerializeToString() if answers else None, seconds=seconds)
 
     async def Tell(self, request: pb.TellRequest, context: Context) -> pb.TellResponse:

@@ -3,14 +3,18 @@
 import asyncio
 import os
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 import grpc
 
 from arena.api.calls import Access, Arena, Context
 from arena.api.unpacking import store_bot
-from arena.games.variants import parse_spec
+from arena.games.game import Variant
+from arena.league.conditions import variants_with_conditions
 from arena.league.founding import RELAY_SECRET, fact
+from arena.league.ladders import find_ladder
+from arena.protocol.conditions import Conditions
 from arena.protocol.relay.v1 import site_pb2 as pb
 from arena.protocol.relay.v1.site_pb2_grpc import SiteServicer
 from arena.protocol.v1.league_pb2 import SubmissionHeader
@@ -45,8 +49,12 @@ class SiteService(SiteServicer):
         return pb.StoreResponse(submission=submission.SerializeToString())
 
     async def Practise(self, request: pb.PractiseRequest, context: Context) -> pb.PractiseResponse:
-        variants = [parse_spec(spec) for spec in request.specs]
+        ladders = await asyncio.to_thread(self._conditions, request.specs)
         async with grpc.aio.insecure_channel(self._relay, _RELAY_OPTIONS) as channel:
             link = RelayLink(channel, self._secret, request.bot)
-            summary = await practise(link, variants, request.deals, self._arena.settings.time_control)
+            summary = await practise(link, ladders, request.deals)
         return pb.PractiseResponse(summary=summary)
+
+    def _conditions(self, specs: Sequence[str]) -> dict[Variant, Conditions]:
+        with self._arena.database.read() as session:
+            return variants_with_conditions(session, [find_ladder(session, spec) for spec in specs])

@@ -30,6 +30,13 @@ class Part(BaseModel):
         return cls(**{name: others[name] if name in others else getattr(source, name) for name in cls.model_fields})
 
 
+class Conditions(Part):
+    turn_seconds: float
+    bank_seconds: float
+    startup_seconds: float
+    memory_mb: Count
+
+
 class Tournament(Part):
     id: Count
     name: str
@@ -43,6 +50,7 @@ class Tournament(Part):
     filler: str
     key_hash: Hex
     key: Hex | None
+    conditions: Conditions | None = None
 
 
 class Entrant(Part):
@@ -65,12 +73,21 @@ class Standing(Part):
     faults: Count
 
 
+class Fault(Part):
+    kind: str
+    forfeit: bool
+    rotation: Count
+    deal: Count | None
+    action: Count | None
+
+
 class Player(Part):
     bot: str
     rank: Count | None
     score: float | None
     faults: Count
     forfeited: bool
+    fault_list: list[Fault] = []
 
 
 class Match(Part):

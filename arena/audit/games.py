@@ -70,7 +70,7 @@ def checked_game(
     except ValidationError as error:
         raise DiscrepancyError(flaw(error)) from None
     if (game.deal, game.rotation) != (deal, rotation):
-        raise DiscrepancyError(f"the game in its place is marked deal {game.deal}, rotation {game.rotation}")
+        raise DiscrepancyError(f"the game in its place is that of deal {game.deal + 1}, rotation {game.rotation + 1}")
     actions = game.actions()
     if digest_of(actions) != game.digest.lower():
         raise DiscrepancyError(

@@ -156,7 +156,7 @@ class _Audit:
             try:
                 game = checked_game(self._variant, deals, deal, rotation, bots, data)
             except DiscrepancyError as discrepancy:
-                yield f", deal {deal}, rotation {rotation}: {discrepancy}"
+                yield f", deal {deal + 1}, rotation {rotation + 1}: {discrepancy}"
                 continue
             by_position = sorted(zip(deals.seating(deal, rotation), game.scores, strict=True))
             scores[deal].append([score for _, score in by_position])

@@ -47,28 +47,20 @@ def new(
 
 
 @app.command()
-def check(bot: BotSource, variants: Variants = None, as_json: JsonFlag = False) -> None:
-    """Run the server's validation on this machine."""
-    import asyncio
-
-    from arena.cli.local import prepare
+def check(
+    bot: BotSource,
+    variants: Variants = None,
+    offline: Annotated[
+        bool, typer.Option("--offline", help="Do not ask the server for its ladders' conditions.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Run the server's validation on this machine, under the conditions of its ladders."""
+    from arena.cli.checking import check_bot
     from arena.cli.tables import print_verdict
-    from arena.games.variant_files import load_variant
-    from arena.games.variants import DEFAULT_SPECS
-    from arena.hosting.sandbox import detect_sandbox
-    from arena.referee.hosted import hosted_player
-    from arena.referee.validation import validate
-    from arena.settings import load_settings
 
-    settings, sandbox = load_settings(), detect_sandbox()
-    if not sandbox.works:
-        note("There is no sandbox here, so this check is more lenient than a server's.")
-    local = prepare(bot, sandbox, settings)
-    played = [load_variant(spec).variant for spec in variants or local.manifest.variants or DEFAULT_SPECS]
-    player = hosted_player(local.name, local.program, sandbox, settings.limits, settings.time_control)
-    report = asyncio.run(validate(player, played, settings.time_control))
-    report.bot, report.status = local.name, "failed" if report.error else "passed"
-    print_verdict(report, f"{local.name} passed.", as_json)
+    report = check_bot(bot, variants or (), offline)
+    print_verdict(report, f"{report.bot} passed.", as_json)
 
 
 @app.command()

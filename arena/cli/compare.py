@@ -71,7 +71,7 @@ def _set_up(
 ) -> tuple["Duel", dict[str, str]]:
     """Return the duel, and each bot's source by its name."""
     from arena.comparison.duel import Duel, default_deal_limit
-    from arena.comparison.stints import Conditions
+    from arena.comparison.stints import Setup
     from arena.games.deals import new_key
     from arena.games.variant_files import load_variant
     from arena.ratings.sequential import default_margin
@@ -83,9 +83,9 @@ def _set_up(
         raise ArenaError(f"{variant.spec} has {others} other seat(s), and --field was given {len(field)} times.")
     bots = {source: _contender(source, settings) for source in dict.fromkeys([new, old, *field])}
     table = [bots[field[seat % len(field)]] for seat in range(others)]
-    conditions = Conditions(variant, new_key(seed), table, settings.limits, settings.time_control)
+    setup = Setup(variant, new_key(seed), table, settings.conditions)
     margin = default_margin(variant) if margin is None else margin
-    duel = Duel(conditions, bots[new], bots[old], margin, most_deals or default_deal_limit(variant))
+    duel = Duel(setup, bots[new], bots[old], margin, most_deals or default_deal_limit(variant))
     return duel, {bot.name: source for source, bot in bots.items()}
 
 
@@ -161,10 +161,10 @@ def _report(duel: "Duel", sources: Mapping[str, str], save: Path | None) -> dict
         "deals": duel.test.deals,
         "deals_that_differed": duel.deals_that_differed,
         "margin": duel.test.margin,
-        "variant": duel.conditions.variant.spec,
+        "variant": duel.setup.variant.spec,
         "new": new,
         "old": old,
-        "field": [bot.name for bot in duel.conditions.field],
+        "field": [bot.name for bot in duel.setup.field],
         "records": file and str(file),
         "losses": described(losses, file, sources[new]),
         "faults": [
@@ -174,19 +174,21 @@ def _report(duel: "Duel", sources: Mapping[str, str], save: Path | None) -> dict
 
 
 def _fault(tally: "FaultTally", file: Path | None, game: int, source: str) -> dict[str, Any]:
+    from arena.protocol.faults import cause_text
+
     command = None
     if tally.turn is not None:
         decision = tally.game.decisions()[tally.turn]
         command = turn_command(file, source, game, decision.hand, decision.action)
-    described = {key: getattr(tally, key) for key in ("bot", "role", "games", "causes")}
-    return {**described, "game": game, "command": command}
+    described = {key: getattr(tally, key) for key in ("bot", "role", "games")}
+    return {**described, "causes": [cause_text(*offence) for offence in tally.causes], "game": game, "command": command}
 
 
 def _note_faults(duel: "Duel", faults: Sequence[Mapping[str, Any]]) -> None:
     for tally, fault in zip(duel.faults.values(), faults, strict=True):
         cost = "A substitute finished them" if tally.role == "field" else "On those deals it gets the lowest score"
         note(f"{tally.bot} ({tally.role}) was at fault in {tally.games:,} game(s). {cost}.")
-        for cause in tally.causes:
+        for cause in fault["causes"]:
             note(f"  It {cause}")
         if lines := tally.log.rstrip().splitlines()[-_LOG_LINES:]:
             note("\n    ".join(["  The last that it printed:", *lines]))

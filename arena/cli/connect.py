@@ -47,7 +47,7 @@ def connect_bot(source: str, name: str, variants: Sequence[str], practice: pb.Pr
 
 async def _carry(bot: LocalBot, hello: pb.Hello, endpoint: Endpoint, settings: Settings) -> str:
     loop = asyncio.get_running_loop()
-    link = HostedLink(bot.program, NO_SANDBOX, _OWN_MACHINE, settings.time_control)
+    link = HostedLink(bot.program, NO_SANDBOX, _OWN_MACHINE, settings.conditions)
     last: pb.Answers | None = None
 
     def handle(message: pb.PlayResponse) -> pb.Answers | None:

@@ -1,13 +1,22 @@
 """`arena ladder`, to read one, and `arena ladders`, to manage them."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.common import Spec, client, group, print_message, print_messages
+from arena.cli.common import LARGEST, Spec, client, group, print_message, print_messages
 from arena.cli.output import JsonFlag, note, print_table, say
+from arena.protocol.conditions import conditions_text
 
-app = group("List, open, close and rebuild ladders.")
+if TYPE_CHECKING:
+    from arena.protocol.v1 import league_pb2 as pb
+
+app = group("List, open, set, close and rebuild ladders.")
+
+TurnSeconds = Annotated[float | None, typer.Option(metavar="S", help="A bot's allowance for each turn.")]
+BankSeconds = Annotated[float | None, typer.Option(metavar="S", help="Its bank, for what goes beyond the allowance.")]
+StartupSeconds = Annotated[float | None, typer.Option(metavar="S", help="Its time to start.")]
+MemoryMb = Annotated[int | None, typer.Option(metavar="M", min=0, max=LARGEST, help="A hosted bot's memory.")]
 
 
 def ladder(spec: Spec, as_json: JsonFlag = False) -> None:
@@ -35,20 +44,71 @@ def list_ladders(as_json: JsonFlag = False) -> None:
     if as_json:
         print_messages(ladders)
         return
-    rows = [(each.name, each.variant, each.players, each.total, "open" if each.open else "closed") for each in ladders]
-    print_table("", ("Name", "Variant", "Seats", "Bots", "State"), rows)
+    rows = [
+        (
+            *(each.name, each.variant, each.players, each.total, "open" if each.open else "closed"),
+            *(f"{each.conditions.turn_seconds:g} s", f"{each.conditions.bank_seconds:g} s", each.conditions.memory_mb),
+        )
+        for each in ladders
+    ]
+    print_table("", ("Name", "Variant", "Seats", "Bots", "State", "A turn", "Bank", "MB"), rows)
 
 
 @app.command("open")
 def open_ladder(
     spec: Spec,
     name: Annotated[str, typer.Option(help="A short name to use in place of the spec.")] = "",
+    turn_seconds: TurnSeconds = None,
+    bank_seconds: BankSeconds = None,
+    startup_seconds: StartupSeconds = None,
+    memory_mb: MemoryMb = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Open a ladder on any variant (admins)."""
+    """Open a ladder on any variant (admins). Conditions that are not given stay as they are, or the server's."""
     with client() as arena:
-        opened = arena.open_ladder(spec, name=name)
-    print_message(opened) if as_json else say(f"The ladder {opened.name} is open, for {opened.variant}.")
+        opened = arena.open_ladder(
+            spec,
+            name=name,
+            turn_seconds=turn_seconds,
+            bank_seconds=bank_seconds,
+            startup_seconds=startup_seconds,
+            memory_mb=memory_mb,
+        )
+    _report(opened, f"The ladder {opened.name} is open, for {opened.variant}.", as_json)
+
+
+@app.command("set")
+def set_conditions(
+    spec: Spec,
+    turn_seconds: TurnSeconds = None,
+    bank_seconds: BankSeconds = None,
+    startup_seconds: StartupSeconds = None,
+    memory_mb: MemoryMb = None,
+    reset: Annotated[bool, typer.Option("--reset", help="First go back to the server's defaults.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Change a ladder's clocks and limits, for validations and tournaments from now on (admins)."""
+    with client() as arena:
+        changed = arena.set_conditions(
+            spec,
+            reset=reset,
+            turn_seconds=turn_seconds,
+            bank_seconds=bank_seconds,
+            startup_seconds=startup_seconds,
+            memory_mb=memory_mb,
+        )
+    _report(changed, f"Tournaments already created on {changed.name} keep the conditions that they have.", as_json)
+
+
+def _report(changed: "pb.Ladder", headline: str, as_json: bool) -> None:
+    if as_json:
+        print_message(changed)
+    else:
+        say(headline)
+        if changed.open and changed.HasField("conditions"):
+            say(f"Bots have {conditions_text(changed.conditions)}.")
+    for line in changed.notes:
+        note(line)
 
 
 @app.command()
@@ -56,9 +116,7 @@ def close(spec: Spec, as_json: JsonFlag = False) -> None:
     """Freeze a ladder's ranking. It takes no new bots or tournaments; a scheduled final still plays (admins)."""
     with client() as arena:
         closed = arena.close_ladder(spec)
-    print_message(closed) if as_json else say(f"The ladder {closed.name} is closed, and its ranking is frozen.")
-    for line in closed.notes:
-        note(line)
+    _report(closed, f"The ladder {closed.name} is closed, and its ranking is frozen.", as_json)
 
 
 @app.command()

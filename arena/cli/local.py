@@ -11,6 +11,7 @@ from arena.bots.house import house_bot
 from arena.games.errors import ArenaError
 from arena.hosting.builds import BuildError, Program, local_program
 from arena.hosting.bundles import Bundle, normalise
+from arena.hosting.limits import Limits
 from arena.hosting.manifest import Manifest, suggested_name
 from arena.hosting.sandbox import NO_SANDBOX, Sandbox, detect_sandbox
 from arena.referee.hosted import hosted_player
@@ -51,7 +52,7 @@ def prepare(source: str, sandbox: Sandbox, settings: Settings) -> LocalBot:
     """Pack and build a bot just as the server would."""
     with _bundle(source) as (bundle, name):
         try:
-            program = local_program(bundle, settings.programs, sandbox, settings.limits)
+            program = local_program(bundle, settings.programs, sandbox, Limits(memory_mb=settings.memory_mb))
         except BuildError as error:
             raise BuildError(f"{name} could not be built. {error}\n{error.log}".strip()) from None
         return LocalBot(name, bundle.digest, bundle.manifest, program)
@@ -61,7 +62,7 @@ def local_player(source: str, settings: Settings, sandbox: Sandbox = NO_SANDBOX)
     if is_house(source):
         return Player(source.lower(), partial(HouseSeat, house_bot(source.lower())))
     bot = prepare(source, sandbox, settings)
-    return hosted_player(bot.name, bot.program, sandbox, settings.limits, settings.time_control)
+    return hosted_player(bot.name, bot.program, sandbox, settings.conditions)
 
 
 def local_players(sources: Sequence[str], settings: Settings, sandbox: Sandbox = NO_SANDBOX) -> list[Player]:

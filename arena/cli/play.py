@@ -95,13 +95,15 @@ def _write_records(match: "Match", path: Path) -> None:
 
 
 def _report_conduct(match: "Match", logs: bool) -> None:
+    from arena.protocol.faults import located_text
+
     for player, conduct in zip(match.players, match.conduct, strict=True):
         if player.logs and (logs or conduct.faults):
             note(f"{player.name} printed:\n{''.join(player.logs if logs else player.logs[-1:]).rstrip()}")
         elif player.logs:
             note(f"{player.name} printed something; --logs shows it.")
         for fault in conduct.faults:
-            note(f"{player.name}, {fault}")
+            note(f"{player.name}, {located_text(fault)}")
 
 
 def _standings(match: "Match") -> list[dict[str, Any]]:

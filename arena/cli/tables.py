@@ -7,6 +7,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 
 from arena.cli.common import print_message
 from arena.cli.output import interval_text, note, print_table, say
+from arena.protocol.conditions import conditions_text
 from arena.protocol.v1 import league_pb2 as pb
 
 
@@ -48,6 +49,8 @@ def print_tournament(tournament: pb.Tournament) -> None:
     failed = f", {tournament.matches_failed} failed" if tournament.matches_failed else ""
     say(f"Tournament {tournament.id}{name} of {tournament.variant}{'' if tournament.rated else ', unrated'}")
     say(f"{tournament.status}: {tournament.matches_done} of {tournament.matches_total} matches{failed}{left}")
+    if tournament.HasField("conditions"):
+        say(f"Bots have {conditions_text(tournament.conditions)}.")
     say(f"Key hash {tournament.key_hash}")
     if tournament.key:
         say(f"Key      {tournament.key}")

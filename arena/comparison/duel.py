@@ -10,12 +10,13 @@ from statistics import fmean
 from typing import Final, NamedTuple
 
 from arena.comparison.losses import LOSSES_LISTED, SeatedGame, explain_loss
-from arena.comparison.stints import Conditions, Contender, Fault, Played, Stint, StintResult
+from arena.comparison.stints import Contender, Forfeit, Played, Setup, Stint, StintResult
 from arena.games.game import Variant
 from arena.protocol.v1 import league_pb2 as pb
 from arena.ratings.evidence import TIE_TOLERANCE
 from arena.ratings.intervals import Interval
 from arena.ratings.sequential import Comparison, Verdict
+from arena.referee.matches import Offence
 
 ROLES: Final = ("new", "old")
 
@@ -46,7 +47,7 @@ class FaultTally:
 
     role: str
     bot: str
-    causes: list[str]
+    causes: list[Offence]
     log: str
     game: SeatedGame
     turn: int | None
@@ -54,8 +55,8 @@ class FaultTally:
 
 
 class Duel:
-    def __init__(self, conditions: Conditions, new: Contender, old: Contender, margin: float, most_deals: int) -> None:
-        self.conditions, self.sides, self.most_deals = conditions, (new, old), most_deals
+    def __init__(self, setup: Setup, new: Contender, old: Contender, margin: float, most_deals: int) -> None:
+        self.setup, self.sides, self.most_deals = setup, (new, old), most_deals
         self.test = Comparison(margin)
         self.faults: dict[tuple[str, str], FaultTally] = {}
         self.deals_that_differed = 0
@@ -67,12 +68,12 @@ class Duel:
 
     def stints(self) -> Iterator[Stint]:
         """Starting bots is dear and so is playing past the verdict, so each run is twice as long as the last."""
-        variant, first, length = self.conditions.variant, 0, _FIRST_RUN
+        variant, first, length = self.setup.variant, 0, _FIRST_RUN
         while first < self.most_deals:
             length = min(length, _LONGEST_RUN_MATCHES * variant.match_deals)
             deals = range(first, min(first + length, self.most_deals))
             for rotation in range(variant.players):
-                yield from (Stint(self.conditions, bot, deals, rotation) for bot in self.sides)
+                yield from (Stint(self.setup, bot, deals, rotation) for bot in self.sides)
             first, length = deals.stop, 2 * length
 
     @property
@@ -92,7 +93,7 @@ class Duel:
     def add(self, result: StintResult) -> None:
         """Take the result of the next stint. A deal counts once both sides have played all its rotations."""
         self._run.append(result)
-        if len(self._run) < len(self.sides) * self.conditions.variant.players:
+        if len(self._run) < len(self.sides) * self.setup.variant.players:
             return
         run, self._run = self._run, []
         is_first, sound = not self.test.deals, 0
@@ -123,7 +124,7 @@ class Duel:
             if len(self._worst) > _CANDIDATES:
                 heapq.heappop(self._worst)
 
-    def _note(self, fault: Fault, side: int, rotation: int, played: Played, log: str) -> None:
+    def _note(self, fault: Forfeit, side: int, rotation: int, played: Played, log: str) -> None:
         role = "field" if fault.position else ROLES[side]
         bot = self._table(side)[fault.position]
         if (role, bot) not in self.faults:
@@ -131,14 +132,15 @@ class Duel:
             self.faults[role, bot] = FaultTally(role, bot, [], log, game, fault.turn)
         tally = self.faults[role, bot]
         tally.games += 1
-        if fault.cause not in tally.causes and len(tally.causes) < _MOST_CAUSES:
-            tally.causes.append(fault.cause)
+        offence = Offence(fault.fault.kind, fault.fault.detail)
+        if offence not in tally.causes and len(tally.causes) < _MOST_CAUSES:
+            tally.causes.append(offence)
 
     def _table(self, side: int) -> list[str]:
-        return [contender.name for contender in (self.sides[side], *self.conditions.field)]
+        return [contender.name for contender in (self.sides[side], *self.setup.field)]
 
     def _seated(self, side: int, deal: int, rotation: int, played: Played, position: int = 0) -> SeatedGame:
-        variant, deals, actions = self.conditions.variant, self.conditions.deals(deal), played.actions.split("\n")
+        variant, deals, actions = self.setup.variant, self.setup.deals(deal), played.actions.split("\n")
         return SeatedGame(variant, deals, 0, rotation, self._table(side), played.scores, actions, position)
 
     def losses(self) -> list[pb.Loss]:

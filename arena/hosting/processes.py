@@ -10,9 +10,9 @@ from arena.hosting.limits import Limits
 from arena.hosting.meters import Usage
 from arena.hosting.programs import Program
 from arena.hosting.sandbox import Sandbox
-from arena.hosting.supervisor import Supervisor
+from arena.hosting.supervisor import Ending, Supervisor
 
-__all__ = ["BotProcess", "Usage", "launch"]
+__all__ = ["BotProcess", "Ending", "Usage", "launch"]
 
 
 class BotProcess:
@@ -25,9 +25,9 @@ class BotProcess:
         # A host's failure that nobody waits for is not worth a warning from asyncio.
         self._ended.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
 
-    async def wait(self) -> str:
-        """Return why the bot ended, such as "exited with status 1". Raise HostError if the host failed."""
-        return (await asyncio.shield(self._ended)).cause
+    async def wait(self) -> Ending:
+        """Return why the bot ended. Raise HostError if the host failed."""
+        return await asyncio.shield(self._ended)
 
     def usage(self) -> Usage:
         return self._supervisor.usage()

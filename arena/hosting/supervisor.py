@@ -36,6 +36,7 @@ class Ending:
 
     cause: str
     succeeded: bool = False
+    over_limit: bool = False
 
 
 class Supervisor:
@@ -122,7 +123,7 @@ class Supervisor:
                 if self._meters is None and check_at > ready_by:
                     raise TimeoutError(f"nothing had started after {_READY_SECONDS} s")
                 if excess := self._excess():
-                    return Ending(excess)
+                    return Ending(excess, over_limit=True)
                 check_at = time.monotonic() + _POLL_SECONDS
         return Ending("was stopped")
 
@@ -186,7 +187,7 @@ class Supervisor:
     def _ending(self, code: int) -> Ending:
         # A fork bomb's first process often dies of the hard limit before the next poll.
         if excess := self._excess():
-            return Ending(excess)
+            return Ending(excess, over_limit=True)
         if code == -signal.SIGKILL and kills_for_memory() > self._kills_for_memory:
             raise ChildProcessError("the machine ran out of memory and killed a bot that was within its limit")
         cause = f"exited with status {code}" if code >= 0 else f"was killed by {_signal_name(-code)}"

@@ -30,8 +30,12 @@ class Caller(NamedTuple):
         if not self.admin:
             raise ForbiddenError(f"Only an admin may do this, and {self.name} is not one. Ask the organiser.")
 
+    def owns(self, bot: Bot) -> bool:
+        """Admins may do all that an owner may."""
+        return self.admin or bot.owner_id == self.id
+
     def require_owner(self, bot: Bot) -> None:
-        if not self.admin and bot.owner_id != self.id:
+        if not self.owns(bot):
             raise ForbiddenError(f"The bot {bot.name} belongs to {bot.owner_name}, not to {self.name}.")
 
 

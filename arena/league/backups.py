@@ -15,6 +15,7 @@ from sqlalchemy.orm import Session
 from arena.games.errors import ArenaError
 from arena.home_lock import home_is_held
 from arena.league.accounts import LOCAL_ADMIN
+from arena.league.conditions import default_conditions, defaults_known, publish_defaults
 from arena.league.founding import RELAY_SECRET, RELAY_URL, fact
 from arena.settings import Settings
 from arena.store.archive import Manifest, damaged, is_archive, read_archive, write_archive
@@ -139,6 +140,7 @@ def _set_aside(database: Database, settings: Settings) -> Path:
 
 def _replace(source: Session, target: Session) -> None:
     relay_url = fact(target, RELAY_URL)
+    defaults = default_conditions(target) if defaults_known(target) else None
     admin_tokens = target.scalars(select(Token.digest).join(User).where(User.folded_name == LOCAL_ADMIN)).all()
     replace_rows(source.connection(), target.connection(), list(data_tables(source.connection())))
 
@@ -146,6 +148,9 @@ def _replace(source: Session, target: Session) -> None:
     facts = {GENERATION: secrets.token_hex(16), RELAY_SECRET: secrets.token_hex(32), RELAY_URL: relay_url}
     for name, value in facts.items():
         target.merge(Fact(name=name, value=value))
+    target.flush()
+    if defaults:
+        publish_defaults(target, defaults)
     if admin_id := target.scalar(select(User.id).where(User.folded_name == LOCAL_ADMIN)):
         for digest in admin_tokens:  # Whoever restores must not be locked out by it.
             target.merge(Token(digest=digest, user_id=admin_id))

@@ -16,12 +16,14 @@ from arena.league.crew import live_workers
 from arena.league.jobs import placeable_owners
 from arena.league.leases import Lease, claimable, worth_trying
 from arena.league.results import deals_of
+from arena.protocol.conditions import Conditions
+from arena.protocol.faults import located_text
 from arena.ratings.evidence import Evidence
 from arena.referee import matches as refereed
 from arena.settings import Settings
 from arena.store import counters
 from arena.store.columns import now
-from arena.store.models import Entrant, Kind, Match, MatchGames, MatchSeat, Status, Tournament, Version
+from arena.store.models import Entrant, Kind, Match, MatchFault, MatchGames, MatchSeat, Status, Tournament, Version
 from arena.store.packed import Outcome, pack_actions, pack_outcome
 
 _MOST_MATCHES = 400
@@ -37,6 +39,7 @@ class Batch:
     tournament_id: int
     variant: Variant
     deal_count: int
+    conditions: Conditions
     tables: dict[int, tuple[list[int], MatchDeals]]
     """By match id: the version ids by position, and the deals."""
     versions: dict[int, Version]
@@ -70,6 +73,7 @@ def claim_batch(session: Session, tournament_id: int, sandbox: bool, settings: S
         tournament_id,
         parse_spec(tournament.ladder.spec),
         tournament.deals,
+        Conditions().changed(tournament.conditions or {}),
         {match.id: (match.players, deals_of(match)) for match in matches},
         {player: versions[player] for match in matches for player in match.players},
         lease,
@@ -151,6 +155,11 @@ def _count(session: Session, conducts: Sequence[refereed.Conduct]) -> None:
 def _store(session: Session, match: Match, played: PackedMatch, entrants: Mapping[int, Entrant]) -> None:
     match.status, match.finished_at, match.lease_until, match.cause = Status.FINISHED, now(), None, ""
     session.add(MatchGames(match_id=match.id, outcome=played.outcome, actions=played.actions))
+    session.add_all(
+        MatchFault(match_id=match.id, position=position, number=number, **fault._asdict())
+        for position, conduct in enumerate(played.conduct)
+        for number, fault in enumerate(conduct.faults)
+    )
     results = zip(match.players, played.evidence.means(), played.evidence.ranks(), played.conduct, strict=True)
     session.add_all(
         MatchSeat(
@@ -189,6 +198,8 @@ def _note_conduct(
             entrants[version_id].version.seconds_a_decision = (
                 sum(conduct.seconds for _, conduct in conducts) / decisions
             )
-        faults = [f"Match {match_id}, {fault}" for match_id, conduct in conducts for fault in conduct.faults]
+        faults = [
+            f"Match {match_id}, {located_text(fault)}" for match_id, conduct in conducts for fault in conduct.faults
+        ]
         if text := "\n".join([*faults[:_MOST_FAULT_LINES], logs.get(version_id, "")]).strip():
             add_log(session, version_id, f"Tournament {tournament.id} ({tournament.ladder.spec})", text)

@@ -18,7 +18,7 @@ from arena.league.spreadsheets import csv_bytes
 from arena.league.tournaments import find_tournament
 from arena.protocol.plain import to_plain
 from arena.store.database import Database
-from arena.store.models import Entrant, Match, Status, Tournament
+from arena.store.models import Entrant, Match, MatchSeat, Status, Tournament
 
 FORMATS = ("csv", "json", "records")
 _PIECE_BYTES = 256 * 1024
@@ -91,7 +91,7 @@ class _Snapshot:
             if status in exported.PLAYED:
                 result = Result(match)
                 games = _Games(deals_of(match), result, result.actions)
-                players = [exported.Player.of(seat, bot=self._names[seat.version_id]) for seat in match.seats]
+                players = [self._player(match, seat) for seat in match.seats]
             else:
                 players = [
                     exported.Player(bot=self._names[version_id], rank=None, score=None, faults=0, forfeited=False)
@@ -105,6 +105,10 @@ class _Snapshot:
                 players=players,
             )
         return summary, games
+
+    def _player(self, match: Match, seat: MatchSeat) -> exported.Player:
+        faults = [exported.Fault.of(fault) for fault in match.faults if fault.position == seat.position]
+        return exported.Player.of(seat, bot=self._names[seat.version_id], fault_list=faults)
 
     def _entries(self, match: exported.Match, games: _Games | None) -> Iterator[dict[str, Any]]:
         if games is None:
@@ -124,7 +128,9 @@ def _header(
     public = tournament_message(session, tournament)
     return exported.Header(
         format_version=exported.FORMAT_VERSION,
-        tournament=exported.Tournament.of(public, rules_version=rules_version, filler=FILLER, key=public.key or None),
+        tournament=exported.Tournament.of(
+            public, rules_version=rules_version, filler=FILLER, key=public.key or None, conditions=tournament.conditions
+        ),
         entrants=[
             exported.Entrant.of(
                 entrant,

@@ -9,6 +9,7 @@ from arena.bots.house import HOUSE_BOTS
 from arena.games.variants import DEFAULT_SPECS
 from arena.league.accounts import local_admin_token
 from arena.league.bots import named_bot
+from arena.league.conditions import publish_defaults
 from arena.protocol.home import ADMIN_TOKEN_FILE, write_private
 from arena.settings import Settings
 from arena.store.database import Database
@@ -35,6 +36,7 @@ def open_arena(settings: Settings) -> Database:
         for name in HOUSE_BOTS:
             if named_bot(session, name) is None:
                 _add_house_bot(session, name)
+        publish_defaults(session, settings.conditions)
         if session.get(Fact, RELAY_SECRET) is None:
             session.add(Fact(name=RELAY_SECRET, value=secrets.token_hex(32)))
     return database

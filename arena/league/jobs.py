@@ -10,6 +10,7 @@ from sqlalchemy import Select, exists, select
 from sqlalchemy.orm import Session
 
 from arena.league import schedules
+from arena.league.conditions import defaults_known
 from arena.league.leases import claimable
 from arena.league.tournaments import may_start
 from arena.store.columns import now
@@ -36,6 +37,8 @@ class Job(NamedTuple):
 
 
 def due_jobs(session: Session) -> list[Job]:
+    if not defaults_known(session):
+        return []
     unfinished = session.scalars(
         select(Tournament).where(Tournament.status.in_((Status.WAITING, Status.RUNNING)))
     ).all()

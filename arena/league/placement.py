@@ -5,6 +5,7 @@ from sqlalchemy.orm import Session
 
 from arena.games.deals import new_key
 from arena.games.variants import parse_spec
+from arena.league.conditions import conditions_of
 from arena.league.entry import eligible, filler
 from arena.league.ladders import open_ladders
 from arena.league.tournaments import cancel, lay_tables
@@ -48,6 +49,7 @@ def _place_on(session: Session, ladder: Ladder, version: Version, settings: Sett
         chosen=[],
         placing_id=version.id,
         key=new_key(),
+        conditions=conditions_of(session, ladder).to_dict(),
     )
     session.add(tournament)
     session.flush()

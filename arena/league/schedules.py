@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 
 from arena.games.deals import new_key
 from arena.games.errors import ArenaError, unknown
+from arena.league.conditions import conditions_of
 from arena.league.errors import NotFoundError
 from arena.league.names import label
 from arena.league.tournaments import checked_plan
@@ -117,6 +118,7 @@ def fire(session: Session, schedule_id: int, now: datetime) -> bool:
             rated=schedule.rated,
             chosen=schedule.chosen,
             key=new_key(),
+            conditions=conditions_of(session, schedule.ladder).to_dict(),
             # A deadline holds even if the arena was down at the time.
             created_at=now if schedule.cron else schedule.next_run_at,
         )

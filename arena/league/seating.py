@@ -12,6 +12,7 @@ from arena.hosting.sandbox import Sandbox
 from arena.league.founding import RELAY_SECRET, RELAY_URL, fact
 from arena.protocol import MAX_MESSAGE_BYTES
 from arena.protocol.channels import CHANNEL_OPTIONS, channel_credentials
+from arena.protocol.conditions import Conditions
 from arena.protocol.home import SERVER_FILE, read_json
 from arena.referee.hosted import hosted_player
 from arena.referee.linked import LinkedSeat
@@ -36,17 +37,17 @@ class Seating:
         if self._relay:
             await self._relay[0].close()
 
-    def player(self, version: Version) -> Player:
-        name, control = version.bot.name, self._settings.time_control
+    def player(self, version: Version, conditions: Conditions) -> Player:
+        name = version.bot.name
         if version.kind == Kind.HOUSE:
             return Player(name, partial(HouseSeat, house_bot(name)))
         if version.kind == Kind.REMOTE:
             channel, secret = self._relay = self._relay or self._dial_relay()
-            return Player(name, lambda: LinkedSeat(RelayLink(channel, secret, version.id), control))
+            return Player(name, lambda: LinkedSeat(RelayLink(channel, secret, version.id), conditions))
         assert version.build_digest and version.build_file
         fetch = partial(fetch_file, self._database, version.build_file)
         program = install(version.build_digest, fetch, self._settings.programs)
-        return hosted_player(name, program, self._sandbox, self._settings.limits, control)
+        return hosted_player(name, program, self._sandbox, conditions)
 
     def _dial_relay(self) -> tuple[grpc.aio.Channel, str]:
         with self._database.read() as session:

@@ -11,6 +11,7 @@ from arena.games.errors import ArenaError
 from arena.games.variants import parse_spec
 from arena.league.booking import book_results
 from arena.league.bots import find_bot
+from arena.league.conditions import conditions_of
 from arena.league.entry import eligible, filler
 from arena.league.errors import LimitError, NotFoundError
 from arena.league.ladders import playable_ladder
@@ -61,7 +62,7 @@ def create(session: Session, plan: pb.TournamentPlan, settings: Settings) -> Tou
     notes: list[str] = []
     seed = plan.seed if plan.HasField("seed") else None
     tournament = Tournament(**checked_plan(session, plan, notes), key=new_key(seed), seeded=seed is not None)
-    tournament.notes = notes
+    tournament.notes, tournament.conditions = notes, conditions_of(session, tournament.ladder).to_dict()
     session.add(tournament)
     session.flush()
     if may_start(session, tournament):

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from sqlalchemy.orm import Session
 
 from arena.games.game import Variant
-from arena.games.variants import parse_spec
 from arena.league.bots import add_log
+from arena.league.conditions import variants_with_conditions
 from arena.league.crew import can_host_strangers
 from arena.league.jobs import due_validations
-from arena.league.ladders import open_ladders
+from arena.league.ladders import find_ladder, open_ladders
 from arena.league.leases import Lease, worth_trying
 from arena.league.submissions import accept, reject
+from arena.protocol.conditions import Conditions
 from arena.protocol.v1 import league_pb2 as pb
 from arena.settings import Settings
 from arena.store.models import Submission, Version
@@ -20,7 +21,7 @@ from arena.store.models import Submission, Version
 @dataclass
 class Validation:
     version: Version
-    variants: list[Variant]
+    ladders: dict[Variant, Conditions]
     lease: Lease[Submission]
 
 
@@ -35,8 +36,10 @@ def claim_validation(session: Session, submission_id: int, sandbox: bool, settin
     if not worth_trying(submission, settings):
         reject(session, submission, f"{submission.cause}. This is no fault of the bot: tell the organiser.")
         return None
-    specs = submission.variants or [ladder.spec for ladder in open_ladders(session, since=submission.created_at)]
-    return Validation(submission.version, [parse_spec(spec) for spec in specs], Lease(session, [submission], settings))
+    listed = [find_ladder(session, spec) for spec in submission.variants]
+    ladders = listed or open_ladders(session, since=submission.created_at)
+    conditions = variants_with_conditions(session, ladders)
+    return Validation(submission.version, conditions, Lease(session, [submission], settings))
 
 
 def finish_validation(session: Session, validation: Validation, report: pb.Submission, settings: Settings) -> None:

@@ -2,10 +2,12 @@
 
 import logging
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from arena.hosting.builds import BuildError, build
 from arena.hosting.bundles import open_bundle
+from arena.hosting.limits import Limits
 from arena.hosting.sandbox import Sandbox
 from arena.league.batches import Batch, PackedMatch, finish_batch
 from arena.league.seating import Seating
@@ -24,7 +26,7 @@ log = logging.getLogger(__name__)
 
 async def play_batch(database: Database, batch: Batch, sandbox: Sandbox, settings: Settings) -> None:
     async with Seating(database, sandbox, settings) as seating:
-        players = {id_: seating.player(version) for id_, version in batch.versions.items()}
+        players = {id_: seating.player(version, batch.conditions) for id_, version in batch.versions.items()}
         matches = {
             match_id: Match(batch.variant, [players[id_] for id_ in seated], deals, batch.deal_count)
             for match_id, (seated, deals) in batch.tables.items()
@@ -44,27 +46,29 @@ async def play_batch(database: Database, batch: Batch, sandbox: Sandbox, setting
 
 
 async def run_validation(database: Database, validation: Validation, sandbox: Sandbox, settings: Settings) -> None:
+    # A compiler may need more than a ladder allows a bot at play.
+    limits = Limits(memory_mb=max([Limits.memory_mb, *(each.memory_mb for each in validation.ladders.values())]))
     try:
-        build_log = _build_once(database, validation.version, sandbox, settings)
+        build_log = _build_once(database, validation.version, sandbox, limits)
     except BuildError as error:
         report = pb.Submission(error=str(error), log=error.log)
     else:
         async with Seating(database, sandbox, settings) as seating:
-            report = await validate(seating.player(validation.version), validation.variants, settings.time_control)
+            report = await validate(partial(seating.player, validation.version), validation.ladders)
         report.log = f"{build_log}\n{report.log}".strip()
     with database.write() as session:
         finish_validation(session, validation, report, settings)
     log.info("validated a version", extra={"bot": validation.version.bot.name, "passed": not report.error})
 
 
-def _build_once(database: Database, version: models.Version, sandbox: Sandbox, settings: Settings) -> str:
+def _build_once(database: Database, version: models.Version, sandbox: Sandbox, limits: Limits) -> str:
     """Give the version its build, and return what the build printed."""
     if version.build_file or not version.bundle_file:
         return ""
     with tempfile.TemporaryDirectory(prefix="arena-build-") as scratch:
         source = Path(scratch, "bundle.zip")
         fetch_file(database, version.bundle_file, source)
-        built = build(open_bundle(source), Path(scratch), sandbox, settings.limits)
+        built = build(open_bundle(source), Path(scratch), sandbox, limits)
         file = version.bundle_file if built.path == source else store_file(database, built.path)
     with database.write() as session:
         stored = session.get_one(models.Version, version.id)

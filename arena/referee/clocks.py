@@ -1,29 +1,20 @@
 """How long a bot may take, and how many turns it is sent at once."""
 
-from dataclasses import dataclass
-
-
-@dataclass(frozen=True)
-class TimeControl:
-    turn_seconds: float = 0.1
-    bank_seconds: float = 5.0
-    startup_seconds: float = 15.0
-    grace_seconds: float = 30.0
-    """How long a remote bot may be disconnected."""
+from arena.protocol.conditions import Conditions
 
 
 class Clock:
     """An allowance for every turn, and a bank that pays for what goes beyond it."""
 
-    def __init__(self, control: TimeControl) -> None:
-        self._control = control
-        self.bank = control.bank_seconds
+    def __init__(self, conditions: Conditions) -> None:
+        self._conditions = conditions
+        self.bank = conditions.bank_seconds
 
     def allowance(self, turns: int) -> float:
-        return turns * self._control.turn_seconds
+        return turns * self._conditions.turn_seconds
 
     def charge(self, turns: int, seconds: float) -> None:
-        self.bank = min(max(self.bank + self.allowance(turns) - seconds, 0.0), self._control.bank_seconds)
+        self.bank = min(max(self.bank + self.allowance(turns) - seconds, 0.0), self._conditions.bank_seconds)
 
 
 class Pace:

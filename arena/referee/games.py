@@ -8,7 +8,7 @@ from typing import Final
 from arena.games.actions import Action
 from arena.games.game import NOBODY, View
 from arena.protocol.turns import TurnEncoder, encode_event
-from arena.referee.matches import Match
+from arena.referee.matches import Match, Place
 
 _ID_MASK: Final = (1 << 52) - 1
 _SEED_STEP: Final = 0x9E3779B97F4A7  # Odd and large, so that one turn's seed is far from the next one's.
@@ -66,6 +66,7 @@ class Game:
     def __init__(self, match: Match, deal: int, rotation: int, logged: bool) -> None:
         self.match = match
         self.deal = deal
+        self.rotation = rotation
         self.state = match.variant.start(match.deals.deal(deal, rotation), logged)
         self.actions: list[Action] = []
         self.legal: list[Action] = []
@@ -73,6 +74,10 @@ class Game:
             Chair(self, seat, position, match.deals.secret(deal, rotation, seat))
             for seat, position in enumerate(match.deals.seating(deal, rotation))
         ]
+
+    @property
+    def place(self) -> Place:
+        return Place(self.rotation, self.deal, len(self.actions))
 
     def encode_log(self) -> None:
         """Empty the state's log into the chairs, so that each event is encoded once for all who see it."""

@@ -4,20 +4,19 @@ This is compiled, so it must hold no coroutine: compiled ones can raise a stale 
 """
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from arena.bots.house import heuristic
 from arena.games.actions import Action
 from arena.referee.games import Chair, Game
-from arena.referee.matches import Match, Player
+from arena.referee.matches import Match, Offence, Place, Player
 from arena.referee.seats import HouseSeat, Reply, Seat
 
 
-def forfeit(player: Player, matches: Iterable[Match], cause: str) -> None:
-    for match in matches:
-        for seated, conduct in zip(match.players, match.conduct, strict=True):
-            if seated is player:
-                conduct.forfeit(cause)
+def forfeit(player: Player, match: Match, offence: Offence, place: Place) -> None:
+    for position, seated in enumerate(match.players):
+        if seated is player:
+            match.charge(position, offence, place, fatal=True)
 
 
 class Queue:
@@ -30,13 +29,13 @@ class Queue:
 
 
 class Hall:
-    def __init__(self, matches: Sequence[Match], rotation: int, seats: dict[Player, Seat]) -> None:
+    def __init__(self, matches: Sequence[Match], step: int, seats: dict[Player, Seat]) -> None:
         self.queues = {player: Queue(seat) for player, seat in seats.items()}
         self.substitute = Queue(HouseSeat(heuristic))
         self.unfinished = {match: match.deal_count for match in matches}
         """How many games each match has left."""
         self.in_flight = 0
-        self._rotation = rotation
+        self._step = step
         # Events cost time, and house bots do not read them.
         self._logged = not all(isinstance(seat, HouseSeat) for seat in seats.values())
         self._unstarted = [(match, deal) for match in matches for deal in range(match.deal_count)][::-1]
@@ -55,13 +54,18 @@ class Hall:
             chair.turns += 1
             self._advance(chair.game, action or self._stand_in(chair))
 
-    def dismiss(self, player: Player, cause: str) -> None:
-        forfeit(player, self.unfinished, cause)
-        self._hand_over(self.queues[player])
+    def dismiss(self, player: Player, offence: Offence) -> None:
+        """Have a player forfeit every unfinished match, at its first turn that was waiting there."""
+        queue = self.queues[player]
+        for chair in queue.waiting:
+            forfeit(player, chair.game.match, offence, chair.game.place)
+        for match in self.unfinished:
+            forfeit(player, match, offence, Place(match.rotations[self._step]))
+        self._hand_over(queue)
 
     def _next_game(self) -> Game:
         match, deal = self._unstarted.pop()
-        return Game(match, deal, self._rotation, self._logged)
+        return Game(match, deal, match.rotations[self._step], self._logged)
 
     def _book(self, reply: Reply, queue: Queue) -> None:
         """Charge a reply's time and faults to the matches that it touched."""
@@ -70,14 +74,15 @@ class Hall:
             conduct = chair.game.match.conduct[chair.position]
             conduct.decisions += 1
             conduct.seconds += share
-        if not reply.cause:
+        if reply.offence is None:
             return
         for chair in reply.crashed:
-            chair.game.match.conduct[chair.position].forfeit(reply.cause)
-        unanswered = (chair for chair, action in zip(reply.chairs, reply.actions, strict=True) if not action)
-        for match, position in {(chair.game.match, chair.position) for chair in unanswered}:
-            if not match.conduct[position].forfeited:
-                match.conduct[position].strike(reply.cause)
+            chair.game.match.charge(chair.position, reply.offence, chair.game.place, fatal=True)
+        struck: set[Match] = set()
+        for chair, action in zip(reply.chairs, reply.actions, strict=True):
+            if not action and chair.game.match not in struck:
+                struck.add(chair.game.match)
+                chair.game.match.charge(chair.position, reply.offence, chair.game.place, fatal=False)
         self._hand_over(queue)
 
     def _stand_in(self, chair: Chair) -> Action:

@@ -13,11 +13,12 @@ import grpc
 
 from arena.hosting.builds import Program
 from arena.hosting.limits import Limits
-from arena.hosting.processes import BotProcess, launch
+from arena.hosting.processes import BotProcess, Ending, launch
 from arena.hosting.sandbox import Sandbox
 from arena.protocol import MAX_MESSAGE_BYTES
+from arena.protocol.conditions import Conditions
+from arena.protocol.faults import FaultKind
 from arena.protocol.v1 import referee_pb2 as pb
-from arena.referee.clocks import TimeControl
 from arena.referee.linked import Exchange, Link, LinkedSeat
 from arena.referee.matches import Player
 from arena.referee.seats import BotFaultError
@@ -33,8 +34,9 @@ _RECEIVED_BYTES = 8 * MAX_MESSAGE_BYTES  # What gRPC itself refuses looks like a
 _LONGEST_SOCKET_FOLDER = 60  # A unix socket's whole path must stay near 100 characters.
 
 
-def hosted_player(name: str, program: Program, sandbox: Sandbox, limits: Limits, control: TimeControl) -> Player:
-    return Player(name, lambda: LinkedSeat(HostedLink(program, sandbox, limits, control), control))
+def hosted_player(name: str, program: Program, sandbox: Sandbox, conditions: Conditions) -> Player:
+    limits = Limits(memory_mb=conditions.memory_mb)
+    return Player(name, lambda: LinkedSeat(HostedLink(program, sandbox, limits, conditions), conditions))
 
 
 def _overuse(charged: float, asleep: float) -> str:
@@ -45,15 +47,15 @@ def _overuse(charged: float, asleep: float) -> str:
 class HostedLink(Link):
     """Charges CPU time, so that a busy host costs the bot nothing."""
 
-    def __init__(self, program: Program, sandbox: Sandbox, limits: Limits, control: TimeControl) -> None:
-        self._program, self._sandbox, self._limits, self._control = program, sandbox, limits, control
+    def __init__(self, program: Program, sandbox: Sandbox, limits: Limits, conditions: Conditions) -> None:
+        self._program, self._sandbox, self._limits, self._conditions = program, sandbox, limits, conditions
         loop = asyncio.get_running_loop()
         self._greeted: asyncio.Future[BotStream] = loop.create_future()
         self._broken: asyncio.Future[BotFaultError] = loop.create_future()
         self._folder: str | None = None
         self._server: grpc.aio.Server | None = None
         self._process: BotProcess | None = None
-        self._exit: asyncio.Task[str] | None = None
+        self._exit: asyncio.Task[Ending] | None = None
         self._dialled = False
         self._behind = False
         self._cpu_charged = 0.0
@@ -81,11 +83,11 @@ class HostedLink(Link):
         self._process = await launch(self._program, socket, self._sandbox, self._limits)
         self._exit = asyncio.create_task(self._process.wait())
 
-        limit = self._control.startup_seconds
+        limit = self._conditions.startup_seconds
         _, lateness = await self._wait(self._greeted, limit)
         if lateness:
             self._behind = True
-            raise BotFaultError(f"did not start in time: it {lateness} before its Hello, and had {limit:.0f} s")
+            raise BotFaultError(FaultKind.NO_START, f"it {lateness} before its Hello, and had {limit:.0f} s")
         self._charge()
         return self._greeted.result().max_turns
 
@@ -115,7 +117,7 @@ class HostedLink(Link):
             return Exchange(answers.result(), used)
         if not self._behind:
             # Let it finish, off the clock, so that one slow message is one strike and not three.
-            await self._wait(answers, min(_CATCH_UP_SECONDS, self._control.bank_seconds))
+            await self._wait(answers, min(_CATCH_UP_SECONDS, self._conditions.bank_seconds))
             self._charge()
         self._behind = not answers.done()
         return Exchange(None, used, lateness)
@@ -168,9 +170,11 @@ class HostedLink(Link):
         await asyncio.wait([self._exit], timeout=_EXIT_SECONDS)
         if not self._exit.done():
             return self._broken.result()
-        if self._broken.done() and self._exit.result().endswith("status 0"):
-            return BotFaultError(f"{self._broken.result()}, and {self._exit.result()}")
-        return BotFaultError(self._exit.result() + ("" if self._greeted.done() else " before its Hello"))
+        ending = self._exit.result()
+        kind = FaultKind.OVER_LIMIT if ending.over_limit else FaultKind.EXITED
+        if self._broken.done() and ending.succeeded:
+            return BotFaultError(kind, f"{self._broken.result()}, and {ending.cause}")
+        return BotFaultError(kind, ending.cause + ("" if self._greeted.done() else " before its Hello"))
 
     def log(self) -> str:
         return self._process.log() if self._process else ""

@@ -10,11 +10,13 @@ from typing import NamedTuple
 from arena.games.actions import Action
 from arena.games.game import Variant
 from arena.protocol import MAX_MESSAGE_BYTES
+from arena.protocol.conditions import Conditions
+from arena.protocol.faults import FaultKind, cause_text
 from arena.protocol.turns import TurnEncoder
 from arena.protocol.v1 import referee_pb2 as pb
-from arena.referee.clocks import Clock, Pace, TimeControl
+from arena.referee.clocks import Clock, Pace
 from arena.referee.games import Chair, encode_turns
-from arena.referee.matches import STRIKES_TO_FORFEIT
+from arena.referee.matches import STRIKES_TO_FORFEIT, Offence
 from arena.referee.seats import BotFaultError, Reply, Seat
 
 _FULL_MESSAGE_BYTES = MAX_MESSAGE_BYTES // 4
@@ -56,9 +58,9 @@ class Link(ABC):
 
 
 class LinkedSeat(Seat):
-    def __init__(self, link: Link, control: TimeControl) -> None:
+    def __init__(self, link: Link, conditions: Conditions) -> None:
         self._link = link
-        self._clock = Clock(control)
+        self._clock = Clock(conditions)
         self._pace = Pace(_MESSAGE_SECONDS)
         self._max_turns = 1
         self._next_id = link.first_id()
@@ -85,23 +87,23 @@ class LinkedSeat(Seat):
         self._clock.charge(len(chairs), exchange.seconds if exchange.answers else limit)
 
         if exchange.answers is None:
-            cause = f"was late: it {exchange.lateness} on {len(chairs)} turn(s), and had {limit:.2f} s"
-            self._count_late(cause)
-            reply = Reply(chairs, [None] * len(chairs), exchange.seconds, cause)
+            detail = f"it {exchange.lateness} on {len(chairs)} turn(s), and had {limit:.2f} s"
+            self._count_late(detail)
+            reply = Reply(chairs, [None] * len(chairs), exchange.seconds, Offence(FaultKind.LATE, detail))
         else:
             self._late_in_a_row = 0
             reply = _judge(chairs, exchange.answers, exchange.seconds)
-        if reply.cause and not reply.crashed:
-            strike = pb.Strike(id=message_id, cause=f"The bot {reply.cause}")
+        if reply.offence and not reply.crashed:
+            strike = pb.Strike(id=message_id, cause=f"The bot {cause_text(*reply.offence)}")
             self._link.send(pb.PlayResponse(strike=strike).SerializeToString())
         return reply
 
-    def _count_late(self, cause: str) -> None:
+    def _count_late(self, detail: str) -> None:
         self._late_in_a_row += 1
         if self._late_in_a_row == 1:
-            self._first_lateness = cause
+            self._first_lateness = detail
         if self._late_in_a_row >= STRIKES_TO_FORFEIT:
-            raise BotFaultError(f"{self._first_lateness}; then it was late twice more in a row")
+            raise BotFaultError(FaultKind.LATE, f"{self._first_lateness}; then it was late twice more in a row")
 
     def _encoder_for(self, chair: Chair) -> TurnEncoder:
         variant = chair.game.match.variant
@@ -129,16 +131,16 @@ class LinkedSeat(Seat):
 
 
 def _judge(chairs: Sequence[Chair], answers: pb.Answers, seconds: float) -> Reply:
-    """Turn a bot's choices into actions, and word what was wrong with the others."""
+    """Turn a bot's choices into actions, and say what was wrong with the others."""
     note = answers.note[:_NOTE_LENGTH].replace("\0", "") if answers.note else ""
     if len(answers.choices) != len(chairs):
-        cause = f"gave {len(answers.choices)} choices for {len(chairs)} turn(s)"
-        return Reply(chairs, [None] * len(chairs), seconds, f"{cause} ({note})" if note else cause)
+        detail = f"gave {len(answers.choices)} choices for {len(chairs)} turn(s)" + (f" ({note})" if note else "")
+        return Reply(chairs, [None] * len(chairs), seconds, Offence(FaultKind.PROTOCOL, detail))
 
     crashed_ids = set(answers.crashed_turns)
     crashed = [chair for chair in chairs if chair.turn_id in crashed_ids] if crashed_ids else []
     actions: list[Action | None] = []
-    cause = ""
+    offence = None
     for chair, choice in zip(chairs, answers.choices[:], strict=True):
         legal = chair.game.legal
         if crashed and chair.turn_id in crashed_ids:
@@ -147,7 +149,7 @@ def _judge(chairs: Sequence[Chair], answers: pb.Answers, seconds: float) -> Repl
             actions.append(legal[choice])
         else:
             actions.append(None)
-            cause = f"gave an illegal answer: {note or f'choice {choice} among {len(legal)} legal actions'}"
+            offence = Offence(FaultKind.ILLEGAL, note or f"choice {choice} among {len(legal)} legal actions")
     if crashed:
-        cause = f"crashed: {note}" if note else "crashed"
-    return Reply(chairs, actions, seconds, cause, crashed)
+        offence = Offence(FaultKind.CRASHED, note)
+    return Reply(chairs, actions, seconds, offence, crashed)

@@ -3,16 +3,32 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from arena.games.deals import MatchDeals
 from arena.games.game import State, Variant
+from arena.protocol.faults import Fault, FaultKind
 from arena.ratings.evidence import Evidence
 
 if TYPE_CHECKING:
     from arena.referee.seats import Seat
 
 STRIKES_TO_FORFEIT = 3
+
+
+class Offence(NamedTuple):
+    """What a bot did wrong, before it is charged to a match."""
+
+    kind: FaultKind
+    detail: str = ""
+
+
+class Place(NamedTuple):
+    """Where in a match a fault happened, as in Fault."""
+
+    rotation: int
+    deal: int | None = None
+    action: int | None = None
 
 
 @dataclass(eq=False)
@@ -30,22 +46,9 @@ class Conduct:
 
     decisions: int = 0
     seconds: float = 0.0
-    faults: list[str] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
     forfeited: bool = False
-    out_at_first_strike: bool = False
     counts: Counter[str] = field(default_factory=Counter)
-
-    def strike(self, cause: str) -> None:
-        if len(self.faults) + 1 == STRIKES_TO_FORFEIT:
-            self.forfeit(f"third strike: {cause}")
-        else:
-            self.faults.append(f"strike: {cause}")
-            self.forfeited = self.out_at_first_strike
-
-    def forfeit(self, cause: str) -> None:
-        if not self.forfeited:
-            self.forfeited = True
-            self.faults.append(f"forfeit: {cause}")
 
 
 class Match:
@@ -57,23 +60,35 @@ class Match:
         players: Sequence[Player],
         deals: MatchDeals,
         deal_count: int,
-        rotations: int | None = None,
+        rotations: Sequence[int] | None = None,
+        strikes: int = STRIKES_TO_FORFEIT,
     ) -> None:
         self.variant = variant
         self.players = players
         self.deals = deals
         self.deal_count = deal_count
-        self.rotations = variant.players if rotations is None else rotations
+        self.rotations = range(variant.players) if rotations is None else rotations
+        """The rotations to play, in order."""
+        self.strikes = strikes
+        """The strike at which a bot forfeits."""
         self.conduct = [Conduct() for _ in players]
         self.scores: list[list[list[float]]] = [[] for _ in range(deal_count)]
-        """By deal, rotation and position."""
+        """By deal, rotation as played, and position."""
         self.actions: list[list[Sequence[str]]] = [[] for _ in range(deal_count)]
-        """By deal and rotation: every action of the game, forced ones too."""
+        """By deal and rotation as played: every action of the game, forced ones too."""
         self.games_played = 0
+
+    def charge(self, position: int, offence: Offence, place: Place, fatal: bool) -> None:
+        """Record a fault of a player who is still in the match. One that is not `fatal` is a strike."""
+        conduct = self.conduct[position]
+        if not conduct.forfeited:
+            strike = 0 if fatal else len(conduct.faults) + 1
+            conduct.forfeited = fatal or strike >= self.strikes
+            conduct.faults.append(Fault(offence.kind, offence.detail, conduct.forfeited, strike, *place))
 
     @property
     def games(self) -> int:
-        return self.deal_count * self.rotations
+        return self.deal_count * len(self.rotations)
 
     def evidence(self, ids: Sequence[int]) -> Evidence:
         """Sum the played match up, with these ids for its positions."""

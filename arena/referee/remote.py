@@ -5,9 +5,9 @@ import time
 
 import grpc
 
+from arena.protocol.faults import FaultKind
 from arena.protocol.relay.v1 import relay_pb2, relay_pb2_grpc
 from arena.protocol.v1 import referee_pb2 as pb
-from arena.referee.clocks import TimeControl
 from arena.referee.linked import Exchange, Link
 from arena.referee.loop_clock import LoopClock
 from arena.referee.seats import BotFaultError
@@ -23,13 +23,13 @@ _RELAY_QUEUE_SECONDS = 600.0
 class RemoteBot(Link):
     """One remote bot at the server. It outlives its streams, so that a dropped one can resume."""
 
-    def __init__(self, control: TimeControl, clock: LoopClock, away_since: float) -> None:
-        self._control, self._clock = control, clock
+    def __init__(self, grace_seconds: float, clock: LoopClock, away_since: float) -> None:
+        self._full_grace, self._clock = grace_seconds, clock
         self._stream: BotStream | None = None
         self._returned = asyncio.Event()
         self._turn = asyncio.Lock()
         self._missed: list[bytes] = []
-        self._grace = control.grace_seconds
+        self._grace = grace_seconds
         self._changed_at = away_since
         self._awaited = False
         self._behind = False
@@ -44,7 +44,7 @@ class RemoteBot(Link):
             self._detach(self._stream)
         # Only an absence that kept a table waiting uses grace up. After a forfeit, the bot starts afresh.
         away = time.monotonic() - self._changed_at if self._awaited else 0.0
-        self._grace = self._grace - away if away < self._grace else self._control.grace_seconds
+        self._grace = self._grace - away if away < self._grace else self._full_grace
         self._awaited = False
         self._stream, self._changed_at = stream, time.monotonic()
         stream.ended.add_done_callback(lambda _: self._detach(stream))
@@ -56,7 +56,7 @@ class RemoteBot(Link):
     def _detach(self, stream: BotStream) -> None:
         if stream is self._stream:
             now = time.monotonic()
-            self._grace = min(self._grace + (now - self._changed_at) * _GRACE_REFILL, self._control.grace_seconds)
+            self._grace = min(self._grace + (now - self._changed_at) * _GRACE_REFILL, self._full_grace)
             self._stream, self._changed_at = None, now
             self._returned.clear()
 
@@ -73,8 +73,8 @@ class RemoteBot(Link):
                 await asyncio.wait_for(self._returned.wait(), self._changed_at + self._grace - time.monotonic())
             except TimeoutError:
                 self._missed.clear()
-                allowed = self._control.grace_seconds
-                raise BotFaultError(f"was disconnected for more than {allowed:.0f} s") from None
+                detail = f"was disconnected for more than {self._full_grace:.0f} s"
+                raise BotFaultError(FaultKind.DISCONNECTED, detail) from None
         return self._stream
 
     async def open(self) -> int:
@@ -122,6 +122,11 @@ def _lateness(seconds: float) -> str:
     return f"gave no answer for {seconds:.2f} s"
 
 
+def _raise_any_forfeit(reply: relay_pb2.FindResponse | relay_pb2.AskResponse) -> None:
+    if reply.HasField("forfeit"):
+        raise BotFaultError(FaultKind(reply.forfeit.kind), reply.forfeit.detail)
+
+
 class RelayLink(Link):
     """From a worker to a RemoteBot. A failed call is the host's fault, and is raised as it is."""
 
@@ -134,16 +139,14 @@ class RelayLink(Link):
     async def open(self) -> int:
         request = relay_pb2.FindRequest(version_id=self._version_id)
         found = await self._relay.Find(request, metadata=self._metadata, timeout=_RELAY_QUEUE_SECONDS)
-        if found.fault:
-            raise BotFaultError(found.fault)
+        _raise_any_forfeit(found)
         return found.max_turns
 
     async def exchange(self, message_id: int, message: bytes, seconds: float) -> Exchange:
         await self._flush()
         request = relay_pb2.AskRequest(version_id=self._version_id, message=message, id=message_id, seconds=seconds)
         reply = await self._relay.Ask(request, metadata=self._metadata, timeout=seconds + _RELAY_QUEUE_SECONDS)
-        if reply.fault:
-            raise BotFaultError(reply.fault)
+        _raise_any_forfeit(reply)
         if not reply.HasField("answers"):
             return Exchange(None, reply.seconds, _lateness(reply.seconds))
         return Exchange(pb.Answers.FromString(reply.answers), reply.seconds)

@@ -8,11 +8,17 @@ from dataclasses import dataclass, field
 
 from arena.bots.house import Policy
 from arena.games.actions import Action
+from arena.protocol.faults import FaultKind, cause_text
 from arena.referee.games import Chair
+from arena.referee.matches import Offence
 
 
 class BotFaultError(Exception):
-    """The bot can play no more, by its own fault. The message completes "The bot ..."."""
+    """The bot can play no more, by its own fault. As text it completes "The bot ..."."""
+
+    def __init__(self, kind: FaultKind, detail: str) -> None:
+        super().__init__(cause_text(kind, detail))
+        self.offence = Offence(kind, detail)
 
 
 @dataclass
@@ -24,7 +30,7 @@ class Reply:
     actions: Sequence[Action | None]
     """For each of them; None where the answer was late or illegal."""
     seconds: float
-    cause: str = ""
+    offence: Offence | None = None
     crashed: list[Chair] = field(default_factory=list)
 
 

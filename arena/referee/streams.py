@@ -8,6 +8,7 @@ from google.protobuf.message import DecodeError
 
 from arena import __version__
 from arena.protocol import DEFAULT_MAX_TURNS, MAX_MESSAGE_BYTES, MOST_TURNS, PROTOCOL_VERSION
+from arena.protocol.faults import FaultKind
 from arena.protocol.v1 import referee_pb2 as pb
 from arena.referee.seats import BotFaultError
 
@@ -35,19 +36,23 @@ def goodbye(reason: str) -> bytes:
 
 class StreamClosedError(BotFaultError):
     def __init__(self) -> None:
-        super().__init__(f"closed its stream, or had it closed for a message of over {MAX_MESSAGE_BYTES >> 20} MB")
+        super().__init__(
+            FaultKind.DISCONNECTED,
+            f"closed its stream, or had it closed for a message of over {MAX_MESSAGE_BYTES >> 20} MB",
+        )
 
 
 class MalformedError(BotFaultError):
     def __init__(self, size: int) -> None:
-        super().__init__(f"sent {size} bytes that are not a PlayRequest")
+        super().__init__(FaultKind.PROTOCOL, f"sent {size} bytes that are not a PlayRequest")
 
 
 class IncompatibleError(BotFaultError):
     def __init__(self, spoken: int) -> None:
         super().__init__(
+            FaultKind.PROTOCOL,
             f"speaks protocol version {spoken}, and this arena ({__version__}) speaks {PROTOCOL_VERSION}. "
-            f"Set Hello.protocol_version, or get the matching SDK and .proto files from the server's home page"
+            f"Set Hello.protocol_version, or get the matching SDK and .proto files from the server's home page",
         )
 
 
@@ -67,7 +72,7 @@ class BotStream:
     async def read_hello(self) -> pb.Hello:
         request = await self._read()
         if not request.HasField("hello"):
-            raise BotFaultError("did not begin with a Hello")
+            raise BotFaultError(FaultKind.PROTOCOL, "did not begin with a Hello")
         if request.hello.protocol_version != PROTOCOL_VERSION:
             raise IncompatibleError(request.hello.protocol_version)
         self.max_turns = min(request.hello.max_turns or DEFAULT_MAX_TURNS, MOST_TURNS)
@@ -80,7 +85,7 @@ class BotStream:
     def send(self, message: bytes) -> None:
         self._unread_bytes += len(message)
         if self._unread_bytes > _MOST_UNREAD_BYTES:
-            self._end(BotFaultError("stopped reading its stream"))
+            self._end(BotFaultError(FaultKind.PROTOCOL, "stopped reading its stream"))
         elif not self.ended.done():
             self._outbox.put_nowait(message)
 
@@ -123,7 +128,7 @@ class BotStream:
         if not isinstance(data, bytes):
             raise StreamClosedError
         if len(data) > MAX_MESSAGE_BYTES:
-            raise BotFaultError(f"sent a message of over {MAX_MESSAGE_BYTES >> 20} MB")
+            raise BotFaultError(FaultKind.PROTOCOL, f"sent a message of over {MAX_MESSAGE_BYTES >> 20} MB")
         try:
             return pb.PlayRequest.FromString(data)
         except DecodeError:
@@ -138,14 +143,14 @@ class BotStream:
 
     def _receive(self, request: pb.PlayRequest) -> None:
         if not request.HasField("answers"):
-            raise BotFaultError("sent a message that is not Answers")
+            raise BotFaultError(FaultKind.PROTOCOL, "sent a message that is not Answers")
         if self._expected and self._expected[0] == request.answers.id:
             self._expected[1].set_result(request.answers)
             self._expected, self._strays = None, max(self._strays - 1, 0)
             return
         self._strays += 1
         if self._strays > _MOST_STRAY_ANSWERS:
-            raise BotFaultError("kept sending Answers whose id was not that of the waiting Turns")
+            raise BotFaultError(FaultKind.PROTOCOL, "kept sending Answers whose id was not that of the waiting Turns")
 
     async def _write_all(self) -> None:
         try:

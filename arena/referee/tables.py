@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from arena.referee.hall import Hall, Queue, forfeit
-from arena.referee.matches import Match, Player
+from arena.referee.matches import Match, Place, Player
 from arena.referee.seats import BotFaultError, HouseSeat, Reply
 
 GAMES_IN_FLIGHT = 1024
@@ -16,11 +16,11 @@ _LINGER_SECONDS = 0.05
 
 async def play_matches(matches: Sequence[Match], in_flight: int = GAMES_IN_FLIGHT) -> None:
     """Fill in the results of matches that share no deal. Bots' faults are results; the host's are raised."""
-    for rotation in range(max(match.rotations for match in matches)):
-        await _play_rotation([match for match in matches if rotation < match.rotations], rotation, in_flight)
+    for step in range(max(len(match.rotations) for match in matches)):
+        await _play_rotation([match for match in matches if step < len(match.rotations)], step, in_flight)
 
 
-async def _play_rotation(matches: Sequence[Match], rotation: int, in_flight: int) -> None:
+async def _play_rotation(matches: Sequence[Match], step: int, in_flight: int) -> None:
     playing = (
         player
         for match in matches
@@ -33,13 +33,14 @@ async def _play_rotation(matches: Sequence[Match], rotation: int, in_flight: int
         try:
             await seats[player].open()
         except BotFaultError as fault:
-            forfeit(player, matches, str(fault))
+            for match in matches:
+                forfeit(player, match, fault.offence, Place(match.rotations[step]))
 
     try:
         await _together(open_seat(player) for player in seats)
         # A message holds the turns of one variant only.
         for _, same_variant in groupby(matches, key=lambda match: match.variant.spec):
-            await _Steward(Hall(list(same_variant), rotation, seats)).play(in_flight)
+            await _Steward(Hall(list(same_variant), step, seats)).play(in_flight)
     finally:
         logs = await asyncio.gather(*(seat.close() for seat in seats.values()))
         for player, log in zip(seats, logs, strict=True):
@@ -81,7 +82,7 @@ class _Steward:
             except BotFaultError as fault:
                 if player is None:
                     raise
-                self._hall.dismiss(player, str(fault))
+                self._hall.dismiss(player, fault.offence)
                 return
             self._hall.settle(queue, reply)
 

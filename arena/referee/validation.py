@@ -1,12 +1,13 @@
 """The short matches that a new version must get through without a fault."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from arena.bots.house import heuristic, random_action
 from arena.games.deals import MatchDeals, new_key
 from arena.games.game import Variant
+from arena.protocol.conditions import Conditions
+from arena.protocol.faults import cause_text, fault_text
 from arena.protocol.v1 import league_pb2 as pb
-from arena.referee.clocks import TimeControl
 from arena.referee.matches import Match, Player
 from arena.referee.seats import HouseSeat
 from arena.referee.tables import play_matches
@@ -14,39 +15,45 @@ from arena.referee.tables import play_matches
 _DEALS = 8
 
 
-async def validate(bot: Player, variants: Sequence[Variant], control: TimeControl) -> pb.Submission:
-    """Play each variant against house bots, and report the checks, the log and any error.
+async def validate(new_player: Callable[[Conditions], Player], ladders: Mapping[Variant, Conditions]) -> pb.Submission:
+    """Play each variant against house bots under its conditions, and report the checks, the log and any error.
 
-    Nothing is rated, so one rotation and one process will do.
+    Nothing is rated, so one rotation will do, and one process for all the variants whose conditions are the same.
     """
+    bots = {conditions: new_player(conditions) for conditions in dict.fromkeys(ladders.values())}
+    matches = [_trial(bots[conditions], variant) for variant, conditions in ladders.items()]
+    for bot in bots.values():
+        await play_matches([match for match in matches if match.players[0] is bot])
+    checks = [_check(match, ladders[match.variant]) for match in matches]
+    log = "\n".join(text for bot in bots.values() for text in bot.logs)
+    return pb.Submission(checks=checks, log=log, error=_failure(matches))
+
+
+def _trial(bot: Player, variant: Variant) -> Match:
     # Random play leads to positions that sensible play never reaches.
     house = [Player("random", lambda: HouseSeat(random_action)), Player("heuristic", lambda: HouseSeat(heuristic))]
-    matches = []
-    for variant in variants:
-        opponents = [house[index % 2] for index in range(variant.players - 1)]
-        matches.append(Match(variant, [bot, *opponents], MatchDeals(new_key(), variant.players), _DEALS, rotations=1))
-        matches[-1].conduct[0].out_at_first_strike = True  # It has failed by then, and others are waiting.
-    if matches:
-        await play_matches(matches)
-    checks = [
-        pb.Check(
-            variant=match.variant.spec,
-            decisions=match.conduct[0].decisions,
-            seconds=match.conduct[0].seconds,
-            allowed_seconds=match.conduct[0].decisions * control.turn_seconds + control.bank_seconds,
-            faults=match.conduct[0].faults,
-        )
-        for match in matches
-    ]
-    return pb.Submission(checks=checks, log="\n".join(bot.logs), error=_failure(checks))
+    opponents = [house[index % 2] for index in range(variant.players - 1)]
+    return Match(variant, [bot, *opponents], MatchDeals(new_key(), variant.players), _DEALS, rotations=[0], strikes=1)
 
 
-def _failure(checks: Sequence[pb.Check]) -> str:
+def _check(match: Match, conditions: Conditions) -> pb.Check:
+    conduct = match.conduct[0]
+    return pb.Check(
+        variant=match.variant.spec,
+        decisions=conduct.decisions,
+        seconds=conduct.seconds,
+        allowed_seconds=conduct.decisions * conditions.turn_seconds + conditions.bank_seconds,
+        faults=map(fault_text, conduct.faults),
+        conditions=pb.Conditions(**conditions.to_dict()),
+    )
+
+
+def _failure(matches: Sequence[Match]) -> str:
     """Say why the bot failed; empty if it passed."""
-    faulty = [check for check in checks if check.faults]
-    if not faulty:
+    failed = next((match for match in matches if match.conduct[0].faults), None)
+    if failed is None:
         return ""
-    cause = faulty[0].faults[0].partition(": ")[2]
-    passed = [check.variant for check in checks if not check.faults]
+    fault = failed.conduct[0].faults[0]
+    passed = [match.variant.spec for match in matches if not match.conduct[0].faults]
     hint = f" If it is meant for {', '.join(passed)} only, say so in bot.toml or with --variant." if passed else ""
-    return f"On {faulty[0].variant} the bot {cause}.{hint}"
+    return f"On {failed.variant.spec} the bot {cause_text(fault.kind, fault.detail)}.{hint}"

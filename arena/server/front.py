@@ -18,8 +18,9 @@ from arena.api.relay import Relay
 from arena.api.site_link import SiteLink
 from arena.daemons import Daemon
 from arena.games.errors import ArenaError
+from arena.league.conditions import longest_thought
 from arena.league.founding import RELAY_SECRET, RELAY_URL, fact, open_arena, renew_admin_token
-from arena.protocol.channels import SERVER_OPTIONS
+from arena.protocol.channels import server_options
 from arena.protocol.hosts import address, is_loopback
 from arena.protocol.relay.v1.relay_pb2_grpc import add_RelayServicer_to_server
 from arena.referee.streams import REFEREE_SERVICE, referee_handler
@@ -67,7 +68,9 @@ async def serve(plan: Plan, daemon: Daemon) -> None:
     settings = load_settings()
     database = _open_database(settings)
 
-    server = grpc.aio.server(options=SERVER_OPTIONS, interceptors=[Refusals()])
+    with database.read() as session:
+        options = server_options(longest_thought(session), settings.grace_seconds)
+    server = grpc.aio.server(options=options, interceptors=[Refusals()])
     plan = plan._replace(listening=_open_ports(server, plan.listening))
     arena, site = Arena(database.impatient(LOCK_SECONDS), settings, frontage_of(plan)), SiteLink(plan.site_socket)
     lobby, healthy = Lobby(arena, site), Health(database, site)

@@ -203,6 +203,8 @@ class Ladder(Base):
     folded_name: Mapped[str | None] = mapped_column(unique=True)
     open: Mapped[bool] = mapped_column(default=True)
     closed_at: Mapped[datetime | None]
+    conditions: Mapped[dict[str, float]] = mapped_column(default=dict, server_default="{}")
+    """Those that it sets for itself. The rest are the server's defaults."""
     sequence: Mapped[int] = mapped_column(default=0)
     """How many matches have been rated."""
     refresh_at: Mapped[datetime | None]
@@ -291,6 +293,8 @@ class Tournament(Planned):
     placing_id: Mapped[int | None] = mapped_column(ForeignKey("versions.id"))
     """For placement matches, the version being placed."""
     key: Mapped[bytes]
+    conditions: Mapped[dict[str, float] | None]
+    """All of them. None if it ended before schema 0003."""
     seeded: Mapped[bool] = mapped_column(default=False)
     needs_sandbox: Mapped[bool] = mapped_column(default=False)
     notes: Mapped[list[str]] = mapped_column(default=list)
@@ -362,6 +366,7 @@ class Match(Leased):
     finished_at: Mapped[datetime | None]
     tournament: Mapped[Tournament] = relationship()
     seats: Mapped[list["MatchSeat"]] = relationship(order_by="MatchSeat.position")
+    faults: Mapped[list["MatchFault"]] = relationship(order_by="(MatchFault.position, MatchFault.number)")
     games: Mapped["MatchGames | None"] = relationship()
 
 
@@ -385,6 +390,23 @@ class MatchSeat(Base):
     sequence: Mapped[int | None]
     mu: Mapped[float | None]
     sigma: Mapped[float | None]
+
+
+class MatchFault(Base):
+    """A Fault of arena.protocol.faults. Matches from before schema 0003 have only the count in MatchSeat."""
+
+    __tablename__ = "match_faults"
+
+    match_id: Mapped[int] = mapped_column(ForeignKey("matches.id"), primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    kind: Mapped[str]
+    detail: Mapped[str]
+    forfeit: Mapped[bool]
+    strike: Mapped[int]
+    rotation: Mapped[int]
+    deal: Mapped[int | None]
+    action: Mapped[int | None]
 
 
 class MatchGames(Base):

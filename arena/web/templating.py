@@ -10,6 +10,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from arena import __version__
+from arena.protocol.conditions import conditions_text
+from arena.protocol.faults import cause_text, place_text
 from arena.store.columns import now
 from arena.web import charts
 
@@ -72,5 +74,5 @@ TEMPLATES = Environment(
     auto_reload=False,
 )
 TEMPLATES.filters |= {each.__name__: each for each in (fixed, signed, points, counted, duration, when, from_now, prose)}
-TEMPLATES.filters["zip"] = zip
-TEMPLATES.globals |= {"url": url, "charts": charts, "release": __version__}
+TEMPLATES.filters |= {"zip": zip, "conditions": conditions_text, "cause": cause_text}
+TEMPLATES.globals |= {"url": url, "charts": charts, "place_text": place_text, "release": __version__}

@@ -141,7 +141,7 @@ def test_an_altered_card_is_named_and_the_command_fails(shell, data):
     done = shell.run("tournament", "verify", "-", input=json.dumps(data), check=False)
     assert done.returncode == 1
     assert (
-        f'(number 3), deal 1, rotation 2: hand 2, "cards" of seat 2, card 5: the file has {cards[0][0]}, '
+        f'(number 3), deal 2, rotation 3: hand 2, "cards" of seat 2, card 5: the file has {cards[0][0]}, '
         f"but the key deals {dealt}"
     ) in done.stdout
 
@@ -244,7 +244,7 @@ def end_a_game_early(data):
         (lambda data: data["matches"].pop(1), "match number 1 is missing"),
         (lambda data: data["matches"].append(data["matches"][0]), "each once and in order"),
         (lambda data: data["matches"][0]["games"].pop(), "has 14 games"),
-        (lambda data: data["matches"][0]["games"].reverse(), "marked deal 2, rotation 4"),
+        (lambda data: data["matches"][0]["games"].reverse(), "that of deal 3, rotation 5"),
         (lambda data: data["matches"][0]["games"][0].pop("hands"), "hands is missing"),
         (lambda data: data["matches"][0]["games"][0]["scores"].insert(0, 99), "score of seat 0 is stated as 99"),
         (lambda data: data["matches"][0]["players"].reverse(), "but the plan has"),

@@ -72,7 +72,7 @@ async def running(program, sandbox, **limits):
 def run_program(program, sandbox, **limits):
     async def to_the_end():
         async with running(program, sandbox, **limits) as (process, _):
-            cause = await asyncio.wait_for(process.wait(), PATIENCE)
+            cause = (await asyncio.wait_for(process.wait(), PATIENCE)).cause
             return Outcome(cause, process.log(), process.usage())
 
     return asyncio.run(to_the_end())

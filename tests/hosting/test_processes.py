@@ -41,7 +41,7 @@ def test_a_bot_reaches_its_referee_and_imports_the_sdk(tmp_path, any_sandbox):
 
     async def play():
         async with running(make_program(tmp_path, code, any_sandbox), any_sandbox) as (bot, referee):
-            assert (await bot.wait(), bot.log()) == ("exited with status 0", "")
+            assert ((await bot.wait()).cause, bot.log()) == ("exited with status 0", "")
             with referee.accept()[0] as link:
                 assert link.recv(5) == b"hello"
 
@@ -206,7 +206,9 @@ def test_stopping_kills_a_bot_that_detaches_and_ignores_sigterm(tmp_path, any_sa
                 await asyncio.wait_for(bot.wait(), 0.01)
             await asyncio.gather(bot.stop(0.05), bot.stop(0.05))
             assert len(tree) >= 3 and not alive(tree)
-            assert [await bot.wait(), await bot.wait(), bot.log()] == ["was stopped"] * 2 + ["detached\n"]
+            assert [(await bot.wait()).cause, (await bot.wait()).cause, bot.log()] == ["was stopped"] * 2 + [
+                "detached\n"
+            ]
 
     asyncio.run(stop())
 
@@ -216,7 +218,7 @@ def test_a_bot_may_finish_within_its_grace(tmp_path, any_sandbox):
         program = make_program(tmp_path, {"bot.toml": 'run = "sleep 0.1"'}, any_sandbox)
         async with running(program, any_sandbox) as (bot, _):
             await bot.stop(PATIENCE)
-            assert await bot.wait() == "exited with status 0"
+            assert (await bot.wait()).cause == "exited with status 0"
 
     asyncio.run(stop())
 
@@ -229,7 +231,7 @@ def test_bots_stopped_at_any_moment_of_their_start_leak_nothing(tmp_path, any_sa
         for delay in range(0, 40, 5):
             async with running(program, any_sandbox) as (bot, _):
                 await asyncio.sleep(delay / 1000)
-            assert await bot.wait() == "was stopped"
+            assert (await bot.wait()).cause == "was stopped"
         assert me.num_fds() <= descriptors and set(me.children()) <= children
 
     asyncio.run(churn())

@@ -1,4 +1,5 @@
 import asyncio
+from dataclasses import replace
 from functools import partial
 
 import pytest
@@ -7,9 +8,8 @@ from arena.bots.house import house_bot
 from arena.cli.local import prepare
 from arena.games.deals import MatchDeals, new_key
 from arena.games.variants import parse_spec
-from arena.hosting.limits import Limits
 from arena.hosting.sandbox import detect_sandbox
-from arena.referee.clocks import TimeControl
+from arena.protocol.conditions import Conditions
 from arena.referee.hosted import hosted_player
 from arena.referee.matches import Match, Player
 from arena.referee.seats import HouseSeat
@@ -17,7 +17,7 @@ from arena.referee.tables import play_matches
 from arena.settings import Settings
 from tests.harness import write_bot
 
-QUICK = TimeControl(turn_seconds=0.01, bank_seconds=0.5)
+QUICK = Conditions(turn_seconds=0.01, bank_seconds=0.5)
 
 
 class Table:
@@ -30,13 +30,13 @@ class Table:
     def house(self, name="house:heuristic"):
         return Player(name, partial(HouseSeat, house_bot(name)))
 
-    def bot(self, act, prelude="", control=QUICK, name="bot"):
-        return self.program(write_bot(self.folder, name, act, prelude), control)
+    def bot(self, act, prelude="", conditions=QUICK, name="bot"):
+        return self.program(write_bot(self.folder, name, act, prelude), conditions)
 
-    def program(self, path, control=QUICK):
+    def program(self, path, conditions=QUICK):
         sandbox = detect_sandbox()
         program = prepare(str(path), sandbox, self.settings).program
-        return hosted_player(path.stem, program, sandbox, Limits(memory_mb=200, scratch_mb=8), control)
+        return hosted_player(path.stem, program, sandbox, replace(conditions, memory_mb=200))
 
     def match(self, *players, spec="shithead", deals=3, seed="1"):
         variant = parse_spec(spec)

@@ -1,10 +1,11 @@
 import pytest
 
-from arena.referee.clocks import Clock, Pace, TimeControl
+from arena.protocol.conditions import Conditions
+from arena.referee.clocks import Clock, Pace
 
 
 def test_time_beyond_the_allowance_comes_out_of_the_bank_and_spare_time_refills_it():
-    clock = Clock(TimeControl(turn_seconds=0.1, bank_seconds=5))
+    clock = Clock(Conditions(turn_seconds=0.1, bank_seconds=5))
     clock.charge(turns=10, seconds=3)
     assert clock.bank == pytest.approx(3)
     clock.charge(turns=10, seconds=0.5)

@@ -8,7 +8,8 @@ import psutil
 import pytest
 
 from arena.hosting.errors import HostError
-from arena.referee.clocks import TimeControl
+from arena.protocol.conditions import Conditions
+from arena.protocol.faults import fault_text
 from tests.harness import FIRST, needs_sandbox
 
 RAW_BOT = """
@@ -39,11 +40,16 @@ def raw_bot(table, reply, version=1):
     return table.program(path)
 
 
-def assert_forfeit(table, bot, cause):
+def worded(match):
+    return [fault_text(fault) for fault in match.conduct[0].faults]
+
+
+def assert_forfeit(table, bot, kind, cause):
     """The cause is named, the bot is last, and its honest opponent plays every game out."""
-    match = table.play(table.match(bot, table.bot(FIRST, name="honest", control=TimeControl())))
+    match = table.play(table.match(bot, table.bot(FIRST, name="honest", conditions=Conditions())))
     evidence = match.evidence([0, 1])
-    assert match.conduct[0].forfeited and cause in match.conduct[0].faults[-1], match.conduct[0].faults
+    assert match.conduct[0].forfeited and cause in worded(match)[-1], worded(match)
+    assert (match.conduct[0].faults[-1].kind, match.conduct[0].faults[-1].forfeit) == (kind, True)
     assert match.conduct[1].faults == [] and match.conduct[1].decisions > 0
     assert match.games_played == match.games
     assert evidence.ranks() == [2, 1]
@@ -52,20 +58,20 @@ def assert_forfeit(table, bot, cause):
 
 
 @pytest.mark.parametrize(
-    ("act", "cause"),
+    ("act", "kind", "cause"),
     [
-        ("while True: pass", "s of CPU time"),
-        ("time.sleep(600)", "slept for"),
-        ("os._exit(3)", "exited with status 3"),
-        ("os.kill(os.getpid(), 11)", "SIGSEGV"),
-        ("return 1 / 0", "ZeroDivisionError"),
-        ("return 'play the joker'", "third strike: gave an illegal answer: it returned 'play the joker'"),
-        ("hoard = [b'x' * 10_000_000 for _ in range(40)]; time.sleep(600)", "memory"),
+        ("while True: pass", "late", "s of CPU time"),
+        ("time.sleep(600)", "late", "slept for"),
+        ("os._exit(3)", "exited", "exited with status 3"),
+        ("os.kill(os.getpid(), 11)", "exited", "SIGSEGV"),
+        ("return 1 / 0", "crashed", "ZeroDivisionError"),
+        ("return 'play the joker'", "illegal", "third strike: gave an illegal answer: it returned 'play the joker'"),
+        ("hoard = [b'x' * 10_000_000 for _ in range(40)]; time.sleep(600)", "over-limit", "memory"),
     ],
     ids=["loops", "sleeps", "exits", "segfaults", "raises", "answers nonsense", "eats memory"],
 )
-def test_a_bot_that_fails_forfeits(table, act, cause):
-    assert_forfeit(table, table.bot(act), cause)
+def test_a_bot_that_fails_forfeits(table, act, kind, cause):
+    assert_forfeit(table, table.bot(act), kind, cause)
 
 
 @pytest.mark.parametrize(
@@ -80,15 +86,17 @@ def test_a_bot_that_fails_forfeits(table, act, cause):
     ids=["garbage", "an empty message", "an oversized message", "no choices", "a flood"],
 )
 def test_a_bot_that_breaks_the_protocol_forfeits(table, reply, cause):
-    assert_forfeit(table, raw_bot(table, reply), cause)
+    assert_forfeit(table, raw_bot(table, reply), "protocol", cause)
 
 
 def test_an_incompatible_bot_is_told_the_remedy(table):
-    assert_forfeit(table, raw_bot(table, "pass", version=99), "get the matching SDK")
+    assert_forfeit(table, raw_bot(table, "pass", version=99), "protocol", "get the matching SDK")
 
 
 def test_a_bot_that_never_connects_runs_out_of_its_start_up_budget(table):
-    assert_forfeit(table, table.bot(FIRST, "time.sleep(600)", TimeControl(startup_seconds=1)), "did not start in time")
+    assert_forfeit(
+        table, table.bot(FIRST, "time.sleep(600)", Conditions(startup_seconds=1)), "no-start", "did not start in time"
+    )
 
 
 def test_a_slow_start_is_not_charged_to_the_first_turn(table):
@@ -103,14 +111,14 @@ def test_a_bot_that_forks_and_ignores_sigterm_is_ended_with_all_its_children(tab
         for _ in range(3):
             subprocess.Popen(["sleep", "86399.25"], start_new_session=True)
     """
-    assert_forfeit(table, table.bot("time.sleep(600)", prelude), "slept")
+    assert_forfeit(table, table.bot("time.sleep(600)", prelude), "late", "slept")
     assert not [each for each in psutil.process_iter(["cmdline"]) if "86399.25" in (each.info["cmdline"] or [])]
 
 
 @needs_sandbox
 def test_a_bot_that_fills_its_disk_forfeits(table):
-    act = "with open('/tmp/hoard', 'wb') as file: file.write(bytes(20_000_000))"
-    assert_forfeit(table, table.bot(act), "No space left")
+    act = "with open('/tmp/hoard', 'wb') as file: file.write(bytes(70_000_000))"
+    assert_forfeit(table, table.bot(act), "crashed", "No space left")
 
 
 def test_printing_100_mb_of_invalid_utf8_costs_nothing_and_is_cut_short(table):
@@ -119,14 +127,34 @@ def test_printing_100_mb_of_invalid_utf8_costs_nothing_and_is_cut_short(table):
     assert all(0 < len(log.encode()) < 300_000 and "\x1b" not in log for log in bot.logs)
 
 
+def test_a_fault_names_the_deal_rotation_and_action_of_its_turn(table):
+    bot = table.bot(f"assert len(turn.view.pile) < 4\n{FIRST}")
+    match = table.match(bot)
+    match.rotations = [1]
+    (fault,) = table.play(match).conduct[0].faults
+    state = match.variant.start(match.deals.deal(fault.deal, 1))
+    for action in match.actions[fault.deal][0][: fault.action]:
+        state.apply(action)
+    assert (fault.rotation, match.deals.seating(fault.deal, 1)[state.to_move]) == (1, 0)
+    assert len(state.view(state.to_move).pile) >= 4 and len(state.legal()) > 1
+
+
+def test_a_match_can_allow_no_strike(table):
+    match = table.match(table.bot("return 'play the joker'"))
+    match.strikes = 1
+    assert [(fault.kind, fault.strike, fault.forfeit) for fault in table.play(match).conduct[0].faults] == [
+        ("illegal", 1, True)
+    ]
+
+
 def test_a_crash_on_the_very_last_decision_forfeits(table):
     sound = table.match(table.bot(FIRST), deals=1)
-    sound.rotations = 1
+    sound.rotations = [0]
     last = table.play(sound).conduct[0].decisions
     act = f"self.count = getattr(self, 'count', 0) + 1\nif self.count == {last}: os._exit(9)\n{FIRST}"
     match = table.match(table.bot(act, name="doomed"), deals=1)
-    match.rotations = 1
-    assert table.play(match).conduct[0].faults == ["forfeit: exited with status 9"]
+    match.rotations = [0]
+    assert worded(table.play(match)) == ["forfeit: exited with status 9"]
     assert match.conduct[0].decisions == last - 1
 
 
@@ -162,9 +190,7 @@ def test_a_bot_cannot_read_the_home_dial_out_or_leave_a_note(table):
 def test_a_message_full_of_illegal_answers_is_one_strike_and_the_bot_is_told(table):
     bot = raw_bot(table, "outbox.put(answer(turns, [999] * len(turns.turns) if count == 2 else None))")
     match = table.play(table.match(bot, deals=10))
-    assert [fault.partition(": choice")[0] for fault in match.conduct[0].faults] == [
-        "strike: gave an illegal answer"
-    ] * 2
+    assert [fault.partition(": choice")[0] for fault in worded(match)] == ["strike: gave an illegal answer"] * 2
     assert not match.conduct[0].forfeited
     assert all("choice 999" in log for log in bot.logs)
 
@@ -179,7 +205,7 @@ def test_a_late_answer_is_one_strike_and_never_answers_a_later_turn(table):
         outbox.put(answer(turns))
     """
     match = table.play(table.match(raw_bot(table, reply)))
-    assert [fault[:26] for fault in match.conduct[0].faults] == ["strike: was late: it slept"] * 2
+    assert [fault[:26] for fault in worded(match)] == ["strike: was late: it slept"] * 2
     assert not match.conduct[0].forfeited
 
 
@@ -202,7 +228,7 @@ def test_time_spent_waiting_for_a_cpu_is_not_charged(table):
         """
         bot = table.bot(act)
         match = table.match(bot, deals=1)
-        match.rotations = 1
+        match.rotations = [0]
         table.play(match)
     finally:
         for hog in hogs:
@@ -230,8 +256,8 @@ def test_the_heuristic_takes_a_forfeited_seat_and_the_others_keep_what_they_play
 
 
 def test_a_bot_that_dozes_through_every_turn_drains_its_bank(table):
-    control = TimeControl(turn_seconds=0.001, bank_seconds=0.3)
-    assert_forfeit(table, table.bot(f"time.sleep(0.25)\n{FIRST}", control=control), "slept for")
+    conditions = Conditions(turn_seconds=0.001, bank_seconds=0.3)
+    assert_forfeit(table, table.bot(f"time.sleep(0.25)\n{FIRST}", conditions=conditions), "late", "slept for")
 
 
 def test_a_bot_cannot_use_up_the_referees_file_descriptors(table):
@@ -245,7 +271,7 @@ def test_a_bot_cannot_use_up_the_referees_file_descriptors(table):
             print(100 - sum(not each.recv(1000) for each in closed))
         {FIRST}
     """
-    bot = table.bot(act, "import select, socket", TimeControl())
+    bot = table.bot(act, "import select, socket", Conditions())
     table.play(table.match(bot, deals=1))
     assert [int(log) <= 4 for log in bot.logs] == [True, True]
 

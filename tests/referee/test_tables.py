@@ -10,8 +10,8 @@ from arena.games.checking import check_record
 from arena.games.deals import MatchDeals, new_key
 from arena.games.records import record_game
 from arena.games.variants import DEFAULT_SPECS, parse_spec
+from arena.protocol.conditions import Conditions
 from arena.protocol.v1 import referee_pb2 as pb
-from arena.referee.clocks import TimeControl
 from arena.referee.linked import Exchange, Link, LinkedSeat
 from arena.referee.matches import Match, Player
 from tests.harness import needs_sandbox
@@ -47,7 +47,7 @@ def eavesdropping(max_turns=256):
 
     def new_seat():
         links.append(Eavesdropper(max_turns))
-        return LinkedSeat(links[-1], TimeControl())
+        return LinkedSeat(links[-1], Conditions())
 
     return Player("spy", new_seat), links
 
@@ -163,7 +163,7 @@ def test_a_failure_of_the_host_is_raised_and_charged_to_nobody(table):
             raise OSError("no space left on the host")
 
     variant = parse_spec("shithead")
-    players = [Player("bot", lambda: LinkedSeat(BrokenLink(1), TimeControl())), table.house()]
+    players = [Player("bot", lambda: LinkedSeat(BrokenLink(1), Conditions())), table.house()]
     match = Match(variant, players, MatchDeals(new_key(), 2), 2)
     with pytest.raises(OSError, match="no space"):
         table.play(match)

@@ -7,8 +7,8 @@ from functools import cache
 from arena.cli.local import local_player
 from arena.games.deals import MatchDeals, new_key
 from arena.games.variants import DEFAULT_SPECS, parse_spec
+from arena.protocol.conditions import Conditions
 from arena.protocol.v1 import referee_pb2 as pb
-from arena.referee.clocks import TimeControl
 from arena.referee.linked import Exchange, Link, LinkedSeat
 from arena.referee.matches import Match, Player
 from arena.referee.tables import play_matches
@@ -30,7 +30,7 @@ def play(bot, specs=("sheepshead",), deals=2, **settings):
     matches = []
     for number, variant in enumerate(map(parse_spec, specs)):
         players = [bot] + [opponent] * (variant.players - 1)
-        matches.append(Match(variant, players, MatchDeals(new_key(str(number)), variant.players), deals, rotations=1))
+        matches.append(Match(variant, players, MatchDeals(new_key(str(number)), variant.players), deals, rotations=[0]))
     asyncio.run(play_matches(matches))
     return matches
 
@@ -58,7 +58,7 @@ class _Recorder(Link):
 def real_messages():
     """Return the bytes that the referee sends to a random player in a few games of every variant."""
     recorder = _Recorder()
-    play(Player("recorder", lambda: LinkedSeat(recorder, TimeControl())), DEFAULT_SPECS, deals=2)
+    play(Player("recorder", lambda: LinkedSeat(recorder, Conditions())), DEFAULT_SPECS, deals=2)
     return recorder.messages
 
 

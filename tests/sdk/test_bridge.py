@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from arena.protocol.faults import fault_text
 from arena.protocol.v1 import referee_pb2 as pb
 from arena_sdk.json_lines import result_lines, turn_lines
 from arena_sdk.piped import PipedProgram
@@ -22,7 +23,7 @@ def on_each_turn(commands):
 
 def outcome(bot, **settings):
     (match,) = play(bot, **settings)
-    return match.conduct[0].faults, "".join(match.players[0].logs)
+    return list(map(fault_text, match.conduct[0].faults)), "".join(match.players[0].logs)
 
 
 def test_lines_hold_all_that_the_referee_sent():
@@ -109,7 +110,7 @@ def test_the_log_has_the_last_words_and_the_fatal_turn(tmp_path):
 
 def test_a_missing_program_is_named_in_every_match(tmp_path):
     for match in play(shell_bot(tmp_path, "", "./missing"), ["sheepshead", "shithead"]):
-        assert "could not start './missing': No such file" in match.conduct[0].faults[0]
+        assert "could not start './missing': No such file" in match.conduct[0].faults[0].detail
 
 
 def test_a_slow_program_is_waited_for_and_not_taken_for_a_stuck_one(capsys):

@@ -2,6 +2,7 @@ import asyncio
 import runpy
 import shutil
 import sys
+from functools import partial
 from statistics import fmean, stdev
 
 import numpy as np
@@ -50,9 +51,9 @@ def assert_beats_random(bot, spec, games):
 def validated(folder, home):
     settings, sandbox = Settings(home=home), detect_sandbox()
     bot = prepare(str(folder), sandbox, settings)
-    player = hosted_player(bot.name, bot.program, sandbox, settings.limits, settings.time_control)
+    player = partial(hosted_player, bot.name, bot.program, sandbox)
     variants = [parse_spec(spec) for spec in bot.manifest.variants or DEFAULT_SPECS]
-    return bot, asyncio.run(validate(player, variants, settings.time_control))
+    return bot, asyncio.run(validate(player, dict.fromkeys(variants, settings.conditions)))
 
 
 @each_example

@@ -67,7 +67,7 @@ def test_the_codec_agrees_with_the_protobuf_library_on_extreme_values():
 def test_a_throwing_act_forfeits_its_own_match_only(tmp_path):
     bot = write_bot(tmp_path, "run({ act: (turn) => turn.view.pile.length >= 0 && turn.legal[0] });")
     broken, sound = play(bot, ["sheepshead", "shithead"])
-    assert broken.conduct[0].faults[0].startswith("forfeit: crashed: TypeError: Cannot read properties of undefined")
+    assert broken.conduct[0].faults[0].detail.startswith("TypeError: Cannot read properties of undefined")
     assert (sound.conduct[0].faults, sound.conduct[0].decisions > 0) == ([], True)
     assert "bot.js:2" in broken.players[0].logs[0]
 

@@ -11,7 +11,7 @@ import pytest
 
 from arena.protocol.channels import SERVER_OPTIONS, server_options
 from arena.protocol.v1 import referee_pb2 as pb
-from arena.referee.clocks import TimeControl
+from arena.settings import Settings
 from arena_sdk.endpoint import UnreachableError, call_error, find_endpoint
 from arena_sdk.runner import converse
 from tests.certificates import Issuer
@@ -161,14 +161,13 @@ def test_a_bot_that_falls_silent_is_still_dropped(clean_environment):
     assert is_dropped_for_thinking(impatient(SERVER_OPTIONS, 50), 1, 2)
 
 
-@pytest.mark.parametrize("control", [TimeControl(), TimeControl(2, 600, grace_seconds=12), TimeControl(0.1, 0)])
-def test_silence_is_noticed_after_the_longest_thought_and_before_a_table_stops_waiting(control):
-    thought = control.turn_seconds + control.bank_seconds
-    options = dict(server_options(thought, control.grace_seconds))
+@pytest.mark.parametrize(("thought", "grace"), [(5.1, 30), (602, 12), (0.1, 30)])
+def test_silence_is_noticed_after_the_longest_thought_and_before_a_table_stops_waiting(thought, grace):
+    options = dict(server_options(thought, grace))
     every, wait = options["grpc.keepalive_time_ms"] / 1000, options["grpc.keepalive_timeout_ms"] / 1000
-    assert thought < wait < every + wait < thought + control.grace_seconds
+    assert thought < wait < every + wait < thought + grace
 
 
 def test_the_default_options_are_for_the_default_clocks():
-    control = TimeControl()
+    control = Settings()
     assert server_options(control.turn_seconds + control.bank_seconds, control.grace_seconds) == SERVER_OPTIONS

@@ -6,6 +6,7 @@ from sqlalchemy import Row, select
 from sqlalchemy.orm import Session
 
 from arena.games.variants import parse_spec
+from arena.league.conditions import conditions_of
 from arena.league.field import Member, field_of
 from arena.league.ladders import find_ladder
 from arena.league.reports.paging import page
@@ -34,6 +35,7 @@ def ladder_message(session: Session, ladder: Ladder, rows: slice = slice(0)) -> 
         players=parse_spec(ladder.spec).players,
         entries=entries[rows],
         total=len(entries),
+        conditions=pb.Conditions(**conditions_of(session, ladder).to_dict()),
     )
 
 

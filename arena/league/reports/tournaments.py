@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session, joinedload, selectinload
 
 from arena.games.deals import key_hash
 from arena.games.errors import ArenaError
+from arena.league.accounts import Caller
 from arena.league.books import pair_tally
 from arena.league.bots import find_bot, shown_version
 from arena.league.crew import can_host_strangers
@@ -16,6 +17,7 @@ from arena.league.reports.paging import page
 from arena.league.results import find_match
 from arena.league.schedules import next_runs
 from arena.league.tournaments import find_tournament
+from arena.protocol.conditions import Conditions
 from arena.protocol.plain import timestamp
 from arena.protocol.v1 import league_pb2 as pb
 from arena.ratings.means import ScoreTally, places
@@ -95,6 +97,9 @@ def _summary(session: Session, tournament: Tournament) -> pb.Tournament:
         key_hash=key_hash(tournament.key),
         key=tournament.key.hex() if tournament.ended else None,
         notes=notes,
+        conditions=pb.Conditions(**Conditions().changed(stored).to_dict())
+        if (stored := tournament.conditions)
+        else None,
         created_at=timestamp(tournament.created_at),
         finished_at=timestamp(tournament.finished_at) if tournament.finished_at else None,
     )
@@ -138,8 +143,8 @@ def _cross_table(session: Session, tournament: Tournament, standings: dict[int, 
     ]
 
 
-def get_match(session: Session, request: pb.GetMatchRequest) -> pb.Match:
-    return match_messages(session, [find_match(session, request.id)])[0]
+def get_match(session: Session, request: pb.GetMatchRequest, reader: Caller | None = None) -> pb.Match:
+    return match_messages(session, [find_match(session, request.id)], reader)[0]
 
 
 def list_matches(session: Session, request: pb.ListMatchesRequest) -> pb.Matches:
@@ -157,18 +162,21 @@ def list_matches(session: Session, request: pb.ListMatchesRequest) -> pb.Matches
             sat = sat.where(MatchSeat.ladder_id == find_ladder(session, request.variant).id)
         ids = session.scalars(sat.order_by(MatchSeat.match_id.desc()).slice(rows.start, rows.stop + 1)).all()
         matches = select(Match).where(Match.id.in_(ids)).order_by(Match.id.desc())
-    found = session.scalars(matches.options(selectinload(Match.seats), joinedload(Match.tournament))).all()
+    found = session.scalars(
+        matches.options(selectinload(Match.seats), selectinload(Match.faults), joinedload(Match.tournament))
+    ).all()
     size = rows.stop - rows.start
     return pb.Matches(matches=match_messages(session, found[:size]), more=len(found) > size)
 
 
-def match_messages(session: Session, matches: Sequence[Match]) -> list[pb.Match]:
+def match_messages(session: Session, matches: Sequence[Match], reader: Caller | None = None) -> list[pb.Match]:
+    """Return the matches, with the details of only those faults that are the reader's to see."""
     seated = select(Version).where(Version.id.in_({player for match in matches for player in match.players}))
     versions = {version.id: version for version in session.scalars(seated)}
-    return [_match_message(match, [versions[player] for player in match.players]) for match in matches]
+    return [_match_message(match, [versions[player] for player in match.players], reader) for match in matches]
 
 
-def _match_message(match: Match, versions: Sequence[Version]) -> pb.Match:
+def _match_message(match: Match, versions: Sequence[Version], reader: Caller | None) -> pb.Match:
     players = [pb.MatchPlayer(bot=version.bot.name, version=version.number) for version in versions]
     for seat in match.seats:
         player = players[seat.position]
@@ -177,6 +185,16 @@ def _match_message(match: Match, versions: Sequence[Version]) -> pb.Match:
             seat.score,
             seat.faults,
             seat.forfeited,
+        )
+    for fault in match.faults:
+        detail = fault.detail if reader and reader.owns(versions[fault.position].bot) else None
+        players[fault.position].fault_list.add(
+            kind=fault.kind,
+            forfeit=fault.forfeit,
+            rotation=fault.rotation,
+            deal=fault.deal,
+            action=fault.action,
+            detail=detail,
         )
     return pb.Match(
         id=match.id,

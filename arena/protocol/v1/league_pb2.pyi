@@ -547,6 +547,7 @@ class Check(_message.Message):
     SECONDS_FIELD_NUMBER: _builtins.int
     ALLOWED_SECONDS_FIELD_NUMBER: _builtins.int
     FAULTS_FIELD_NUMBER: _builtins.int
+    CONDITIONS_FIELD_NUMBER: _builtins.int
     variant: _builtins.str
     decisions: _builtins.int
     seconds: _builtins.float
@@ -554,6 +555,8 @@ class Check(_message.Message):
     allowed_seconds: _builtins.float
     @_builtins.property
     def faults(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def conditions(self) -> Global___Conditions: ...
     def __init__(
         self,
         *,
@@ -562,10 +565,11 @@ class Check(_message.Message):
         seconds: _builtins.float = ...,
         allowed_seconds: _builtins.float = ...,
         faults: _abc.Iterable[_builtins.str] | None = ...,
+        conditions: Global___Conditions | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["conditions", b"conditions"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_seconds", b"allowed_seconds", "decisions", b"decisions", "faults", b"faults", "seconds", b"seconds", "variant", b"variant"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_seconds", b"allowed_seconds", "conditions", b"conditions", "decisions", b"decisions", "faults", b"faults", "seconds", b"seconds", "variant", b"variant"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1299,22 +1303,134 @@ class OpenLadderRequest(_message.Message):
 
     VARIANT_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
+    CONDITIONS_FIELD_NUMBER: _builtins.int
     variant: _builtins.str
     name: _builtins.str
     """A short name to use in place of the spec."""
+    @_builtins.property
+    def conditions(self) -> Global___ConditionChanges: ...
     def __init__(
         self,
         *,
         variant: _builtins.str = ...,
         name: _builtins.str = ...,
+        conditions: Global___ConditionChanges | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["conditions", b"conditions"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "variant", b"variant"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["conditions", b"conditions", "name", b"name", "variant", b"variant"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___OpenLadderRequest: _TypeAlias = OpenLadderRequest  # noqa: Y015
+
+@_typing.final
+class Conditions(_message.Message):
+    """The clocks and limits under which a match is played."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TURN_SECONDS_FIELD_NUMBER: _builtins.int
+    BANK_SECONDS_FIELD_NUMBER: _builtins.int
+    STARTUP_SECONDS_FIELD_NUMBER: _builtins.int
+    MEMORY_MB_FIELD_NUMBER: _builtins.int
+    turn_seconds: _builtins.float
+    """A bot's allowance for each turn."""
+    bank_seconds: _builtins.float
+    """Its bank, for what goes beyond the allowance."""
+    startup_seconds: _builtins.float
+    """Its time to start and say Hello."""
+    memory_mb: _builtins.int
+    """A hosted bot's memory."""
+    def __init__(
+        self,
+        *,
+        turn_seconds: _builtins.float = ...,
+        bank_seconds: _builtins.float = ...,
+        startup_seconds: _builtins.float = ...,
+        memory_mb: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bank_seconds", b"bank_seconds", "memory_mb", b"memory_mb", "startup_seconds", b"startup_seconds", "turn_seconds", b"turn_seconds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Conditions: _TypeAlias = Conditions  # noqa: Y015
+
+@_typing.final
+class ConditionChanges(_message.Message):
+    """The conditions that a ladder sets for itself. Those that are absent stay as they are."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TURN_SECONDS_FIELD_NUMBER: _builtins.int
+    BANK_SECONDS_FIELD_NUMBER: _builtins.int
+    STARTUP_SECONDS_FIELD_NUMBER: _builtins.int
+    MEMORY_MB_FIELD_NUMBER: _builtins.int
+    turn_seconds: _builtins.float
+    bank_seconds: _builtins.float
+    startup_seconds: _builtins.float
+    memory_mb: _builtins.int
+    def __init__(
+        self,
+        *,
+        turn_seconds: _builtins.float | None = ...,
+        bank_seconds: _builtins.float | None = ...,
+        startup_seconds: _builtins.float | None = ...,
+        memory_mb: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bank_seconds", b"_bank_seconds", "_memory_mb", b"_memory_mb", "_startup_seconds", b"_startup_seconds", "_turn_seconds", b"_turn_seconds", "bank_seconds", b"bank_seconds", "memory_mb", b"memory_mb", "startup_seconds", b"startup_seconds", "turn_seconds", b"turn_seconds"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bank_seconds", b"_bank_seconds", "_memory_mb", b"_memory_mb", "_startup_seconds", b"_startup_seconds", "_turn_seconds", b"_turn_seconds", "bank_seconds", b"bank_seconds", "memory_mb", b"memory_mb", "startup_seconds", b"startup_seconds", "turn_seconds", b"turn_seconds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__bank_seconds: _TypeAlias = _typing.Literal["bank_seconds"]  # noqa: Y015
+    _WhichOneofArgType__bank_seconds: _TypeAlias = _typing.Literal["_bank_seconds", b"_bank_seconds"]  # noqa: Y015
+    _WhichOneofReturnType__memory_mb: _TypeAlias = _typing.Literal["memory_mb"]  # noqa: Y015
+    _WhichOneofArgType__memory_mb: _TypeAlias = _typing.Literal["_memory_mb", b"_memory_mb"]  # noqa: Y015
+    _WhichOneofReturnType__startup_seconds: _TypeAlias = _typing.Literal["startup_seconds"]  # noqa: Y015
+    _WhichOneofArgType__startup_seconds: _TypeAlias = _typing.Literal["_startup_seconds", b"_startup_seconds"]  # noqa: Y015
+    _WhichOneofReturnType__turn_seconds: _TypeAlias = _typing.Literal["turn_seconds"]  # noqa: Y015
+    _WhichOneofArgType__turn_seconds: _TypeAlias = _typing.Literal["_turn_seconds", b"_turn_seconds"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__bank_seconds) -> _WhichOneofReturnType__bank_seconds | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__memory_mb) -> _WhichOneofReturnType__memory_mb | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__startup_seconds) -> _WhichOneofReturnType__startup_seconds | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__turn_seconds) -> _WhichOneofReturnType__turn_seconds | None: ...
+
+Global___ConditionChanges: _TypeAlias = ConditionChanges  # noqa: Y015
+
+@_typing.final
+class SetConditionsRequest(_message.Message):
+    """Which ladder, and what to change."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VARIANT_FIELD_NUMBER: _builtins.int
+    CONDITIONS_FIELD_NUMBER: _builtins.int
+    RESET_FIELD_NUMBER: _builtins.int
+    variant: _builtins.str
+    reset: _builtins.bool
+    """First go back to the server's defaults."""
+    @_builtins.property
+    def conditions(self) -> Global___ConditionChanges: ...
+    def __init__(
+        self,
+        *,
+        variant: _builtins.str = ...,
+        conditions: Global___ConditionChanges | None = ...,
+        reset: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["conditions", b"conditions"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["conditions", b"conditions", "reset", b"reset", "variant", b"variant"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SetConditionsRequest: _TypeAlias = SetConditionsRequest  # noqa: Y015
 
 @_typing.final
 class Ladder(_message.Message):
@@ -1329,6 +1445,7 @@ class Ladder(_message.Message):
     ENTRIES_FIELD_NUMBER: _builtins.int
     TOTAL_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    CONDITIONS_FIELD_NUMBER: _builtins.int
     variant: _builtins.str
     name: _builtins.str
     """The name that the organiser gave it, or else the spec."""
@@ -1340,7 +1457,11 @@ class Ladder(_message.Message):
     def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___LadderEntry]: ...
     @_builtins.property
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """In the reply to CloseLadder: what becomes of the ladder's tournaments and schedules."""
+        """In the reply to a change: what follows from it."""
+
+    @_builtins.property
+    def conditions(self) -> Global___Conditions:
+        """The ladder's own, and otherwise the server's defaults."""
 
     def __init__(
         self,
@@ -1352,10 +1473,11 @@ class Ladder(_message.Message):
         entries: _abc.Iterable[Global___LadderEntry] | None = ...,
         total: _builtins.int = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
+        conditions: Global___Conditions | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["conditions", b"conditions"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "name", b"name", "notes", b"notes", "open", b"open", "players", b"players", "total", b"total", "variant", b"variant"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["conditions", b"conditions", "entries", b"entries", "name", b"name", "notes", b"notes", "open", b"open", "players", b"players", "total", b"total", "variant", b"variant"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1566,6 +1688,7 @@ class Tournament(_message.Message):
     CROSS_TABLE_FIELD_NUMBER: _builtins.int
     CREATED_AT_FIELD_NUMBER: _builtins.int
     FINISHED_AT_FIELD_NUMBER: _builtins.int
+    CONDITIONS_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     name: _builtins.str
     variant: _builtins.str
@@ -1603,6 +1726,10 @@ class Tournament(_message.Message):
     def created_at(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
     def finished_at(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def conditions(self) -> Global___Conditions:
+        """As its ladder had them when it was created. Absent if it ended before the arena recorded them."""
+
     def __init__(
         self,
         *,
@@ -1626,10 +1753,11 @@ class Tournament(_message.Message):
         cross_table: _abc.Iterable[Global___HeadToHead] | None = ...,
         created_at: _timestamp_pb2.Timestamp | None = ...,
         finished_at: _timestamp_pb2.Timestamp | None = ...,
+        conditions: Global___Conditions | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_key", b"_key", "_seconds_left", b"_seconds_left", "created_at", b"created_at", "finished_at", b"finished_at", "key", b"key", "seconds_left", b"seconds_left"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_key", b"_key", "_seconds_left", b"_seconds_left", "conditions", b"conditions", "created_at", b"created_at", "finished_at", b"finished_at", "key", b"key", "seconds_left", b"seconds_left"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_key", b"_key", "_seconds_left", b"_seconds_left", "created_at", b"created_at", "cross_table", b"cross_table", "deals", b"deals", "finished_at", b"finished_at", "id", b"id", "key", b"key", "key_hash", b"key_hash", "kind", b"kind", "matches_done", b"matches_done", "matches_failed", b"matches_failed", "matches_total", b"matches_total", "name", b"name", "notes", b"notes", "progress", b"progress", "rated", b"rated", "rounds", b"rounds", "seconds_left", b"seconds_left", "standings", b"standings", "status", b"status", "variant", b"variant"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_key", b"_key", "_seconds_left", b"_seconds_left", "conditions", b"conditions", "created_at", b"created_at", "cross_table", b"cross_table", "deals", b"deals", "finished_at", b"finished_at", "id", b"id", "key", b"key", "key_hash", b"key_hash", "kind", b"kind", "matches_done", b"matches_done", "matches_failed", b"matches_failed", "matches_total", b"matches_total", "name", b"name", "notes", b"notes", "progress", b"progress", "rated", b"rated", "rounds", b"rounds", "seconds_left", b"seconds_left", "standings", b"standings", "status", b"status", "variant", b"variant"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__key: _TypeAlias = _typing.Literal["key"]  # noqa: Y015
     _WhichOneofArgType__key: _TypeAlias = _typing.Literal["_key", b"_key"]  # noqa: Y015
@@ -1913,12 +2041,17 @@ class MatchPlayer(_message.Message):
     SCORE_FIELD_NUMBER: _builtins.int
     FAULTS_FIELD_NUMBER: _builtins.int
     FORFEITED_FIELD_NUMBER: _builtins.int
+    FAULT_LIST_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     version: _builtins.int
     rank: _builtins.int
     score: _builtins.float
     faults: _builtins.int
     forfeited: _builtins.bool
+    @_builtins.property
+    def fault_list(self) -> _containers.RepeatedCompositeFieldContainer[Global___Fault]:
+        """In order. Empty if the match was played before the arena recorded more than their number."""
+
     def __init__(
         self,
         *,
@@ -1928,10 +2061,11 @@ class MatchPlayer(_message.Message):
         score: _builtins.float | None = ...,
         faults: _builtins.int = ...,
         forfeited: _builtins.bool = ...,
+        fault_list: _abc.Iterable[Global___Fault] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_rank", b"_rank", "_score", b"_score", "rank", b"rank", "score", b"score"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_rank", b"_rank", "_score", b"_score", "bot", b"bot", "faults", b"faults", "forfeited", b"forfeited", "rank", b"rank", "score", b"score", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_rank", b"_rank", "_score", b"_score", "bot", b"bot", "fault_list", b"fault_list", "faults", b"faults", "forfeited", b"forfeited", "rank", b"rank", "score", b"score", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__rank: _TypeAlias = _typing.Literal["rank"]  # noqa: Y015
     _WhichOneofArgType__rank: _TypeAlias = _typing.Literal["_rank", b"_rank"]  # noqa: Y015
@@ -1943,6 +2077,57 @@ class MatchPlayer(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
 
 Global___MatchPlayer: _TypeAlias = MatchPlayer  # noqa: Y015
+
+@_typing.final
+class Fault(_message.Message):
+    """A strike or a forfeit."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    FORFEIT_FIELD_NUMBER: _builtins.int
+    ROTATION_FIELD_NUMBER: _builtins.int
+    DEAL_FIELD_NUMBER: _builtins.int
+    ACTION_FIELD_NUMBER: _builtins.int
+    DETAIL_FIELD_NUMBER: _builtins.int
+    kind: _builtins.str
+    """"late", "illegal", "crashed", "no-start", "exited", "over-limit", "protocol" or "disconnected"."""
+    forfeit: _builtins.bool
+    """Whether it cost the bot the match."""
+    rotation: _builtins.int
+    """Where it happened, from 0. `action` counts within the game. It and `deal` are absent if no turn was waiting."""
+    deal: _builtins.int
+    action: _builtins.int
+    detail: _builtins.str
+    """Only for the bot's owner and admins."""
+    def __init__(
+        self,
+        *,
+        kind: _builtins.str = ...,
+        forfeit: _builtins.bool = ...,
+        rotation: _builtins.int = ...,
+        deal: _builtins.int | None = ...,
+        action: _builtins.int | None = ...,
+        detail: _builtins.str | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_action", b"_action", "_deal", b"_deal", "_detail", b"_detail", "action", b"action", "deal", b"deal", "detail", b"detail"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_action", b"_action", "_deal", b"_deal", "_detail", b"_detail", "action", b"action", "deal", b"deal", "detail", b"detail", "forfeit", b"forfeit", "kind", b"kind", "rotation", b"rotation"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__action: _TypeAlias = _typing.Literal["action"]  # noqa: Y015
+    _WhichOneofArgType__action: _TypeAlias = _typing.Literal["_action", b"_action"]  # noqa: Y015
+    _WhichOneofReturnType__deal: _TypeAlias = _typing.Literal["deal"]  # noqa: Y015
+    _WhichOneofArgType__deal: _TypeAlias = _typing.Literal["_deal", b"_deal"]  # noqa: Y015
+    _WhichOneofReturnType__detail: _TypeAlias = _typing.Literal["detail"]  # noqa: Y015
+    _WhichOneofArgType__detail: _TypeAlias = _typing.Literal["_detail", b"_detail"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__action) -> _WhichOneofReturnType__action | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__deal) -> _WhichOneofReturnType__deal | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__detail) -> _WhichOneofReturnType__detail | None: ...
+
+Global___Fault: _TypeAlias = Fault  # noqa: Y015
 
 @_typing.final
 class VoidMatchesRequest(_message.Message):

@@ -135,6 +135,11 @@ class LeagueStub:
                 request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.OpenLadderRequest.SerializeToString,
                 response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Ladder.FromString,
                 _registered_method=True)
+        self.SetConditions = channel.unary_unary(
+                '/arena.protocol.v1.League/SetConditions',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.SetConditionsRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Ladder.FromString,
+                _registered_method=True)
         self.CloseLadder = channel.unary_unary(
                 '/arena.protocol.v1.League/CloseLadder',
                 request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.LadderRequest.SerializeToString,
@@ -346,6 +351,13 @@ class LeagueServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def SetConditions(self, request, context):
+        """An admin. Changes a ladder's conditions, for validations and tournaments from now on.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CloseLadder(self, request, context):
         """An admin. Freezes the ranking, and takes no new bots or tournaments. Those already running or scheduled for
         one run still play, unrated.
@@ -404,7 +416,7 @@ class LeagueServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetMatch(self, request, context):
-        """Anyone.
+        """Anyone. With its owner's token, a bot's faults have their details.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -539,6 +551,11 @@ def add_LeagueServicer_to_server(servicer, server):
             'OpenLadder': grpc.unary_unary_rpc_method_handler(
                     servicer.OpenLadder,
                     request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.OpenLadderRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Ladder.SerializeToString,
+            ),
+            'SetConditions': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetConditions,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.SetConditionsRequest.FromString,
                     response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Ladder.SerializeToString,
             ),
             'CloseLadder': grpc.unary_unary_rpc_method_handler(
@@ -1147,6 +1164,33 @@ class League:
             target,
             '/arena.protocol.v1.League/OpenLadder',
             arena_dot_protocol_dot_v1_dot_league__pb2.OpenLadderRequest.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Ladder.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetConditions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/SetConditions',
+            arena_dot_protocol_dot_v1_dot_league__pb2.SetConditionsRequest.SerializeToString,
             arena_dot_protocol_dot_v1_dot_league__pb2.Ladder.FromString,
             options,
             channel_credentials,

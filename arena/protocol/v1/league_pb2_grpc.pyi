@@ -82,6 +82,8 @@ class LeagueStub:
     """Anyone."""
     OpenLadder: _grpc.UnaryUnaryMultiCallable[_league_pb2.OpenLadderRequest, _league_pb2.Ladder]
     """An admin. Opens a new or a closed ladder."""
+    SetConditions: _grpc.UnaryUnaryMultiCallable[_league_pb2.SetConditionsRequest, _league_pb2.Ladder]
+    """An admin. Changes a ladder's conditions, for validations and tournaments from now on."""
     CloseLadder: _grpc.UnaryUnaryMultiCallable[_league_pb2.LadderRequest, _league_pb2.Ladder]
     """An admin. Freezes the ranking, and takes no new bots or tournaments. Those already running or scheduled for
     one run still play, unrated.
@@ -101,7 +103,7 @@ class LeagueStub:
     ListMatches: _grpc.UnaryUnaryMultiCallable[_league_pb2.ListMatchesRequest, _league_pb2.Matches]
     """Anyone. A tournament's matches in planned order, or a bot's newest first."""
     GetMatch: _grpc.UnaryUnaryMultiCallable[_league_pb2.GetMatchRequest, _league_pb2.Match]
-    """Anyone."""
+    """Anyone. With its owner's token, a bot's faults have their details."""
     VoidMatches: _grpc.UnaryUnaryMultiCallable[_league_pb2.VoidMatchesRequest, _league_pb2.VoidMatchesResponse]
     """An admin. Strikes results out, and rebuilds the standings and ratings without them."""
     AddSchedule: _grpc.UnaryUnaryMultiCallable[_league_pb2.AddScheduleRequest, _league_pb2.Schedule]
@@ -156,6 +158,8 @@ class LeagueAsyncStub(LeagueStub):
     """Anyone."""
     OpenLadder: _aio.UnaryUnaryMultiCallable[_league_pb2.OpenLadderRequest, _league_pb2.Ladder]  # type: ignore[assignment]
     """An admin. Opens a new or a closed ladder."""
+    SetConditions: _aio.UnaryUnaryMultiCallable[_league_pb2.SetConditionsRequest, _league_pb2.Ladder]  # type: ignore[assignment]
+    """An admin. Changes a ladder's conditions, for validations and tournaments from now on."""
     CloseLadder: _aio.UnaryUnaryMultiCallable[_league_pb2.LadderRequest, _league_pb2.Ladder]  # type: ignore[assignment]
     """An admin. Freezes the ranking, and takes no new bots or tournaments. Those already running or scheduled for
     one run still play, unrated.
@@ -175,7 +179,7 @@ class LeagueAsyncStub(LeagueStub):
     ListMatches: _aio.UnaryUnaryMultiCallable[_league_pb2.ListMatchesRequest, _league_pb2.Matches]  # type: ignore[assignment]
     """Anyone. A tournament's matches in planned order, or a bot's newest first."""
     GetMatch: _aio.UnaryUnaryMultiCallable[_league_pb2.GetMatchRequest, _league_pb2.Match]  # type: ignore[assignment]
-    """Anyone."""
+    """Anyone. With its owner's token, a bot's faults have their details."""
     VoidMatches: _aio.UnaryUnaryMultiCallable[_league_pb2.VoidMatchesRequest, _league_pb2.VoidMatchesResponse]  # type: ignore[assignment]
     """An admin. Strikes results out, and rebuilds the standings and ratings without them."""
     AddSchedule: _aio.UnaryUnaryMultiCallable[_league_pb2.AddScheduleRequest, _league_pb2.Schedule]  # type: ignore[assignment]
@@ -349,6 +353,14 @@ class LeagueServicer(metaclass=_abc_1.ABCMeta):
         """An admin. Opens a new or a closed ladder."""
 
     @_abc_1.abstractmethod
+    def SetConditions(
+        self,
+        request: _league_pb2.SetConditionsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_pb2.Ladder, _abc.Awaitable[_league_pb2.Ladder]]:
+        """An admin. Changes a ladder's conditions, for validations and tournaments from now on."""
+
+    @_abc_1.abstractmethod
     def CloseLadder(
         self,
         request: _league_pb2.LadderRequest,
@@ -420,7 +432,7 @@ class LeagueServicer(metaclass=_abc_1.ABCMeta):
         request: _league_pb2.GetMatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_league_pb2.Match, _abc.Awaitable[_league_pb2.Match]]:
-        """Anyone."""
+        """Anyone. With its owner's token, a bot's faults have their details."""
 
     @_abc_1.abstractmethod
     def VoidMatches(

@@ -6,10 +6,11 @@ Replies are the messages of league.proto, which documents their fields. A refusa
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import IO, Self, TypeVar
+from typing import IO, Self, TypedDict, TypeVar, Unpack
 
 import grpc
 
+from arena.games.errors import ArenaError
 from arena.games.variant_files import load_variant
 from arena.protocol.v1 import league_pb2 as pb
 from arena.protocol.v1.league_pb2_grpc import LeagueStub
@@ -25,6 +26,13 @@ _CHUNK_BYTES = 512 * 1024
 _PAGE = 1000
 _POLL_SECONDS = 0.2
 _OUTAGE_SECONDS = 90.0
+
+
+class _Conditions(TypedDict, total=False):
+    turn_seconds: float | None
+    bank_seconds: float | None
+    startup_seconds: float | None
+    memory_mb: int | None
 
 
 def _variant(text: str | Path) -> str:
@@ -206,10 +214,23 @@ class Client:
             if len(page) < _PAGE:
                 return entries
 
-    def open_ladder(self, variant: str, *, name: str = "") -> pb.Ladder:
+    def open_ladder(self, variant: str, *, name: str = "", **conditions: Unpack[_Conditions]) -> pb.Ladder:
+        """Open a ladder. Conditions are given as to `set_conditions`."""
         if not name and variant.lower().endswith(".toml"):
             name = load_variant(variant).name or ""
-        return self._call(self._league.OpenLadder, pb.OpenLadderRequest(variant=_variant(variant), name=name))
+        request = pb.OpenLadderRequest(
+            variant=_variant(variant), name=name, conditions=pb.ConditionChanges(**conditions)
+        )
+        opened = self._call(self._league.OpenLadder, request)
+        if request.conditions.ListFields() and not opened.HasField("conditions"):
+            raise ArenaError("The ladder is open, but this server is too old to give a ladder conditions of its own.")
+        return opened
+
+    def set_conditions(self, variant: str, *, reset: bool = False, **conditions: Unpack[_Conditions]) -> pb.Ladder:
+        """Change a ladder's turn_seconds, bank_seconds, startup_seconds or memory_mb; `reset` first clears them all."""
+        changes = pb.ConditionChanges(**conditions)
+        request = pb.SetConditionsRequest(variant=_variant(variant), conditions=changes, reset=reset)
+        return self._call(self._league.SetConditions, request)
 
     def close_ladder(self, variant: str) -> pb.Ladder:
         return self._call(self._league.CloseLadder, pb.LadderRequest(variant=_variant(variant)))

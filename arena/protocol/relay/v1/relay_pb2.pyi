@@ -38,25 +38,50 @@ class FindRequest(_message.Message):
 Global___FindRequest: _TypeAlias = FindRequest  # noqa: Y015
 
 @_typing.final
+class Forfeit(_message.Message):
+    """Why a bot can play no more."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    DETAIL_FIELD_NUMBER: _builtins.int
+    kind: _builtins.str
+    """As Fault in league.proto has them."""
+    detail: _builtins.str
+    def __init__(
+        self,
+        *,
+        kind: _builtins.str = ...,
+        detail: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["detail", b"detail", "kind", b"kind"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Forfeit: _TypeAlias = Forfeit  # noqa: Y015
+
+@_typing.final
 class FindResponse(_message.Message):
     """Whether the bot is there."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     MAX_TURNS_FIELD_NUMBER: _builtins.int
-    FAULT_FIELD_NUMBER: _builtins.int
+    FORFEIT_FIELD_NUMBER: _builtins.int
     max_turns: _builtins.int
-    fault: _builtins.str
-    """If not empty, the bot has forfeited, and this is why."""
+    @_builtins.property
+    def forfeit(self) -> Global___Forfeit: ...
     def __init__(
         self,
         *,
         max_turns: _builtins.int = ...,
-        fault: _builtins.str = ...,
+        forfeit: Global___Forfeit | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["forfeit", b"forfeit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["fault", b"fault", "max_turns", b"max_turns"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["forfeit", b"forfeit", "max_turns", b"max_turns"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -101,22 +126,22 @@ class AskResponse(_message.Message):
 
     ANSWERS_FIELD_NUMBER: _builtins.int
     SECONDS_FIELD_NUMBER: _builtins.int
-    FAULT_FIELD_NUMBER: _builtins.int
+    FORFEIT_FIELD_NUMBER: _builtins.int
     answers: _builtins.bytes
     """A serialised Answers; absent when it was late."""
     seconds: _builtins.float
-    fault: _builtins.str
-    """If not empty, the bot has forfeited, and this is why."""
+    @_builtins.property
+    def forfeit(self) -> Global___Forfeit: ...
     def __init__(
         self,
         *,
         answers: _builtins.bytes | None = ...,
         seconds: _builtins.float = ...,
-        fault: _builtins.str = ...,
+        forfeit: Global___Forfeit | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_answers", b"_answers", "answers", b"answers"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_answers", b"_answers", "answers", b"answers", "forfeit", b"forfeit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_answers", b"_answers", "answers", b"answers", "fault", b"fault", "seconds", b"seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_answers", b"_answers", "answers", b"answers", "forfeit", b"forfeit", "seconds", b"seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__answers: _TypeAlias = _typing.Literal["answers"]  # noqa: Y015
     _WhichOneofArgType__answers: _TypeAlias = _typing.Literal["_answers", b"_answers"]  # noqa: Y015

@@ -1,0 +1,61 @@
+"""Which conditions hold on a ladder. They are read from the database, so that no worker's settings matter."""
+
+import json
+from collections.abc import Iterable
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from arena.games.game import Variant
+from arena.games.variants import parse_spec
+from arena.protocol.conditions import Conditions, check_conditions
+from arena.protocol.v1 import league_pb2 as pb
+from arena.store.models import Fact, Ladder, Status, Tournament
+
+DEFAULT_CONDITIONS = "default-conditions"
+_THOUGHT_THAT_PINGS_OUTLAST = 20.0
+"""The wait for a ping grows with the longest thought, but gRPC fixes it when the server starts."""
+
+
+def publish_defaults(session: Session, defaults: Conditions) -> None:
+    """Store the server's defaults, and give them to any unfinished tournament of a release that stored none."""
+    session.merge(Fact(name=DEFAULT_CONDITIONS, value=json.dumps(defaults.to_dict())))
+    for tournament in session.scalars(
+        select(Tournament).where(Tournament.status.in_((Status.WAITING, Status.RUNNING)))
+    ):
+        tournament.conditions = tournament.conditions or defaults.to_dict()
+
+
+def defaults_known(session: Session) -> bool:
+    """Say whether the server has started on this data. After an upgrade or a restore, workers wait for that."""
+    return session.get(Fact, DEFAULT_CONDITIONS) is not None
+
+
+def default_conditions(session: Session) -> Conditions:
+    stored = session.get(Fact, DEFAULT_CONDITIONS)
+    return Conditions().changed(json.loads(stored.value) if stored else {})
+
+
+def conditions_of(session: Session, ladder: Ladder) -> Conditions:
+    return default_conditions(session).changed(ladder.conditions)
+
+
+def variants_with_conditions(session: Session, ladders: Iterable[Ladder]) -> dict[Variant, Conditions]:
+    return {parse_spec(ladder.spec): conditions_of(session, ladder) for ladder in ladders}
+
+
+def longest_thought(session: Session) -> float:
+    """Return the most time that any ladder allows a bot for one turn."""
+    allowed = [conditions_of(session, ladder) for ladder in session.scalars(select(Ladder))]
+    return max(conditions.turn_seconds + conditions.bank_seconds for conditions in allowed)
+
+
+def change_conditions(session: Session, ladder: Ladder, changes: pb.ConditionChanges, reset: bool) -> list[str]:
+    """Set some of a ladder's conditions, and return what the organiser should know of it."""
+    given = {field.name: value for field, value in changes.ListFields()}
+    check_conditions(given)
+    longest_before = longest_thought(session)
+    ladder.conditions = given if reset else ladder.conditions | given
+    if longest_thought(session) > max(longest_before, _THOUGHT_THAT_PINGS_OUTLAST):
+        return ["Restart the server before remote JavaScript bots think this long, or it takes them for disconnected."]
+    return []

@@ -1,0 +1,75 @@
+"""The kinds of fault that a bot can commit, and how the fronts word them."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class FaultKind(StrEnum):
+    """Stored with matches and published in league.proto, so a value never changes its meaning."""
+
+    LATE = "late"
+    ILLEGAL = "illegal"
+    CRASHED = "crashed"
+    """It threw an exception while deciding, and its process lives on."""
+    NO_START = "no-start"
+    EXITED = "exited"
+    OVER_LIMIT = "over-limit"
+    PROTOCOL = "protocol"
+    DISCONNECTED = "disconnected"
+
+
+class Fault(NamedTuple):
+    """One strike or forfeit. All but the detail is public once the match has finished."""
+
+    kind: FaultKind
+    detail: str
+    forfeit: bool
+    """Whether it cost the bot the match."""
+    strike: int
+    """Which strike it was, from 1; 0 for a fault that forfeits at once."""
+    rotation: int
+    deal: int | None = None
+    """None if no turn of this match was waiting, as when a bot does not start."""
+    action: int | None = None
+    """How many actions the game had seen. Like the rotation and the deal, it counts from 0."""
+
+
+_SUMMARIES = {
+    FaultKind.LATE: "was late",
+    FaultKind.ILLEGAL: "gave an illegal answer",
+    FaultKind.CRASHED: "crashed",
+    FaultKind.NO_START: "did not start in time",
+    FaultKind.EXITED: "ended in mid-play",
+    FaultKind.OVER_LIMIT: "broke a limit of the sandbox",
+    FaultKind.PROTOCOL: "broke the protocol",
+    FaultKind.DISCONNECTED: "lost its connection",
+}
+_DETAIL_EXPLAINS = (FaultKind.LATE, FaultKind.ILLEGAL, FaultKind.CRASHED, FaultKind.NO_START)
+"""The detail of the other kinds is a whole predicate, such as "exited with status 3"."""
+_ORDINALS = {2: "second", 3: "third"}
+
+
+def cause_text(kind: str, detail: str = "") -> str:
+    """Return words that complete "The bot ...". Without a detail they may be shown to anyone."""
+    summary = _SUMMARIES[FaultKind(kind)]
+    return f"{summary}: {detail}" if detail and kind in _DETAIL_EXPLAINS else detail or summary
+
+
+def fault_text(fault: Fault) -> str:
+    """Return the verdict and the cause, as in "forfeit: third strike: was late"."""
+    verdict = "forfeit" if fault.forfeit else "strike"
+    if fault.forfeit and fault.strike in _ORDINALS:
+        verdict += f": {_ORDINALS[fault.strike]} strike"
+    return f"{verdict}: {cause_text(fault.kind, fault.detail)}"
+
+
+def place_text(rotation: int, deal: int | None, action: int | None) -> str:
+    """Return a place as people count, from 1."""
+    if deal is None or action is None:
+        return f"rotation {rotation + 1}"
+    return f"deal {deal + 1}, rotation {rotation + 1}, action {action + 1}"
+
+
+def located_text(fault: Fault) -> str:
+    """Return the fault with its place, for the bot's author."""
+    return f"{fault_text(fault)} (at {place_text(fault.rotation, fault.deal, fault.action)})"
