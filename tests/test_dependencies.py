@@ -13,7 +13,6 @@ from packaging.utils import canonicalize_name
 ROOT = Path(__file__).resolve().parents[1]
 PACKAGES = ("arena", "workers/arena_workers", "sdk/python/arena_sdk")
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-NOT_YET_DECLARED = {"kombu", "markupsafe", "pydantic", "redis", "starlette"}
 
 
 def names(requirements):
@@ -64,7 +63,7 @@ def test_a_declared_dependency_provides_every_import():
     for file in (file for package in PACKAGES for file in (ROOT / package).rglob("*.py")):
         for library in undeclared(file.read_text()):
             importers.setdefault(library, str(file.relative_to(ROOT)))
-    assert {library: file for library, file in importers.items() if library not in NOT_YET_DECLARED} == {}
+    assert importers == {}
 
 
 def test_the_check_notices_indirect_missing_and_optional_libraries():

@@ -60,9 +60,11 @@ def _add_house_bot(session: Session, name: str) -> None:
 def renew_admin_token(database: Database, settings: Settings) -> None:
     """See that ARENA_HOME holds a working admin token."""
     path = settings.home / ADMIN_TOKEN_FILE
+    known = path.read_text().strip() if path.exists() else None
     with database.write() as session:
-        token = local_admin_token(session, path.read_text().strip() if path.exists() else None)
-    write_private(path, token)
+        token = local_admin_token(session, known)
+    if token != known:  # A server must be able to restart on a full disk.
+        write_private(path, token)
 
 
 def fact(session: Session, name: str) -> str:

@@ -10,6 +10,7 @@ from kombu.transport import TRANSPORT_ALIASES
 from arena.games.errors import ArenaError
 from arena.protocol.certificates import certificate_problem
 from arena.settings import Settings
+from arena.store.outages import DISK_FULL, outage_of
 from arena_workers.broker_tls import with_tls
 
 QUEUE = "arena"
@@ -64,5 +65,7 @@ def check_broker(settings: Settings) -> None:
             cause = str(error).partition("\n")[0].rstrip(".")
             remedy = certificate_problem(cause) or "Check that it is running, and ARENA_BROKER_URL."
             if not settings.broker_url:
-                remedy = "It holds nothing of value: delete it."
+                remedy = (
+                    "Free some space." if outage_of(error) == DISK_FULL else "It holds nothing of value: delete it."
+                )
             raise ArenaError(f"Cannot reach the broker {broker_place(settings)}: {cause}. {remedy}") from None

@@ -4,7 +4,6 @@ from alembic import context
 
 from arena.store import models
 
-context.configure(
-    connection=context.config.attributes["connection"], target_metadata=models.Fact.metadata, render_as_batch=True
-)
+# No batch mode: it makes SQLite copy a table, which fails once other rows refer to it.
+context.configure(connection=context.config.attributes["connection"], target_metadata=models.Fact.metadata)
 context.run_migrations()

@@ -18,8 +18,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_fruitless_uploads_user_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_fruitless_uploads")),
     )
-    with op.batch_alter_table("fruitless_uploads", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_fruitless_uploads_user_id"), ["user_id"], unique=False)
+    op.create_index(op.f("ix_fruitless_uploads_user_id"), "fruitless_uploads", ["user_id"], unique=False)
 
     op.create_table(
         "earlier_choices",
@@ -31,8 +30,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["bot_id"], ["bots.id"], name=op.f("fk_earlier_choices_bot_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_earlier_choices")),
     )
-    with op.batch_alter_table("earlier_choices", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_earlier_choices_bot_id"), ["bot_id"], unique=False)
+    op.create_index(op.f("ix_earlier_choices_bot_id"), "earlier_choices", ["bot_id"], unique=False)
 
     op.create_table(
         "frozen_versions",
@@ -43,11 +41,9 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["version_id"], ["versions.id"], name=op.f("fk_frozen_versions_version_id")),
         sa.PrimaryKeyConstraint("ladder_id", "version_id", name=op.f("pk_frozen_versions")),
     )
-    with op.batch_alter_table("bots", schema=None) as batch_op:
-        batch_op.add_column(sa.Column("retired_by_admin", sa.Boolean(), server_default=sa.false(), nullable=False))
+    op.add_column("bots", sa.Column("retired_by_admin", sa.Boolean(), server_default=sa.false(), nullable=False))
 
-    with op.batch_alter_table("ladders", schema=None) as batch_op:
-        batch_op.add_column(sa.Column("closed_at", sa.DateTime(), nullable=True))
+    op.add_column("ladders", sa.Column("closed_at", sa.DateTime(), nullable=True))
 
     _freeze_closed_ladders()
     # Every upload that passed, and every activation, was a choice. Earlier retirements left no trace.

@@ -23,8 +23,5 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["match_id"], ["matches.id"], name=op.f("fk_match_faults_match_id")),
         sa.PrimaryKeyConstraint("match_id", "position", "number", name=op.f("pk_match_faults")),
     )
-    with op.batch_alter_table("ladders", schema=None) as batch_op:
-        batch_op.add_column(sa.Column("conditions", sa.JSON(), server_default="{}", nullable=False))
-
-    with op.batch_alter_table("tournaments", schema=None) as batch_op:
-        batch_op.add_column(sa.Column("conditions", sa.JSON(), nullable=True))
+    op.add_column("ladders", sa.Column("conditions", sa.JSON(), server_default="{}", nullable=False))
+    op.add_column("tournaments", sa.Column("conditions", sa.JSON(), nullable=True))
