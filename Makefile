@@ -13,11 +13,11 @@ install: $(VENV)/.installed
 	@$(BIN)/python scripts/compile.py
 
 test: $(VENV)/.installed-dev install
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --ignore tests/test_wheel.py $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --ignore tests/install/test_wheel.py $(ARGS)
 
 # Apart from the others, since it fetches packages from the index.
 test-wheel: $(VENV)/.installed-dev install
-	$(BIN)/pytest tests/test_wheel.py $(ARGS)
+	$(BIN)/pytest tests/install/test_wheel.py $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -11,7 +11,7 @@ from setuptools import Distribution, setup
 from setuptools.command.build_py import build_py
 
 ROOT = Path(__file__).resolve().parent
-BUNDLED = runpy.run_path(str(ROOT / "arena" / "resources.py"))["BUNDLED"]
+BUNDLED = runpy.run_path(str(ROOT / "arena" / "install" / "resources.py"))["BUNDLED"]
 LITTER = shutil.ignore_patterns("node_modules", "__pycache__", ".*_cache", ".venv", "*.pyc", ".DS_Store")
 
 

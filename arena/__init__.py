@@ -1,6 +1,6 @@
 """Card Arena: a tournament and ladder server for card-playing bots."""
 
-from arena import compiled
+from arena.install import compiled
 
 __version__ = "0.1.0"
 

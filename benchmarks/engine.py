@@ -12,10 +12,10 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from arena.compiled import why_plain
 from arena.games.deals import RandomDeal
 from arena.games.game import NOBODY, Variant
 from arena.games.variants import parse_spec
+from arena.install.compiled import why_plain
 
 PEERS = {"sheepshead": "skat", "shithead": "crazy_eights"}
 STEP_TARGET = 1

@@ -18,13 +18,13 @@ from sqlalchemy import select
 from arena.bots.house import random_action
 from arena.games.deals import MatchDeals, new_key
 from arena.games.variants import parse_spec
-from arena.league.batches import PackedMatch, claim_batch, finish_batch
-from arena.league.founding import open_arena
-from arena.league.ladders import find_ladder
-from arena.league.tournaments import lay_tables
+from arena.league.bootstrap import open_arena
+from arena.league.jobs.batches import PackedMatch, claim_batch, finish_batch
+from arena.league.ladders.lookup import find_ladder
+from arena.league.tournaments.lifecycle import store_plan
+from arena.referee.agents import HouseAgent
+from arena.referee.dispatcher import play_matches
 from arena.referee.matches import Match, Player
-from arena.referee.seats import HouseSeat
-from arena.referee.tables import play_matches
 from arena.settings import Settings
 from arena.store.models import Kind, Tournament, Version
 from benchmarks.history import fill
@@ -48,7 +48,7 @@ class Store:
             plan = {"name": "", "rounds": 1, "deals": VARIANT.match_deals, "rated": True, "chosen": []}
             session.add(tournament := Tournament(ladder=ladder, key=new_key(), **plan))
             session.flush()
-            lay_tables(
+            store_plan(
                 session, tournament, dict.fromkeys(field, 1), [self.rng.sample(field, VARIANT.players) for _ in played]
             )
             batch = claim_batch(session, tournament.id, True, self.settings)
@@ -64,7 +64,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--versions", type=int, default=1000)
     versions = parser.parse_args().versions
-    table = [Player("random", partial(HouseSeat, random_action))] * VARIANT.players
+    table = [Player("random", partial(HouseAgent, random_action))] * VARIANT.players
     played = [Match(VARIANT, table, MatchDeals(new_key(), len(table)), VARIANT.match_deals) for _ in range(BATCH)]
     asyncio.run(play_matches(played))
     with tempfile.TemporaryDirectory() as scratch:

@@ -12,12 +12,12 @@ from random import Random
 from statistics import fmean
 
 from arena.bots.house import Policy, heuristic, random_action, search
-from arena.compiled import why_plain
 from arena.games.actions import Action
 from arena.games.deals import KeyedDeal, derive, new_key
 from arena.games.game import State, Variant, View
 from arena.games.variant_files import load_variant
 from arena.games.variants import DEFAULT_SPECS
+from arena.install.compiled import why_plain
 from arena.ratings.intervals import Interval, mean_interval
 
 TURN_LIMIT_TARGET = 0.01

@@ -10,8 +10,8 @@ from arena.cli.local import local_player
 from arena.cli.starters import write_starter
 from arena.games.deals import MatchDeals, new_key
 from arena.games.variants import parse_spec
+from arena.referee.dispatcher import play_matches
 from arena.referee.matches import Match, Player
-from arena.referee.tables import play_matches
 from arena.settings import Settings
 
 # Each looks at its view and its events, which the Python SDK decodes only on demand.
@@ -32,7 +32,7 @@ def start_seconds(bot: Player) -> float:
     """Return the CPU time of a process that says Hello and is told Goodbye, with its launcher's."""
 
     async def greet() -> None:
-        seat = bot.new_seat()
+        seat = bot.new_agent()
         await seat.open()
         await seat.close()
 

@@ -11,15 +11,15 @@ from pathlib import Path
 from statistics import median
 
 from arena.cli.local import prepare
-from arena.compiled import why_plain
 from arena.games.deals import MatchDeals, new_key
 from arena.games.variants import parse_spec
 from arena.hosting.limits import Limits
-from arena.hosting.sandbox import detect_sandbox
+from arena.hosting.sandbox.detection import detect_sandbox
+from arena.install.compiled import why_plain
+from arena.referee.dispatcher import GAMES_IN_FLIGHT, play_matches
 from arena.referee.hosted import HostedLink
-from arena.referee.linked import LinkedSeat
+from arena.referee.linked import LinkedAgent
 from arena.referee.matches import Match, Player
-from arena.referee.tables import GAMES_IN_FLIGHT, play_matches
 from arena.settings import Settings
 from tests.harness import HEURISTIC, write_bot
 
@@ -32,7 +32,7 @@ def rate(act: str, in_flight: int, deals: int) -> float:
     ready: list[float] = []
     ended: list[float] = []
 
-    class TimedSeat(LinkedSeat):
+    class TimedAgent(LinkedAgent):
         async def open(self) -> None:
             await super().open()
             ready.append(time.perf_counter())
@@ -48,7 +48,8 @@ def rate(act: str, in_flight: int, deals: int) -> float:
             settings.conditions,
         )
         players = [
-            Player("bot", lambda: TimedSeat(HostedLink(program, sandbox, Limits(), control), control)) for _ in range(5)
+            Player("bot", lambda: TimedAgent(HostedLink(program, sandbox, Limits(), control), control))
+            for _ in range(5)
         ]
         match = Match(parse_spec("sheepshead"), players, MatchDeals(new_key("bench"), 5), deals, rotations=[0])
         asyncio.run(play_matches([match], in_flight))

@@ -51,7 +51,7 @@ class Soak:
         rig = self.rig
         watched = {
             "arena up": psutil.Process(rig.arena.process.pid),
-            "server": rig.arena.children("arena.server.front")[0],
+            "server": rig.arena.children("arena.server.grpc_server")[0],
             "scheduler": rig.arena.children("arena_workers.scheduler")[0],
             "worker": rig.workers()[0],
         }

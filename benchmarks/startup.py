@@ -18,7 +18,7 @@ from statistics import median
 
 import grpc
 
-from arena.compiled import is_compiled
+from arena.install.compiled import is_compiled
 from arena.protocol.v1 import referee_pb2 as pb
 from arena.protocol.v1.referee_pb2_grpc import RefereeServicer, add_RefereeServicer_to_server
 

@@ -15,7 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
-from arena import compiled  # noqa: E402
+from arena.install import compiled  # noqa: E402
 
 HOT = (
     "games/game.py",
@@ -24,9 +24,9 @@ HOT = (
     "protocol/sh*head.py",
     "protocol/turns.py",
     "referee/games.py",
-    "referee/hall.py",
+    "referee/game_pool.py",
 )
-TRUSTED = ("games/**/*.py", "bots/**/*.py", "protocol/families.py", "referee/matches.py", "referee/seats.py")
+TRUSTED = ("games/**/*.py", "bots/**/*.py", "protocol/families.py", "referee/matches.py", "referee/agents.py")
 """Plain modules are stamped too: mypyc copies their constants and trusts their types."""
 COLD = (
     "__init__",

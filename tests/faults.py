@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 from sqlalchemy import func, select
 
-from arena.league.jobs import Job, Task
+from arena.league.jobs.priorities import Job, Task
 from arena.protocol.plain import to_plain
 from arena.settings import Settings
 from arena.store.database import Database
@@ -145,7 +145,7 @@ class Rig:
                 self._start_outsider(name)
 
     def kill_server(self):
-        self._kill(eventually(lambda: self.arena.children("arena.server.front"))[0])
+        self._kill(eventually(lambda: self.arena.children("arena.server.grpc_server"))[0])
 
     def kill_scheduler(self):
         self._kill(eventually(lambda: self.arena.children("arena_workers.scheduler"))[0])

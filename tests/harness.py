@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from arena.hosting.sandbox import detect_sandbox
+from arena.hosting.sandbox.detection import detect_sandbox
 from arena_sdk import Client
 
 ARENA = str(Path(sys.executable).with_name("arena"))

@@ -12,7 +12,7 @@ import grpc
 
 from arena.league.accounts import Caller, authenticate
 from arena.league.errors import LimitError, UnauthenticatedError
-from arena.league.reports.server import Frontage
+from arena.league.reports.server import ServerInfo
 from arena.protocol.v1 import league_pb2
 from arena.settings import Settings
 from arena.store.database import Database
@@ -38,7 +38,7 @@ class Arena:
 
     database: Database
     settings: Settings
-    frontage: Frontage
+    info: ServerInfo
     _streams: Counter[int] = field(default_factory=Counter)
 
     async def caller(self, context: Context, access: Access) -> Caller:

@@ -8,7 +8,7 @@ from google.protobuf.descriptor import MethodDescriptor
 
 from arena.api.calls import LEAGUE, Arena, Context
 from arena.api.methods import METHODS
-from arena.downloads import take_in_turn
+from arena.processes.download_threads import take_in_turn
 from arena.protocol.v1 import league_pb2 as pb
 
 _CHUNK_BYTES = 1024 * 1024

@@ -12,11 +12,12 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from arena.api.calls import Access, Arena, Context, bearer_token
 from arena.api.site_link import SiteLink
-from arena.daemons import Outage
 from arena.games.errors import ArenaError
-from arena.league import ladders, presence, submissions
 from arena.league.accounts import Caller
+from arena.league.bots import presence, submissions
 from arena.league.errors import LimitError, NotFoundError, UnauthenticatedError
+from arena.league.ladders import lookup, opening
+from arena.processes.daemons import Outage
 from arena.protocol.relay.v1.site_pb2 import PractiseRequest
 from arena.protocol.v1 import referee_pb2 as pb
 from arena.referee.loop_clock import LoopClock
@@ -29,7 +30,7 @@ from arena.store.models import Version
 
 log = logging.getLogger(__name__)
 
-_ROLL_CALL_SECONDS = presence.PRESENCE_SECONDS / 4
+_PRESENCE_CHECK_SECONDS = presence.PRESENCE_SECONDS / 4
 _PRACTICE_TABLES = 4  # They share the site's process. Others wait their turn.
 
 
@@ -99,8 +100,8 @@ class Lobby:
 
     def _practice_specs(self, hello: pb.Hello) -> list[str]:
         with self._arena.database.read() as session:
-            specs = ladders.playable_specs(session, hello.variants, False, [])
-            return specs or [ladder.spec for ladder in ladders.open_ladders(session)]
+            specs = opening.playable_specs(session, hello.variants, False, [])
+            return specs or [ladder.spec for ladder in lookup.open_ladders(session)]
 
     async def _wait_for_tables(self, caller: Caller, stream: BotStream, hello: pb.Hello, token: str | None) -> None:
         version = await asyncio.to_thread(self._register, caller, hello)
@@ -130,10 +131,10 @@ class Lobby:
         with suppress(SQLAlchemyError), self._arena.database.write() as session:  # Its presence lapses anyway.
             presence.mark_online(session, [version_id], bot.online)
 
-    async def call_the_roll(self) -> None:
+    async def keep_presence(self) -> None:
         """Keep telling the database who is here, and show out those whose token has been revoked."""
         while True:
-            await asyncio.sleep(_ROLL_CALL_SECONDS)
+            await asyncio.sleep(_PRESENCE_CHECK_SECONDS)
             present = {version_id: self._tokens[version_id] for version_id, bot in self._bots.items() if bot.online}
             try:
                 if time.monotonic() - self._opened_at > self._arena.settings.grace_seconds:

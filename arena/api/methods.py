@@ -7,17 +7,21 @@ from sqlalchemy.orm import Session
 
 from arena.api.calls import Access, Arena
 from arena.games.errors import ArenaError
-from arena.league import accounts, corrections, exports, ladders, reviews, schedules, submissions, tournaments
+from arena.league import accounts
 from arena.league.accounts import Caller
-from arena.league.bots import find_bot, find_version
-from arena.league.closing import close_ladder
-from arena.league.conditions import change_conditions
-from arena.league.estimates import refresh
-from arena.league.founding import renew_admin_token
+from arena.league.bootstrap import renew_admin_token
+from arena.league.bots import reviews, submissions
+from arena.league.bots.lookup import find_bot, find_version
+from arena.league.ladders import lookup, opening
+from arena.league.ladders.adjusted_scores import refresh
+from arena.league.ladders.closing import close_ladder
+from arena.league.ladders.conditions import change_conditions
 from arena.league.reports import bots as bot_reports
 from arena.league.reports import ladders as ladder_reports
 from arena.league.reports import server as server_reports
 from arena.league.reports import tournaments as tournament_reports
+from arena.league.results import corrections
+from arena.league.tournaments import exports, lifecycle, schedules
 from arena.protocol.plain import timestamp
 from arena.protocol.v1 import league_pb2 as pb
 from arena.store.columns import now
@@ -71,7 +75,7 @@ def _get_match(arena: Arena, caller: Caller, request: pb.GetMatchRequest) -> pb.
 @_method("GetServer", Access.ANYONE)
 def _get_server(arena: Arena, _: Caller, _request: pb.GetServerRequest) -> pb.Server:
     with arena.database.read() as session:
-        return server_reports.get_server(session, arena.frontage)
+        return server_reports.get_server(session, arena.info)
 
 
 @_method("SignUp", Access.ANYONE)
@@ -135,7 +139,7 @@ def get_submission(arena: Arena, caller: Caller, request: pb.GetSubmissionReques
 def _activate_bot(arena: Arena, caller: Caller, request: pb.VersionRequest) -> pb.Bot:
     with arena.database.write() as session:
         bot = _own_bot(session, caller, request.bot)
-        submissions.roll_to(session, caller, bot, request.version, arena.settings)
+        submissions.activate_number(session, caller, bot, request.version, arena.settings)
         return bot_reports.bot_messages(session, [bot])[0]
 
 
@@ -173,7 +177,7 @@ def _review_bot(arena: Arena, caller: Caller, request: pb.ReviewBotRequest) -> p
 def _open_ladder(arena: Arena, _: Caller, request: pb.OpenLadderRequest) -> pb.Ladder:
     with arena.database.write() as session:
         return _with_conditions(
-            session, ladders.open_ladder(session, request.variant, request.name), request.conditions
+            session, opening.open_ladder(session, request.variant, request.name), request.conditions
         )
 
 
@@ -181,7 +185,7 @@ def _open_ladder(arena: Arena, _: Caller, request: pb.OpenLadderRequest) -> pb.L
 def _set_conditions(arena: Arena, _: Caller, request: pb.SetConditionsRequest) -> pb.Ladder:
     with arena.database.write() as session:
         return _with_conditions(
-            session, ladders.find_ladder(session, request.variant), request.conditions, request.reset
+            session, lookup.find_ladder(session, request.variant), request.conditions, request.reset
         )
 
 
@@ -195,7 +199,7 @@ def _with_conditions(session: Session, ladder: Ladder, changes: pb.ConditionChan
 @_method("CloseLadder", Access.ADMIN)
 def _close_ladder(arena: Arena, _: Caller, request: pb.LadderRequest) -> pb.Ladder:
     with arena.database.write() as session:
-        ladder = ladders.find_ladder(session, request.variant)
+        ladder = lookup.find_ladder(session, request.variant)
         notes = close_ladder(session, ladder)
     refresh(arena.database, ladder.id)  # A large ladder's scores may lag, and must not move once it has closed.
     with arena.database.read() as session:
@@ -207,7 +211,7 @@ def _close_ladder(arena: Arena, _: Caller, request: pb.LadderRequest) -> pb.Ladd
 @_method("RebuildLadder", Access.ADMIN)
 def _rebuild_ladder(arena: Arena, _: Caller, request: pb.LadderRequest) -> pb.Ladder:
     with arena.database.read() as session:
-        ladder_id = ladders.find_ladder(session, request.variant).id
+        ladder_id = lookup.find_ladder(session, request.variant).id
     corrections.rebuild_ratings(arena.database, ladder_id)
     with arena.database.read() as session:
         return ladder_reports.get_ladder(session, pb.GetLadderRequest(variant=request.variant))
@@ -216,14 +220,14 @@ def _rebuild_ladder(arena: Arena, _: Caller, request: pb.LadderRequest) -> pb.La
 @_method("StartTournament", Access.ADMIN)
 def _start_tournament(arena: Arena, _: Caller, request: pb.TournamentPlan) -> pb.Tournament:
     with arena.database.write() as session:
-        return tournament_reports.tournament_message(session, tournaments.create(session, request, arena.settings))
+        return tournament_reports.tournament_message(session, lifecycle.create(session, request, arena.settings))
 
 
 @_method("CancelTournament", Access.ADMIN)
 def _cancel_tournament(arena: Arena, _: Caller, request: pb.TournamentRequest) -> pb.Tournament:
     with arena.database.write() as session:
-        tournament = tournaments.find_tournament(session, request.id)
-        tournaments.cancel(session, tournament)
+        tournament = lifecycle.find_tournament(session, request.id)
+        lifecycle.cancel(session, tournament)
         return tournament_reports.tournament_message(session, tournament)
 
 

@@ -11,11 +11,11 @@ import grpc
 from google.protobuf.message import DecodeError
 
 from arena.api.calls import Context
-from arena.daemons import Outage
 from arena.games.errors import ArenaError
 from arena.hosting.errors import HostError
 from arena.league.errors import ForbiddenError, LimitError, NotFoundError, UnauthenticatedError
-from arena.referee.seats import BotFaultError
+from arena.processes.daemons import Outage
+from arena.referee.agents import BotFaultError
 from arena.referee.streams import MalformedError
 from arena.store.database import UnavailableError, first_line
 from arena.store.outages import outage_of

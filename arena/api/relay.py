@@ -8,8 +8,8 @@ from arena.api.calls import Context, bearer_token
 from arena.api.lobby import Lobby
 from arena.protocol.relay.v1 import relay_pb2 as pb
 from arena.protocol.relay.v1.relay_pb2_grpc import RelayServicer
+from arena.referee.agents import BotFaultError
 from arena.referee.remote import RemoteBot
-from arena.referee.seats import BotFaultError
 
 
 class Relay(RelayServicer):

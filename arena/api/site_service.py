@@ -11,9 +11,9 @@ import grpc
 from arena.api.calls import Access, Arena, Context
 from arena.api.unpacking import store_bot
 from arena.games.game import Variant
-from arena.league.conditions import variants_with_conditions
-from arena.league.founding import RELAY_SECRET, fact
-from arena.league.ladders import find_ladder
+from arena.league.bootstrap import RELAY_SECRET, fact
+from arena.league.ladders.conditions import variants_with_conditions
+from arena.league.ladders.lookup import find_ladder
 from arena.protocol.conditions import Conditions
 from arena.protocol.relay.v1 import site_pb2 as pb
 from arena.protocol.relay.v1.site_pb2_grpc import SiteServicer

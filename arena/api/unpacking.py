@@ -6,11 +6,11 @@ from arena.api.calls import Arena
 from arena.api.methods import get_submission
 from arena.api.uploads import count_refusal
 from arena.games.errors import ArenaError
-from arena.hosting.bundles import normalise
+from arena.hosting.bundles.bundle import normalise
+from arena.hosting.bundles.manifest import suggested_name
 from arena.hosting.errors import HostError
-from arena.hosting.manifest import suggested_name
-from arena.league import submissions
 from arena.league.accounts import Caller
+from arena.league.bots import submissions
 from arena.protocol.v1 import league_pb2 as pb
 
 

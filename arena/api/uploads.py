@@ -10,8 +10,8 @@ from arena.api.calls import STALL_SECONDS, Access, Arena, Context
 from arena.api.site_link import SiteLink, passed_on
 from arena.games.errors import ArenaError
 from arena.hosting.limits import MAX_PACKED_BYTES, MB
-from arena.league import quotas
 from arena.league.accounts import Caller
+from arena.league.bots import quotas
 from arena.league.errors import LimitError
 from arena.protocol.relay.v1.site_pb2 import StoreRequest
 from arena.protocol.v1 import league_pb2 as pb

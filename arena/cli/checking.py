@@ -10,7 +10,7 @@ from arena.games.errors import ArenaError
 from arena.games.game import Variant
 from arena.games.variant_files import load_variant
 from arena.games.variants import DEFAULT_SPECS
-from arena.hosting.sandbox import detect_sandbox
+from arena.hosting.sandbox.detection import detect_sandbox
 from arena.protocol.conditions import Conditions, conditions_text
 from arena.protocol.v1 import league_pb2 as pb
 from arena.referee.hosted import hosted_player

@@ -18,8 +18,8 @@ from arena.cli.output import JsonFlag, interval_text, note, print_json, say
 from arena.games.errors import ArenaError
 
 if TYPE_CHECKING:
+    from arena.comparison.chunks import Contender
     from arena.comparison.duel import Duel, FaultTally
-    from arena.comparison.stints import Contender
     from arena.settings import Settings
 
 _LINE_SECONDS = 3.0
@@ -70,8 +70,8 @@ def _set_up(
     spec: str, new: str, old: str, field: Sequence[str], seed: str, margin: float | None, most_deals: int | None
 ) -> tuple["Duel", dict[str, str]]:
     """Return the duel, and each bot's source by its name."""
+    from arena.comparison.chunks import Setup
     from arena.comparison.duel import Duel, default_deal_limit
-    from arena.comparison.stints import Setup
     from arena.games.deals import new_key
     from arena.games.variant_files import load_variant
     from arena.ratings.sequential import default_margin
@@ -93,8 +93,8 @@ def _contender(source: str, settings: "Settings") -> "Contender":
     """Two versions of a bot usually share a name, so they go by their paths."""
     from arena.bots.house import house_bot
     from arena.cli.local import is_house, prepare
-    from arena.comparison.stints import Contender
-    from arena.hosting.sandbox import NO_SANDBOX
+    from arena.comparison.chunks import Contender
+    from arena.hosting.sandbox.detection import NO_SANDBOX
 
     if is_house(source):
         house_bot(source)
@@ -117,7 +117,7 @@ def _interruption() -> Iterator[Event]:
 def _play(duel: "Duel", jobs: int | None, interrupted: Event) -> None:
     from arena.comparison.pool import Pool, usable_cores
 
-    with _status_line() as show, Pool(duel.stints(), jobs or usable_cores()) as pool:
+    with _status_line() as show, Pool(duel.chunks(), jobs or usable_cores()) as pool:
         while not duel.over and not interrupted.is_set():
             for result in pool.poll():
                 duel.add(result)

@@ -12,10 +12,10 @@ from arena.cli.output import note
 from arena.games.errors import ArenaError
 from arena.games.variant_files import load_variant
 from arena.hosting.limits import Limits
-from arena.hosting.sandbox import NO_SANDBOX
+from arena.hosting.sandbox.detection import NO_SANDBOX
 from arena.protocol.v1 import referee_pb2 as pb
+from arena.referee.agents import BotFaultError
 from arena.referee.hosted import HostedLink
-from arena.referee.seats import BotFaultError
 from arena.settings import Settings, load_settings
 from arena_sdk.endpoint import Endpoint, find_endpoint
 from arena_sdk.remote import dial

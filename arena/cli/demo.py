@@ -50,7 +50,7 @@ def _port(given: int | None, usual: int) -> int:
 
 
 def _submit_examples(arena: "Client") -> None:
-    from arena.resources import resource
+    from arena.install.resources import resource
 
     examples = sorted(path for path in resource("examples/bots").iterdir() if path.name[0].isalpha())
     note(f"Submitting {len(examples)} example bots.")
@@ -63,8 +63,8 @@ def _submit_examples(arena: "Client") -> None:
 
 
 def _play_all(arena: "Client") -> None:
-    from arena.compiled import is_compiled
     from arena.games.variants import DEFAULT_SPECS, parse_spec
+    from arena.install.compiled import is_compiled
 
     note(f"Playing a round robin of each of the {len(DEFAULT_SPECS)} games.")
     shorter = 2 if is_compiled() else 5  # Matches of the default length would take minutes.

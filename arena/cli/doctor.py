@@ -11,7 +11,7 @@ from arena.cli.output import JsonFlag, print_json, say
 from arena.games.errors import ArenaError
 
 if TYPE_CHECKING:
-    from arena.server.checkup import Finding
+    from arena.server.checks import Finding
     from arena.settings import Settings
 
 
@@ -20,7 +20,7 @@ def doctor(as_json: JsonFlag = False) -> None:
 
     Exits non-zero only for what stops the arena working.
     """
-    from arena.server.checkup import Verdict
+    from arena.server.checks import Verdict
 
     findings = []
     for finding in _findings():
@@ -37,24 +37,24 @@ def doctor(as_json: JsonFlag = False) -> None:
 
 
 def _findings() -> Iterator["Finding"]:
-    from arena.server import checkup
+    from arena.server import checks
     from arena.settings import load_settings
 
     try:
         settings = load_settings()
     except ArenaError as error:
-        yield checkup.failure("settings", error)
+        yield checks.failure("settings", error)
     else:
-        yield checkup.check_disk(settings.home)
-        yield from checkup.check_database(settings)
+        yield checks.check_disk(settings.home)
+        yield from checks.check_database(settings)
         yield _check_broker(settings)
-    yield checkup.check_sandbox()
-    yield checkup.check_engine()
+    yield checks.check_sandbox()
+    yield checks.check_engine()
     yield from _check_server()
 
 
 def _check_broker(settings: "Settings") -> "Finding":
-    from arena.server.checkup import Finding, Verdict, failure
+    from arena.server.checks import Finding, Verdict, failure
     from arena_workers.broker import broker_file, broker_place, check_broker
 
     if not settings.broker_url and not os.path.exists(broker_file(settings)):
@@ -67,9 +67,9 @@ def _check_broker(settings: "Settings") -> "Finding":
 
 
 def _check_server() -> Iterator["Finding"]:
-    from arena.home_lock import home_is_held
+    from arena.processes.home_lock import home_is_held
     from arena.protocol.home import LOGIN_FILE, arena_home
-    from arena.server.checkup import Finding, Verdict, failure
+    from arena.server.checks import Finding, Verdict, failure
 
     home = arena_home()
     if not (os.environ.get("ARENA_URL") or os.path.exists(home / LOGIN_FILE) or home_is_held(home)):

@@ -51,7 +51,7 @@ def _set_up(spec: str, bots: list[str], deals: int | None, seed: str | None, san
     from arena.cli.local import FILLER, local_players, required_sandbox
     from arena.games.deals import MatchDeals, new_key
     from arena.games.variant_files import load_variant
-    from arena.hosting.sandbox import NO_SANDBOX
+    from arena.hosting.sandbox.detection import NO_SANDBOX
     from arena.referee.matches import Match
     from arena.settings import load_settings
 
@@ -69,7 +69,7 @@ def _set_up(spec: str, bots: list[str], deals: int | None, seed: str | None, san
 async def play_watched(matches: Sequence["Match"], advance: Callable[[float, float], None]) -> None:
     import asyncio
 
-    from arena.referee.tables import play_matches
+    from arena.referee.dispatcher import play_matches
 
     async def watch() -> None:
         while True:

@@ -30,7 +30,7 @@ Workers = Annotated[int | None, typer.Option(min=0, max=256, help="Workers to st
 @contextmanager
 def running_arena(listening: Listening, workers: int | None) -> Iterator[tuple["Supervisor", "Client"]]:
     """Yield an arena that is ready, and its admin's client. Ctrl-C and SIGTERM stop it in good order."""
-    from arena.supervision import stop_signals
+    from arena.processes.supervision import stop_signals
 
     signals = stop_signals()
     for number in signals:
@@ -75,7 +75,7 @@ def _admin_when_ready(supervisor: "Supervisor", settings: "Settings") -> Iterato
 
 def await_local_server(home: Path) -> None:
     """If a server runs in this home, return once it answers. It starts afresh after a restore."""
-    from arena.home_lock import home_is_held
+    from arena.processes.home_lock import home_is_held
     from arena.protocol.home import SERVER_FILE, read_json
     from arena_sdk.client import Client
     from arena_sdk.endpoint import UnreachableError
@@ -142,7 +142,7 @@ def status(as_json: JsonFlag = False) -> None:
 
 
 def _ready_server() -> "pb.Server":
-    from arena.home_lock import home_is_held
+    from arena.processes.home_lock import home_is_held
     from arena.protocol.home import arena_home
     from arena_sdk.endpoint import UnreachableError
 

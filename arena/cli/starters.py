@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from arena.games.errors import ArenaError, unknown
-from arena.resources import resource
+from arena.install.resources import resource
 
 _LEFT_BEHIND = shutil.ignore_patterns("__pycache__", "node_modules")
 # A hosted build has no network, so these SDKs travel inside the bot: from where, and to which of its folders.

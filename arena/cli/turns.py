@@ -44,8 +44,8 @@ def turn(
 def _script_of(bot: str) -> Iterator[str | Path]:
     """Yield the author's own file where there is one, since that is where the breakpoints are."""
     from arena.cli.local import is_house, prepare
-    from arena.hosting.jobs import PACKAGES
-    from arena.hosting.sandbox import NO_SANDBOX
+    from arena.hosting.sandbox.detection import NO_SANDBOX
+    from arena.hosting.sandbox.jobs import PACKAGES
     from arena.settings import load_settings
 
     source = Path(bot)

@@ -1,4 +1,4 @@
-"""NEW against OLD: which stints to play, and what their results come to.
+"""NEW against OLD: which chunks to play, and what their results come to.
 
 The runs of deals are fixed beforehand and counted in order, so the number of cores changes nothing.
 """
@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Final, NamedTuple
 
+from arena.comparison.chunks import Chunk, ChunkResult, Contender, Forfeit, Played, Setup
 from arena.comparison.losses import LOSSES_LISTED, SeatedGame, explain_loss
-from arena.comparison.stints import Contender, Forfeit, Played, Setup, Stint, StintResult
 from arena.games.game import Variant
 from arena.protocol.v1 import league_pb2 as pb
 from arena.ratings.evidence import TIE_TOLERANCE
@@ -63,17 +63,17 @@ class Duel:
         self.both_always_fail = False
         self.twins = False
         """NEW and OLD are one program and have played alike, so there is nothing to estimate."""
-        self._run: list[StintResult] = []
+        self._run: list[ChunkResult] = []
         self._worst: list[_Deal] = []
 
-    def stints(self) -> Iterator[Stint]:
+    def chunks(self) -> Iterator[Chunk]:
         """Starting bots is dear and so is playing past the verdict, so each run is twice as long as the last."""
         variant, first, length = self.setup.variant, 0, _FIRST_RUN
         while first < self.most_deals:
             length = min(length, _LONGEST_RUN_MATCHES * variant.match_deals)
             deals = range(first, min(first + length, self.most_deals))
             for rotation in range(variant.players):
-                yield from (Stint(self.setup, bot, deals, rotation) for bot in self.sides)
+                yield from (Chunk(self.setup, bot, deals, rotation) for bot in self.sides)
             first, length = deals.stop, 2 * length
 
     @property
@@ -90,8 +90,8 @@ class Duel:
     def over(self) -> bool:
         return self.verdict != "undecided" or self.both_always_fail or self.test.deals == self.most_deals
 
-    def add(self, result: StintResult) -> None:
-        """Take the result of the next stint. A deal counts once both sides have played all its rotations."""
+    def add(self, result: ChunkResult) -> None:
+        """Take the result of the next chunk. A deal counts once both sides have played all its rotations."""
         self._run.append(result)
         if len(self._run) < len(self.sides) * self.setup.variant.players:
             return
@@ -100,11 +100,11 @@ class Duel:
         for index in range(len(result.games)):
             if self.over:
                 return
-            for offset, stint in enumerate(run):
+            for offset, chunk in enumerate(run):
                 rotation, side = divmod(offset, len(self.sides))
-                for fault in stint.games[index].faults:
-                    self._note(fault, side, rotation, stint.games[index], stint.logs[fault.position])
-            new, old = ([stint.games[index] for stint in run[side::2]] for side in range(2))
+                for fault in chunk.games[index].faults:
+                    self._note(fault, side, rotation, chunk.games[index], chunk.logs[fault.position])
+            new, old = ([chunk.games[index] for chunk in run[side::2]] for side in range(2))
             sound += not (_forfeited(new) and _forfeited(old))
             self._count(new, old)
         if is_first:

@@ -59,14 +59,14 @@ class SeatedGame:
     def decisions(self) -> list[Decision]:
         """Return the turns that the referee put to this player."""
         game = self._begin()
-        state, chair = game.state, game.chairs[self.seat]
+        state, seat = game.state, game.seats[self.seat]
         decisions = []
         by_hand: dict[int, list[str]] = defaultdict(list)
         for text in self.actions:
             earlier = by_hand[state.hand]
-            if state.to_move == chair.seat and len(legal := state.legal()) > 1:
-                decisions.append(Decision(state.hand + 1, earlier.copy(), legal, text, chair.turn_seed))
-                chair.turns += 1
+            if state.to_move == seat.number and len(legal := state.legal()) > 1:
+                decisions.append(Decision(state.hand + 1, earlier.copy(), legal, text, seat.turn_seed))
+                seat.turns += 1
             earlier.append(text)
             state.apply(action(text))
         return decisions
@@ -77,7 +77,7 @@ class SeatedGame:
         record = record_game(self.variant, self.deals.deal(self.deal, self.rotation), self.actions, names)
         record.extra["turns"] = {
             "seat": self.seat,
-            "game": self._begin().chairs[self.seat].game_id,
+            "game": self._begin().seats[self.seat].game_id,
             "seeds": [decision.seed for decision in self.decisions()],
         }
         return json.dumps(record.to_json())

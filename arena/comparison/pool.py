@@ -1,4 +1,4 @@
-"""Spreads stints over worker processes.
+"""Spreads chunks over worker processes.
 
 The standard pools cannot call off work that has begun, and their workers hear Ctrl-C before they can clean up.
 """
@@ -12,7 +12,7 @@ from multiprocessing import Pipe
 from multiprocessing.connection import Connection, wait
 from typing import Self
 
-from arena.comparison.stints import Stint, StintResult
+from arena.comparison.chunks import Chunk, ChunkResult
 from arena.games.errors import ArenaError
 
 _POLL_SECONDS = 0.1
@@ -24,13 +24,13 @@ def usable_cores() -> int:
 
 
 class Pool:
-    def __init__(self, stints: Iterable[Stint], size: int) -> None:
-        self._stints = enumerate(stints)
+    def __init__(self, chunks: Iterable[Chunk], size: int) -> None:
+        self._chunks = enumerate(chunks)
         self._size = size
         self._workers: dict[Connection, subprocess.Popen[bytes]] = {}
         self._busy: dict[Connection, int] = {}
         self._due: deque[int] = deque()
-        self._ready: dict[int, StintResult] = {}
+        self._ready: dict[int, ChunkResult] = {}
         self.games_played = 0
 
     def __enter__(self) -> Self:
@@ -46,8 +46,8 @@ class Pool:
                 process.kill()
                 process.wait()
 
-    def poll(self) -> Iterator[StintResult]:
-        """Work for a moment, and yield the results that are next in the order of the stints."""
+    def poll(self) -> Iterator[ChunkResult]:
+        """Work for a moment, and yield the results that are next in the order of the chunks."""
         try:
             self._hand_out()
             for connection in wait(list(self._busy), _POLL_SECONDS):
@@ -60,10 +60,10 @@ class Pool:
             yield self._ready.pop(self._due.popleft())
 
     def _hand_out(self) -> None:
-        while len(self._busy) < self._size and (numbered := next(self._stints, None)):
+        while len(self._busy) < self._size and (numbered := next(self._chunks, None)):
             connection = next((idle for idle in self._workers if idle not in self._busy), None) or self._start()
-            number, stint = numbered
-            connection.send(stint)
+            number, chunk = numbered
+            connection.send(chunk)
             self._busy[connection] = number
             self._due.append(number)
 

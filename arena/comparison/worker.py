@@ -1,19 +1,19 @@
-"""The process that plays stints. It ends, and its bots with it, when its connection closes for any reason."""
+"""The process that plays chunks. It ends, and its bots with it, when its connection closes for any reason."""
 
 import asyncio
 import sys
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from arena.comparison.stints import Stint, StintResult, result_of
+from arena.comparison.chunks import Chunk, ChunkResult, result_of
 from arena.games.errors import ArenaError
-from arena.referee.tables import play_matches
+from arena.referee.dispatcher import play_matches
 
 _REPORT_SECONDS = 0.1
 
 
-async def _play(stint: Stint, connection: Connection) -> StintResult:
-    matches = stint.matches()
+async def _play(chunk: Chunk, connection: Connection) -> ChunkResult:
+    matches = chunk.matches()
     playing = asyncio.create_task(play_matches(matches))
     reported = 0
     while not playing.done():

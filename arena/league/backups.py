@@ -13,17 +13,17 @@ from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
 from arena.games.errors import ArenaError
-from arena.home_lock import home_is_held
 from arena.league.accounts import LOCAL_ADMIN
-from arena.league.conditions import default_conditions, defaults_known, publish_defaults
-from arena.league.founding import RELAY_SECRET, RELAY_URL, fact
+from arena.league.bootstrap import RELAY_SECRET, RELAY_URL, fact
+from arena.league.ladders.conditions import default_conditions, defaults_known, publish_defaults
+from arena.processes.home_lock import home_is_held
 from arena.settings import Settings
-from arena.store.archive import Manifest, damaged, is_archive, read_archive, write_archive
+from arena.store.backup_files import Manifest, damaged, is_archive, read_archive, write_archive
 from arena.store.columns import now
+from arena.store.copying import data_tables, replace_rows
 from arena.store.database import GENERATION, Database, first_line
 from arena.store.models import UNDONE, Fact, Match, Status, Submission, Token, User, Version
 from arena.store.schema import migrate, schema_of
-from arena.store.snapshots import data_tables, replace_rows
 
 _COUNTED = ("users", "bots", "tournaments", "matches")
 

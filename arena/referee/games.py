@@ -14,19 +14,19 @@ _ID_MASK: Final = (1 << 52) - 1
 _SEED_STEP: Final = 0x9E3779B97F4A7  # Odd and large, so that one turn's seed is far from the next one's.
 
 
-class Chair:
+class Seat:
     """One seat of one game. Its ids and seeds count only its own turns, so they give nothing away."""
 
-    def __init__(self, game: "Game", seat: int, position: int, secret: bytes) -> None:
+    def __init__(self, game: "Game", number: int, position: int, secret: bytes) -> None:
         self.game = game
-        self.seat = seat
+        self.number = number
         self.position = position
-        """Whose chair it is, as an index into the match's players."""
+        """Who sits here, as an index into the match's players."""
         game_id, seed = struct.unpack_from(">QQ", secret)
         self.game_id: int = game_id & _ID_MASK
         self._seed: int = seed & _ID_MASK
         self.turns = 0
-        self.untold: list[bytes] = []
+        self.unsent: list[bytes] = []
         self._rng: Random | None = None
 
     @property
@@ -38,23 +38,25 @@ class Chair:
         return (self._seed + self.turns * _SEED_STEP) & _ID_MASK
 
     def view(self) -> View:
-        return self.game.state.view(self.seat)
+        return self.game.state.view(self.number)
 
     def encode_turn(self, encoder: TurnEncoder) -> bytes:
-        return encoder.turn(self.turn_id, self.game_id, self.turn_seed, self.view(), self._news(), self.game.legal)
+        return encoder.turn(
+            self.turn_id, self.game_id, self.turn_seed, self.view(), self._unsent_events(), self.game.legal
+        )
 
     def encode_result(self, encoder: TurnEncoder, forfeited: bool) -> bytes:
-        return encoder.result(self.game_id, self.seat, self.game.state.scores(), self._news(), forfeited)
+        return encoder.result(self.game_id, self.number, self.game.state.scores(), self._unsent_events(), forfeited)
 
-    def _news(self) -> bytes:
+    def _unsent_events(self) -> bytes:
         """Return the events that this seat has not been told yet, and count them as told."""
         self.game.encode_log()
-        news = b"".join(self.untold)
-        self.untold.clear()
-        return news
+        events = b"".join(self.unsent)
+        self.unsent.clear()
+        return events
 
     def rng(self) -> Random:
-        """Return the generator for the moves that the referee's process makes in this chair."""
+        """Return the generator for the moves that the referee's process makes in this seat."""
         if self._rng is None:
             self._rng = Random(self._seed)
         return self._rng
@@ -70,8 +72,8 @@ class Game:
         self.state = match.variant.start(match.deals.deal(deal, rotation), logged)
         self.actions: list[Action] = []
         self.legal: list[Action] = []
-        self.chairs = [
-            Chair(self, seat, position, match.deals.secret(deal, rotation, seat))
+        self.seats = [
+            Seat(self, seat, position, match.deals.secret(deal, rotation, seat))
             for seat, position in enumerate(match.deals.seating(deal, rotation))
         ]
 
@@ -80,17 +82,17 @@ class Game:
         return Place(self.rotation, self.deal, len(self.actions))
 
     def encode_log(self) -> None:
-        """Empty the state's log into the chairs, so that each event is encoded once for all who see it."""
+        """Empty the state's log into the seats, so that each event is encoded once for all who see it."""
         log = self.state.log
         if log:
             for audience, event in log:
                 encoded = encode_event(event)
-                for chair in self.chairs:
-                    if audience >> chair.seat & 1:
-                        chair.untold.append(encoded)
+                for seat in self.seats:
+                    if audience >> seat.number & 1:
+                        seat.unsent.append(encoded)
             log.clear()
 
-    def advance(self, action: Action | None) -> Chair | None:
+    def advance(self, action: Action | None) -> Seat | None:
         """Play the action and the forced moves after it. Return who decides next, or None at the end."""
         state, actions = self.state, self.actions
         while True:
@@ -102,24 +104,24 @@ class Game:
                 return None
             self.legal = legal = state.legal()
             if len(legal) > 1:
-                return self.chairs[seat]
+                return self.seats[seat]
             action = legal[0]
 
 
-def encode_turns(offered: Sequence[Chair], encoder: TurnEncoder, full_bytes: int) -> tuple[list[Chair], list[bytes]]:
-    """Return as many of the first chairs as fill one message, and their turns, shuffled alike."""
-    chairs: list[Chair] = []
+def encode_turns(offered: Sequence[Seat], encoder: TurnEncoder, full_bytes: int) -> tuple[list[Seat], list[bytes]]:
+    """Return as many of the first seats as fill one message, and their turns, shuffled alike."""
+    seats: list[Seat] = []
     turns: list[bytes] = []
     size = 0
-    for chair in offered:
-        turn = chair.encode_turn(encoder)
+    for seat in offered:
+        turn = seat.encode_turn(encoder)
         # The order of arrival would tell which games waited on a hidden question to another seat.
-        last, place = len(chairs), int(random() * (len(chairs) + 1))
-        chairs.append(chair)
+        last, place = len(seats), int(random() * (len(seats) + 1))
+        seats.append(seat)
         turns.append(turn)
-        chairs[last], chairs[place] = chairs[place], chair
+        seats[last], seats[place] = seats[place], seat
         turns[last], turns[place] = turns[place], turn
         size += len(turn)
         if size > full_bytes:
             break
-    return chairs, turns
+    return seats, turns

@@ -11,17 +11,17 @@ from typing import Any
 
 import grpc
 
-from arena.hosting.builds import Program
+from arena.hosting.builds.building import Program
 from arena.hosting.limits import Limits
-from arena.hosting.processes import BotProcess, Ending, launch
-from arena.hosting.sandbox import Sandbox
+from arena.hosting.sandbox.detection import Sandbox
+from arena.hosting.sandbox.processes import BotProcess, Ending, launch
 from arena.protocol import MAX_MESSAGE_BYTES
 from arena.protocol.conditions import Conditions
 from arena.protocol.faults import FaultKind
 from arena.protocol.v1 import referee_pb2 as pb
-from arena.referee.linked import Exchange, Link, LinkedSeat
+from arena.referee.agents import BotFaultError
+from arena.referee.linked import Exchange, Link, LinkedAgent
 from arena.referee.matches import Player
-from arena.referee.seats import BotFaultError
 from arena.referee.streams import BotStream, Context, StreamClosedError, referee_handler
 
 _TICK_SECONDS = 0.05
@@ -36,7 +36,7 @@ _LONGEST_SOCKET_FOLDER = 60  # A unix socket's whole path must stay near 100 cha
 
 def hosted_player(name: str, program: Program, sandbox: Sandbox, conditions: Conditions) -> Player:
     limits = Limits(memory_mb=conditions.memory_mb)
-    return Player(name, lambda: LinkedSeat(HostedLink(program, sandbox, limits, conditions), conditions))
+    return Player(name, lambda: LinkedAgent(HostedLink(program, sandbox, limits, conditions), conditions))
 
 
 def _overuse(charged: float, asleep: float) -> str:

@@ -1,4 +1,4 @@
-"""The seat of a bot that speaks the protocol, whichever way its messages travel."""
+"""The agent of a bot that speaks the protocol, whichever way its messages travel."""
 
 import random
 import secrets
@@ -14,10 +14,10 @@ from arena.protocol.conditions import Conditions
 from arena.protocol.faults import FaultKind, cause_text
 from arena.protocol.turns import TurnEncoder
 from arena.protocol.v1 import referee_pb2 as pb
+from arena.referee.agents import Agent, BotFaultError, Reply
 from arena.referee.clocks import Clock, Pace
-from arena.referee.games import Chair, encode_turns
+from arena.referee.games import Seat, encode_turns
 from arena.referee.matches import STRIKES_TO_FORFEIT, Offence
-from arena.referee.seats import BotFaultError, Reply, Seat
 
 _FULL_MESSAGE_BYTES = MAX_MESSAGE_BYTES // 4
 _MESSAGE_SECONDS = 1.0
@@ -37,7 +37,7 @@ class Link(ABC):
     """Carries serialised PlayResponses to one bot, and measures the time that it takes."""
 
     def first_id(self) -> int:
-        """Return where a seat's message ids start. Seats that share a stream must never repeat one."""
+        """Return where an agent's message ids start. Agents that share a stream must never repeat one."""
         return 1 + secrets.randbits(52)
 
     @abstractmethod
@@ -57,7 +57,7 @@ class Link(ABC):
         """Deliver what is left, if that is possible, and return what the bot printed."""
 
 
-class LinkedSeat(Seat):
+class LinkedAgent(Agent):
     def __init__(self, link: Link, conditions: Conditions) -> None:
         self._link = link
         self._clock = Clock(conditions)
@@ -73,26 +73,26 @@ class LinkedSeat(Seat):
     async def open(self) -> None:
         self._max_turns = await self._link.open()
 
-    async def ask(self, waiting: Sequence[Chair]) -> Reply:
+    async def ask(self, waiting: Sequence[Seat]) -> Reply:
         self._send_results()
         offered = waiting[: min(self._max_turns, self._pace.turns)]
-        chairs, turns = encode_turns(offered, self._encoder_for(offered[0]), _FULL_MESSAGE_BYTES)
+        seats, turns = encode_turns(offered, self._encoder_for(offered[0]), _FULL_MESSAGE_BYTES)
         message_id, self._next_id = self._next_id, self._next_id + 1
-        clock = pb.Clock(allowance_seconds=self._clock.allowance(len(chairs)), bank_seconds=self._clock.bank)
+        clock = pb.Clock(allowance_seconds=self._clock.allowance(len(seats)), bank_seconds=self._clock.bank)
         limit = clock.allowance_seconds + clock.bank_seconds
 
         started = time.monotonic()
         exchange = await self._link.exchange(message_id, self._encoder.turns(message_id, clock, turns), limit)
-        self._pace.record(len(chairs), time.monotonic() - started)
-        self._clock.charge(len(chairs), exchange.seconds if exchange.answers else limit)
+        self._pace.record(len(seats), time.monotonic() - started)
+        self._clock.charge(len(seats), exchange.seconds if exchange.answers else limit)
 
         if exchange.answers is None:
-            detail = f"it {exchange.lateness} on {len(chairs)} turn(s), and had {limit:.2f} s"
+            detail = f"it {exchange.lateness} on {len(seats)} turn(s), and had {limit:.2f} s"
             self._count_late(detail)
-            reply = Reply(chairs, [None] * len(chairs), exchange.seconds, Offence(FaultKind.LATE, detail))
+            reply = Reply(seats, [None] * len(seats), exchange.seconds, Offence(FaultKind.LATE, detail))
         else:
             self._late_in_a_row = 0
-            reply = _judge(chairs, exchange.answers, exchange.seconds)
+            reply = _judge(seats, exchange.answers, exchange.seconds)
         if reply.offence and not reply.crashed:
             strike = pb.Strike(id=message_id, cause=f"The bot {cause_text(*reply.offence)}")
             self._link.send(pb.PlayResponse(strike=strike).SerializeToString())
@@ -105,15 +105,15 @@ class LinkedSeat(Seat):
         if self._late_in_a_row >= STRIKES_TO_FORFEIT:
             raise BotFaultError(FaultKind.LATE, f"{self._first_lateness}; then it was late twice more in a row")
 
-    def _encoder_for(self, chair: Chair) -> TurnEncoder:
-        variant = chair.game.match.variant
+    def _encoder_for(self, seat: Seat) -> TurnEncoder:
+        variant = seat.game.match.variant
         if variant is not self._variant:
             self._send_results()
             self._variant, self._encoder = variant, TurnEncoder(variant)
         return self._encoder
 
-    def tell(self, chair: Chair, forfeited: bool) -> None:
-        result = chair.encode_result(self._encoder_for(chair), forfeited)
+    def tell(self, seat: Seat, forfeited: bool) -> None:
+        result = seat.encode_result(self._encoder_for(seat), forfeited)
         self._results.append(result)
         self._results_size += len(result)
         if self._results_size > _FULL_MESSAGE_BYTES:
@@ -130,20 +130,20 @@ class LinkedSeat(Seat):
         return await self._link.close()
 
 
-def _judge(chairs: Sequence[Chair], answers: pb.Answers, seconds: float) -> Reply:
+def _judge(seats: Sequence[Seat], answers: pb.Answers, seconds: float) -> Reply:
     """Turn a bot's choices into actions, and say what was wrong with the others."""
     note = answers.note[:_NOTE_LENGTH].replace("\0", "") if answers.note else ""
-    if len(answers.choices) != len(chairs):
-        detail = f"gave {len(answers.choices)} choices for {len(chairs)} turn(s)" + (f" ({note})" if note else "")
-        return Reply(chairs, [None] * len(chairs), seconds, Offence(FaultKind.PROTOCOL, detail))
+    if len(answers.choices) != len(seats):
+        detail = f"gave {len(answers.choices)} choices for {len(seats)} turn(s)" + (f" ({note})" if note else "")
+        return Reply(seats, [None] * len(seats), seconds, Offence(FaultKind.PROTOCOL, detail))
 
     crashed_ids = set(answers.crashed_turns)
-    crashed = [chair for chair in chairs if chair.turn_id in crashed_ids] if crashed_ids else []
+    crashed = [seat for seat in seats if seat.turn_id in crashed_ids] if crashed_ids else []
     actions: list[Action | None] = []
     offence = None
-    for chair, choice in zip(chairs, answers.choices[:], strict=True):
-        legal = chair.game.legal
-        if crashed and chair.turn_id in crashed_ids:
+    for seat, choice in zip(seats, answers.choices[:], strict=True):
+        legal = seat.game.legal
+        if crashed and seat.turn_id in crashed_ids:
             actions.append(None)
         elif choice < len(legal):
             actions.append(legal[choice])
@@ -152,4 +152,4 @@ def _judge(chairs: Sequence[Chair], answers: pb.Answers, seconds: float) -> Repl
             offence = Offence(FaultKind.ILLEGAL, note or f"choice {choice} among {len(legal)} legal actions")
     if crashed:
         offence = Offence(FaultKind.CRASHED, note)
-    return Reply(chairs, actions, seconds, offence, crashed)
+    return Reply(seats, actions, seconds, offence, crashed)

@@ -11,7 +11,7 @@ from arena.protocol.faults import Fault, FaultKind
 from arena.ratings.evidence import Evidence
 
 if TYPE_CHECKING:
-    from arena.referee.seats import Seat
+    from arena.referee.agents import Agent
 
 STRIKES_TO_FORFEIT = 3
 
@@ -33,10 +33,10 @@ class Place(NamedTuple):
 
 @dataclass(eq=False)
 class Player:
-    """A bot in a batch. It gets a new seat, and so a new process, for every rotation."""
+    """A bot in a batch. It gets a new agent, and so a new process, for every rotation."""
 
     name: str
-    new_seat: Callable[[], "Seat"]
+    new_agent: Callable[[], "Agent"]
     logs: list[str] = field(default_factory=list)
 
 

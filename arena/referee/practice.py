@@ -9,10 +9,10 @@ from arena.games.game import Variant
 from arena.protocol.conditions import Conditions
 from arena.protocol.faults import fault_text
 from arena.ratings.means import score_tallies
-from arena.referee.linked import Link, LinkedSeat
+from arena.referee.agents import HouseAgent
+from arena.referee.dispatcher import play_matches
+from arena.referee.linked import Link, LinkedAgent
 from arena.referee.matches import Match, Player
-from arena.referee.seats import HouseSeat
-from arena.referee.tables import play_matches
 
 MOST_PRACTICE_DEALS = 200
 _DEFAULT_DEALS = 10
@@ -21,9 +21,9 @@ _IN_FLIGHT = 64
 
 async def practise(link: Link, ladders: Mapping[Variant, Conditions], deals: int) -> str:
     """Play a match of each variant under its conditions, and return the scores in words."""
-    house, matches = Player("house", lambda: HouseSeat(heuristic)), []
+    house, matches = Player("house", lambda: HouseAgent(heuristic)), []
     for variant, conditions in ladders.items():
-        players = [Player("you", partial(LinkedSeat, link, conditions)), *[house] * (variant.players - 1)]
+        players = [Player("you", partial(LinkedAgent, link, conditions)), *[house] * (variant.players - 1)]
         fresh_deals = MatchDeals(new_key(), variant.players, fresh_attempt=1)
         matches.append(Match(variant, players, fresh_deals, deals or _DEFAULT_DEALS))
         await play_matches(matches[-1:], _IN_FLIGHT)

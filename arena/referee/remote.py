@@ -8,9 +8,9 @@ import grpc
 from arena.protocol.faults import FaultKind
 from arena.protocol.relay.v1 import relay_pb2, relay_pb2_grpc
 from arena.protocol.v1 import referee_pb2 as pb
+from arena.referee.agents import BotFaultError
 from arena.referee.linked import Exchange, Link
 from arena.referee.loop_clock import LoopClock
-from arena.referee.seats import BotFaultError
 from arena.referee.streams import BotStream
 
 _LATENCY_SECONDS = 0.5

@@ -10,7 +10,7 @@ from arena import __version__
 from arena.protocol import DEFAULT_MAX_TURNS, MAX_MESSAGE_BYTES, MOST_TURNS, PROTOCOL_VERSION
 from arena.protocol.faults import FaultKind
 from arena.protocol.v1 import referee_pb2 as pb
-from arena.referee.seats import BotFaultError
+from arena.referee.agents import BotFaultError
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
 

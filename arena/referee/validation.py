@@ -8,9 +8,9 @@ from arena.games.game import Variant
 from arena.protocol.conditions import Conditions
 from arena.protocol.faults import cause_text, fault_text
 from arena.protocol.v1 import league_pb2 as pb
+from arena.referee.agents import HouseAgent
+from arena.referee.dispatcher import play_matches
 from arena.referee.matches import Match, Player
-from arena.referee.seats import HouseSeat
-from arena.referee.tables import play_matches
 
 _DEALS = 8
 
@@ -31,7 +31,7 @@ async def validate(new_player: Callable[[Conditions], Player], ladders: Mapping[
 
 def _trial(bot: Player, variant: Variant) -> Match:
     # Random play leads to positions that sensible play never reaches.
-    house = [Player("random", lambda: HouseSeat(random_action)), Player("heuristic", lambda: HouseSeat(heuristic))]
+    house = [Player("random", lambda: HouseAgent(random_action)), Player("heuristic", lambda: HouseAgent(heuristic))]
     opponents = [house[index % 2] for index in range(variant.players - 1)]
     return Match(variant, [bot, *opponents], MatchDeals(new_key(), variant.players), _DEALS, rotations=[0], strikes=1)
 

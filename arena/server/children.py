@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import IO
 
-from arena.server.journal import Journal
-from arena.server.silence import Silence
-from arena.supervision import SUPERVISED
+from arena.processes.supervision import SUPERVISED
+from arena.server.freezes import Silence
+from arena.server.shared_log import SharedLog
 
 _LONGEST_LINE = 64 * 1024
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}  # There is a worker for each core already.
@@ -22,7 +22,9 @@ _LONGEST_PAUSE_SECONDS = 10.0
 class Child:
     """Its stdout carries its heartbeats, which are empty lines, and its announcement. Its stderr is its log."""
 
-    def __init__(self, name: str, module: str, arguments: Sequence[str], journal: Journal, fds: Sequence[int]) -> None:
+    def __init__(
+        self, name: str, module: str, arguments: Sequence[str], journal: SharedLog, fds: Sequence[int]
+    ) -> None:
         self.name, self.arguments = name, arguments
         self._module, self._journal, self._fds = module, journal, fds
         self._pause = 0.0

@@ -16,7 +16,7 @@ from arena.protocol.relay.v1.site_pb2 import ReportRequest
 from arena.referee.streams import REFEREE_SERVICE
 from arena.store.database import Database, ReplacedError, UnavailableError
 from arena.store.outages import SILENT
-from arena.store.probe import why_writes_fail
+from arena.store.write_probe import why_writes_fail
 
 log = logging.getLogger(__name__)
 

@@ -16,13 +16,13 @@ from pathlib import Path
 from typing import Any, Self
 
 from arena.games.errors import ArenaError
-from arena.home_lock import hold_home
+from arena.processes.home_lock import hold_home
+from arena.processes.scratch import Scratch, sweep
 from arena.protocol.home import SERVER_FILE, write_private
-from arena.scratch import Scratch, sweep
 from arena.server.children import Child
-from arena.server.journal import Journal
+from arena.server.launch_plan import Plan
 from arena.server.listening import Listening, bind
-from arena.server.plan import Plan
+from arena.server.shared_log import SharedLog
 from arena.settings import Settings
 
 _STOP_SECONDS = 8.0
@@ -56,7 +56,7 @@ class Supervisor:
         with ExitStack() as stack:
             self._lock = stack.enter_context(hold_home(self._settings.home))
             self.listening.check()
-            self.journal = Journal(self._settings.home / "logs" / "arena.log", self._alert_once_up)
+            self.journal = SharedLog(self._settings.home / "logs" / "arena.log", self._alert_once_up)
             stack.callback(self.journal.close)
             # The site's port is held here, so that visitors wait out a restart and are not turned away.
             self._site_port = stack.enter_context(bind(self.listening.host, self.listening.port, "--port"))
@@ -77,8 +77,10 @@ class Supervisor:
         home = self._settings.home
         (home / SERVER_FILE).unlink(missing_ok=True)
         listening = dataclasses.replace(self.listening, port=self._site_port.getsockname()[1])
-        self._spawn("server", "arena.server.front", Plan(listening, self._workers, self._folder / "site").to_json())
-        self._spawn("site", "arena.server.site", str(self._site_port.fileno()), fds=[self._site_port.fileno()])
+        self._spawn(
+            "server", "arena.server.grpc_server", Plan(listening, self._workers, self._folder / "site").to_json()
+        )
+        self._spawn("site", "arena.server.site_server", str(self._site_port.fileno()), fds=[self._site_port.fileno()])
         # A restarted worker takes over its own entry, rather than being counted twice.
         prefix = hashlib.sha256(f"{socket.gethostname()} {home}".encode(errors="replace")).hexdigest()[:6]
         for number in range(1, self._workers + 1):

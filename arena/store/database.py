@@ -13,7 +13,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 from sqlalchemy.orm import Session
 
 from arena.games.errors import ArenaError
-from arena.store.lengthy import announce_lengthy_write
+from arena.store.long_writes import announce_lengthy_write
 from arena.store.outages import DISK_FULL, outage_of
 
 GENERATION = "generation"

@@ -301,7 +301,7 @@ class Tournament(Planned):
     matches_total: Mapped[int] = mapped_column(default=0)
     matches_done: Mapped[int] = mapped_column(default=0)
     matches_failed: Mapped[int] = mapped_column(default=0)
-    booked: Mapped[int] = mapped_column(default=0)
+    applied: Mapped[int] = mapped_column("booked", default=0)
     """Matches numbered below this are in the standings and ratings."""
     created_at: Mapped[datetime] = mapped_column(default=now)
     """Also the deadline for uploads."""

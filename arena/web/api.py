@@ -16,8 +16,8 @@ from arena.league.reports import bots, ladders, server, tournaments
 from arena.protocol.plain import to_plain
 from arena.protocol.v1 import league_pb2 as pb
 from arena.store.columns import LARGEST_ID
+from arena.web.context import Router, WithContext
 from arena.web.games import find_game
-from arena.web.visits import Router, Visiting
 
 PREFIX = "/api/v1"
 GAME_PATH = "/matches/{id}/games/{deal}/{rotation}"
@@ -79,10 +79,10 @@ def _request(endpoint: Endpoint, path: Mapping[str, str], query: Mapping[str, st
 
 def _add_route(endpoint: Endpoint) -> None:
     @router.reads(endpoint.path)
-    def answer(visit: Visiting) -> JSONResponse:
-        request = _request(endpoint, visit.request.path_params, visit.request.query_params)
-        subject = visit.site.frontage if isinstance(request, pb.GetServerRequest) else request
-        with visit.read() as session:
+    def answer(context: WithContext) -> JSONResponse:
+        request = _request(endpoint, context.request.path_params, context.request.query_params)
+        subject = context.site.info if isinstance(request, pb.GetServerRequest) else request
+        with context.read() as session:
             return JSONResponse(to_plain(endpoint.report(session, subject)))
 
 
@@ -91,8 +91,8 @@ for _endpoint in ENDPOINTS:
 
 
 @router.reads(GAME_PATH)
-def record(visit: Visiting, id: int, deal: int, rotation: int) -> JSONResponse:
-    with visit.read() as session:
+def record(context: WithContext, id: int, deal: int, rotation: int) -> JSONResponse:
+    with context.read() as session:
         game = find_game(session, id, deal, rotation)
     names = [game.match.players[position].bot for position in game.seating]
     return JSONResponse(record_game(game.variant, game.deal, game.actions, names).to_json())

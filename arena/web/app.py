@@ -9,13 +9,13 @@ from fastapi.staticfiles import StaticFiles
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from arena.league.reports.server import Frontage
+from arena.league.reports.server import ServerInfo
 from arena.settings import Settings
 from arena.store.database import Database
 from arena.web import api, refusals
+from arena.web.context import Site
 from arena.web.monitoring import monitoring_routes
 from arena.web.pages import bots, developers, ladders, matches, overview, tournaments
-from arena.web.visits import Site
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -40,12 +40,12 @@ class _StrictHeaders:
 
 
 def create_app(
-    database: Database, settings: Settings, frontage: Frontage, trouble: Callable[[], str] = lambda: ""
+    database: Database, settings: Settings, info: ServerInfo, trouble: Callable[[], str] = lambda: ""
 ) -> FastAPI:
     """`trouble` says why the arena is not healthy, if it is not."""
     # FastAPI's own docs pages load scripts from other hosts.
     app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None)
-    app.state.site = Site(database, settings, frontage)
+    app.state.site = Site(database, settings, info)
     for module in (overview, ladders, bots, tournaments, matches, developers, api):
         app.include_router(module.router)
     app.include_router(monitoring_routes(database, trouble))

@@ -12,7 +12,7 @@ from arena.games.replay import Frame, frames
 from arena.games.variants import parse_spec
 from arena.league.errors import LimitError
 from arena.league.reports.tournaments import match_messages
-from arena.league.results import Result, find_match
+from arena.league.results.stored import Result, find_match
 from arena.protocol.v1 import league_pb2 as pb
 
 MOST_ACTIONS = 20_000
@@ -43,8 +43,8 @@ def table_names(match: pb.Match) -> list[str]:
     return [f"{bot} {bots[: index + 1].count(bot)}" if bots.count(bot) > 1 else bot for index, bot in enumerate(bots)]
 
 
-def film(game: Game, seat: int | None) -> dict[str, object]:
-    """Return the frames for static/film.js. Most of a scene is as it was, so each distinct part is sent once."""
+def packed_frames(game: Game, seat: int | None) -> dict[str, object]:
+    """Return the frames for static/frames.js. Most of a scene is as it was, so each distinct part is sent once."""
     if len(game.actions) > MOST_ACTIONS:
         raise LimitError(
             f"This game has {len(game.actions):,} actions, and the site draws at most {MOST_ACTIONS:,}. "

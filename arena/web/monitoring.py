@@ -9,8 +9,8 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 from sqlalchemy.exc import SQLAlchemyError
 
-from arena.league.crew import live_workers
-from arena.league.reports.vitals import get_vitals
+from arena.league.jobs.workers import live_workers
+from arena.league.reports.metrics import get_metrics
 from arena.store.counters import Counter
 from arena.store.database import Database
 
@@ -32,19 +32,19 @@ class _ArenaCollector(Collector):
     def collect(self) -> Iterator[Metric]:
         try:
             with self._database.read() as session:
-                vitals = get_vitals(session)
+                figures = get_metrics(session)
         except SQLAlchemyError:
-            vitals = None
-        yield GaugeMetricFamily("arena_database_up", "Whether the database answers.", value=vitals is not None)
-        if vitals is None:
+            figures = None
+        yield GaugeMetricFamily("arena_database_up", "Whether the database answers.", value=figures is not None)
+        if figures is None:
             return
         yield GaugeMetricFamily("arena_healthy", "Whether /healthz answers 200.", value=not self._trouble())
-        yield _gauge("arena_queue_depth", "Work that waits for a worker.", "kind", vitals.queue)
-        yield _gauge("arena_matches", "Matches.", "status", vitals.matches)
-        yield _gauge("arena_tournaments", "Tournaments, placements included.", "status", vitals.tournaments)
-        yield _gauge("arena_workers", "Workers that are alive.", "state", vitals.workers)
-        yield GaugeMetricFamily("arena_remote_bots", "Remote bots that are connected.", value=vitals.remote_bots)
-        for counter, total in vitals.totals.items():
+        yield _gauge("arena_queue_depth", "Work that waits for a worker.", "kind", figures.queue)
+        yield _gauge("arena_matches", "Matches.", "status", figures.matches)
+        yield _gauge("arena_tournaments", "Tournaments, placements included.", "status", figures.tournaments)
+        yield _gauge("arena_workers", "Workers that are alive.", "state", figures.workers)
+        yield GaugeMetricFamily("arena_remote_bots", "Remote bots that are connected.", value=figures.remote_bots)
+        for counter, total in figures.totals.items():
             yield CounterMetricFamily(*_TOTALS[counter], value=total)
 
 

@@ -7,8 +7,8 @@ from typing import Any
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 
 from arena import __version__
+from arena.install.resources import resource
 from arena.protocol.v1 import league_pb2 as pb
-from arena.resources import resource
 from arena.web.api import ENDPOINTS, GAME_PATH, PREFIX, Endpoint
 
 Schema = dict[str, Any]

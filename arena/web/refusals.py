@@ -8,12 +8,12 @@ from fastapi.responses import JSONResponse, Response
 from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
-from arena.daemons import Outage
 from arena.games.errors import ArenaError, VariantError
 from arena.league.errors import NotFoundError
+from arena.processes.daemons import Outage
 from arena.store.database import first_line
 from arena.store.outages import SILENT, outage_of
-from arena.web.visits import Visit
+from arena.web.context import PageContext
 
 _outage = Outage("the site cannot read the database")
 _NOTHING_HERE = "There is nothing at this address."
@@ -42,7 +42,9 @@ def _refuse(request: Request, error: Exception) -> Response:
     headers = {"Allow": "GET, HEAD"} if status == 405 else {}
     if request.scope["path"].startswith("/api/"):
         return JSONResponse({"error": cause}, status, headers)
-    page = Visit(request).page("refusal.html", status, code=HTTPStatus(status), cause=cause[:1].upper() + cause[1:])
+    page = PageContext(request).page(
+        "refusal.html", status, code=HTTPStatus(status), cause=cause[:1].upper() + cause[1:]
+    )
     page.headers.update(headers)
     return page
 

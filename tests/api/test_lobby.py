@@ -161,7 +161,7 @@ def test_bot_connect_plays_rated_matches_and_outlasts_a_restart_of_the_server(ar
     try:
         lines = iter(process.stderr)
         assert any("Connected as homely v1" in line for line in lines)
-        arena.children("arena.server.front")[0].kill()
+        arena.children("arena.server.grpc_server")[0].kill()
         assert any("Connected as homely v1" in line for line in lines)
         eventually(lambda: arena.run("status", check=False).returncode == 0)
         started = arena.json("tournament", "run", "shithead", "--bot", "homely", "--bot", "house:random", "--deals", 2)
@@ -213,7 +213,7 @@ def test_resuming_does_not_bring_a_retired_bot_back_or_admit_another_user(arena)
 def test_a_bot_is_not_charged_for_a_stall_of_the_server_nor_held_up_by_one_of_the_site(arena):
     stream = Stream(arena, arena.add_user("jo"), "prompt")
     started = duel(arena, "prompt")
-    [server], [site] = arena.children("arena.server.front"), arena.children("arena.server.site")
+    [server], [site] = arena.children("arena.server.grpc_server"), arena.children("arena.server.site_server")
     turns = stream.next_turns()
     server.suspend()
     stream.answer(turns)

@@ -2,7 +2,7 @@ import json
 
 from arena.cli.variants import variants
 from arena.games.variants import DEFAULT_SPECS
-from arena.resources import resource
+from arena.install.resources import resource
 
 
 def test_the_five_variants_are_listed(capsys):

@@ -9,9 +9,9 @@ import tarfile
 import zipfile
 from functools import cache
 
-from arena.hosting.bundles import normalise, open_bundle
+from arena.hosting.bundles.bundle import normalise, open_bundle
 from arena.hosting.errors import HostError
-from arena.store.archive import is_archive, read_archive
+from arena.store.backup_files import is_archive, read_archive
 from tests.fuzz.mutations import spoil_bytes, spoil_json, spoil_text
 from tests.fuzz.texts import MANIFEST, REQUIREMENTS
 

@@ -8,13 +8,13 @@ from arena.games.deals import MatchDeals, new_key
 from arena.games.errors import ArenaError
 from arena.games.variants import parse_spec
 from arena.protocol import PROTOCOL_VERSION
+from arena.protocol.conditions import Conditions
 from arena.protocol.turns import TurnEncoder
 from arena.protocol.v1 import referee_pb2 as pb
-from arena.referee.clocks import TimeControl
+from arena.referee.agents import BotFaultError
 from arena.referee.games import Game
-from arena.referee.linked import Exchange, Link, LinkedSeat
+from arena.referee.linked import Exchange, Link, LinkedAgent
 from arena.referee.matches import Match
-from arena.referee.seats import BotFaultError
 from arena.referee.streams import BotStream
 from arena_sdk.bridge import Bridge
 from tests.fuzz.mutations import spoil_bytes, spoil_text
@@ -22,7 +22,7 @@ from tests.fuzz.mutations import spoil_bytes, spoil_text
 _BETWEEN = b"<next message>"
 
 
-def _chair(spec):
+def _first_seat(spec):
     variant = parse_spec(spec)
     return Game(Match(variant, [], MatchDeals(new_key("fuzz"), variant.players), 1), 0, 0, True).advance(None)
 
@@ -32,7 +32,7 @@ def make_messages(rng):
     answers = pb.Answers(
         id=rng.choice((1, 1, 1, 0, 2**64 - 1)),
         choices=rng.choices(numbers, k=rng.choice((1, 1, 1, 0, 5000))),
-        crashed_turns=rng.choices((*numbers, _chair("shithead").turn_id), k=rng.choice((0, 0, 1, 5000))),
+        crashed_turns=rng.choices((*numbers, _first_seat("shithead").turn_id), k=rng.choice((0, 0, 1, 5000))),
         note=spoil_bytes(rng, b"a note").decode(errors="replace"),
     )
     hello = pb.Hello(protocol_version=PROTOCOL_VERSION, max_turns=rng.choice(numbers))
@@ -79,12 +79,12 @@ class _Scripted(Link):
 
 def read_messages(file):
     async def one_turn():
-        seat, chair = LinkedSeat(_Scripted(file.read_bytes().split(_BETWEEN)), TimeControl()), _chair("shithead")
-        await seat.open()
-        reply = await seat.ask([chair])
-        if reply.cause:
-            raise BotFaultError(reply.cause)
-        assert reply.actions[0] in chair.game.legal
+        agent, seat = LinkedAgent(_Scripted(file.read_bytes().split(_BETWEEN)), Conditions()), _first_seat("shithead")
+        await agent.open()
+        reply = await agent.ask([seat])
+        if reply.offence:
+            raise BotFaultError(*reply.offence)
+        assert reply.actions[0] in seat.game.legal
 
     try:
         asyncio.run(one_turn())
@@ -97,9 +97,9 @@ def make_lines(rng):
 
 
 def read_lines(file):
-    chair = _chair(("shithead", "sheepshead")[file.stat().st_size % 2])
-    encoder = TurnEncoder(chair.game.match.variant)
-    turns = encoder.turns(1, pb.Clock(allowance_seconds=60), [chair.encode_turn(encoder)])
+    seat = _first_seat(("shithead", "sheepshead")[file.stat().st_size % 2])
+    encoder = TurnEncoder(seat.game.match.variant)
+    turns = encoder.turns(1, pb.Clock(allowance_seconds=60), [seat.encode_turn(encoder)])
     with redirect_stderr(io.StringIO()):
         bridge = Bridge(["sh", "-c", 'read -r turn; cat "$0" 2>/dev/null; exit 0', str(file)])
         try:
@@ -107,5 +107,5 @@ def read_lines(file):
         finally:
             bridge.close()
     (choice,) = answers.choices
-    if choice >= len(chair.game.legal):
+    if choice >= len(seat.game.legal):
         raise ArenaError(answers.note)

@@ -11,7 +11,7 @@ from arena.games.errors import ArenaError
 from arena.games.record_files import read_record_file
 from arena.games.variant_files import load_variant
 from arena.games.variants import parse_spec
-from arena.hosting.manifest import parse_manifest, read_manifest
+from arena.hosting.bundles.manifest import parse_manifest, read_manifest
 from arena.league import rosters
 from tests.fuzz.mutations import spoil_json, spoil_text, spoil_toml
 from tests.games.golden_records import GOLDEN_FILE

@@ -3,7 +3,7 @@ import pytest
 from arena.games.errors import ArenaError
 from arena.games.variant_files import load_variant
 from arena.games.variants import DEFAULT_SPECS, parse_spec
-from arena.resources import resource
+from arena.install.resources import resource
 
 
 @pytest.fixture

@@ -12,10 +12,10 @@ from textwrap import dedent
 
 import psutil
 
-from arena.hosting.builds import local_program
-from arena.hosting.bundles import normalise
+from arena.hosting.builds.building import local_program
+from arena.hosting.bundles.bundle import normalise
 from arena.hosting.limits import Limits
-from arena.hosting.processes import Usage, launch
+from arena.hosting.sandbox.processes import Usage, launch
 
 PATIENCE = 60
 

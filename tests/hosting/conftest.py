@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from arena.hosting.sandbox import NO_SANDBOX, detect_sandbox
+from arena.hosting.sandbox.detection import NO_SANDBOX, detect_sandbox
 
 
 @pytest.fixture

@@ -5,19 +5,22 @@ from pathlib import Path
 import pytest
 from sqlalchemy import select, update
 
-from arena.hosting.bundles import normalise
-from arena.hosting.sandbox import detect_sandbox
-from arena.league import accounts, corrections, schedules, submissions, tournaments
+from arena.hosting.bundles.bundle import normalise
+from arena.hosting.sandbox.detection import detect_sandbox
+from arena.league import accounts
 from arena.league.accounts import Caller
-from arena.league.bots import find_bot
-from arena.league.closing import close_ladder
-from arena.league.founding import open_arena
-from arena.league.jobs import due_jobs
-from arena.league.ladders import find_ladder
+from arena.league.bootstrap import open_arena
+from arena.league.bots import submissions
+from arena.league.bots.lookup import find_bot
+from arena.league.jobs.priorities import due_jobs
+from arena.league.jobs.worker_loop import WorkerLoop
+from arena.league.ladders.closing import close_ladder
+from arena.league.ladders.lookup import find_ladder
 from arena.league.reports import bots as bot_reports
 from arena.league.reports import ladders as ladder_reports
 from arena.league.reports import tournaments as tournament_reports
-from arena.league.shift import Shift
+from arena.league.results import corrections
+from arena.league.tournaments import lifecycle, schedules
 from arena.protocol.v1 import league_pb2 as pb
 from arena.settings import Settings
 from arena.store.columns import now
@@ -64,7 +67,7 @@ class League:
     def activate(self, name, version=0, by=None):
         caller = self.user(by) if by else self.admin
         with self.database.write() as session:
-            submissions.roll_to(session, caller, find_bot(session, name), version, self.settings)
+            submissions.activate_number(session, caller, find_bot(session, name), version, self.settings)
 
     def retire(self, name, by=None):
         caller = self.user(by) if by else self.admin
@@ -96,17 +99,15 @@ class League:
             return due_jobs(session)
 
     def work(self, jobs=1000):
-        shift = Shift("worker", self.database, detect_sandbox(), self.settings)
+        loop = WorkerLoop("worker", self.database, detect_sandbox(), self.settings)
         for _ in range(jobs):
             if not (due := self.jobs()):
                 return
-            shift.take(due[0])
+            loop.take(due[0])
 
     def start(self, variant="shithead", deals=2, **plan):
         with self.database.write() as session:
-            return tournaments.create(
-                session, pb.TournamentPlan(variant=variant, deals=deals, **plan), self.settings
-            ).id
+            return lifecycle.create(session, pb.TournamentPlan(variant=variant, deals=deals, **plan), self.settings).id
 
     def run(self, variant="shithead", **plan):
         started = self.start(variant, **plan)

@@ -10,16 +10,16 @@ import pytest
 from sqlalchemy import select
 
 from arena.games.errors import ArenaError
-from arena.hosting.sandbox import NO_SANDBOX
+from arena.hosting.sandbox.detection import NO_SANDBOX
 from arena.league import backups
 from arena.league.backups import back_up, restore
-from arena.league.batches import claim_batch
-from arena.league.founding import RELAY_SECRET, fact
-from arena.league.work import play_batch
+from arena.league.bootstrap import RELAY_SECRET, fact
+from arena.league.jobs.batches import claim_batch
+from arena.league.jobs.running import play_batch
 from arena.settings import Settings
 from arena.store import schema
+from arena.store.copying import data_tables
 from arena.store.database import Database, ReplacedError
-from arena.store.snapshots import data_tables
 
 SPEC = "shithead:players=2"
 MANIFEST = "card-arena-backup.json"

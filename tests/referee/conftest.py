@@ -8,12 +8,12 @@ from arena.bots.house import house_bot
 from arena.cli.local import prepare
 from arena.games.deals import MatchDeals, new_key
 from arena.games.variants import parse_spec
-from arena.hosting.sandbox import detect_sandbox
+from arena.hosting.sandbox.detection import detect_sandbox
 from arena.protocol.conditions import Conditions
+from arena.referee.agents import HouseAgent
+from arena.referee.dispatcher import play_matches
 from arena.referee.hosted import hosted_player
 from arena.referee.matches import Match, Player
-from arena.referee.seats import HouseSeat
-from arena.referee.tables import play_matches
 from arena.settings import Settings
 from tests.harness import write_bot
 
@@ -28,7 +28,7 @@ class Table:
         self.settings = Settings(home=folder / "home")
 
     def house(self, name="house:heuristic"):
-        return Player(name, partial(HouseSeat, house_bot(name)))
+        return Player(name, partial(HouseAgent, house_bot(name)))
 
     def bot(self, act, prelude="", conditions=QUICK, name="bot"):
         return self.program(write_bot(self.folder, name, act, prelude), conditions)

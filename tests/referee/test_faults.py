@@ -277,7 +277,7 @@ def test_a_bot_cannot_use_up_the_referees_file_descriptors(table):
 
 
 def test_a_bot_killed_because_the_host_ran_out_of_memory_is_not_charged(table, monkeypatch):
-    monkeypatch.setattr("arena.hosting.supervisor.kills_for_memory", itertools.count().__next__)
+    monkeypatch.setattr("arena.hosting.sandbox.supervisor.kills_for_memory", itertools.count().__next__)
     match = table.match(table.bot("os.kill(os.getpid(), 9)"))
     with pytest.raises(HostError, match="ran out of memory"):
         table.play(match)

@@ -9,9 +9,9 @@ from arena.games.deals import MatchDeals, new_key
 from arena.games.variants import DEFAULT_SPECS, parse_spec
 from arena.protocol.conditions import Conditions
 from arena.protocol.v1 import referee_pb2 as pb
-from arena.referee.linked import Exchange, Link, LinkedSeat
+from arena.referee.dispatcher import play_matches
+from arena.referee.linked import Exchange, Link, LinkedAgent
 from arena.referee.matches import Match, Player
-from arena.referee.tables import play_matches
 from arena.settings import Settings
 
 
@@ -58,7 +58,7 @@ class _Recorder(Link):
 def real_messages():
     """Return the bytes that the referee sends to a random player in a few games of every variant."""
     recorder = _Recorder()
-    play(Player("recorder", lambda: LinkedSeat(recorder, Conditions())), DEFAULT_SPECS, deals=2)
+    play(Player("recorder", lambda: LinkedAgent(recorder, Conditions())), DEFAULT_SPECS, deals=2)
     return recorder.messages
 
 

@@ -11,10 +11,10 @@ import pytest
 from arena.cli.local import prepare
 from arena.cli.starters import write_starter
 from arena.games.variants import DEFAULT_SPECS, parse_spec
-from arena.hosting.sandbox import detect_sandbox
+from arena.hosting.sandbox.detection import detect_sandbox
+from arena.install.resources import resource
 from arena.referee.hosted import hosted_player
 from arena.referee.validation import validate
-from arena.resources import resource
 from arena.settings import Settings
 from arena_sdk import Bot, play_games
 

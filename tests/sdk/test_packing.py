@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from arena.hosting import limits
-from arena.hosting.bundles import normalise
+from arena.hosting.bundles.bundle import normalise
 from arena_sdk import packing
 from arena_sdk.packing import PackingError, Upload, pack
 from tests.hosting.bots import contents, write_files

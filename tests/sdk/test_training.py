@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from arena.games.variants import DEFAULT_SPECS, parse_spec
-from arena.resources import resource
+from arena.install.resources import resource
 from arena_sdk import ArenaError, Bot, heuristic, play_games
 
 

@@ -5,7 +5,7 @@ import json
 import psycopg
 import pytest
 
-from arena.league.founding import open_arena
+from arena.league.bootstrap import open_arena
 from arena.settings import Settings
 from arena.store.database import Database
 from arena.store.requirements import require_suitable

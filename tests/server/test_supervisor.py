@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.server import journal as journals
+from arena.server import shared_log as journals
 from tests.faults import SPEC, family, is_alive, log_of, runs
 from tests.harness import Arena, Shell, eventually, stop, write_bot
 from tests.stacks import free_port
@@ -108,7 +108,7 @@ def test_work_is_handed_back_unharmed_by_a_signal_or_resumed_after_kill_9(tmp_pa
 
 def test_the_log_is_bounded_and_holds_only_json(tmp_path, monkeypatch):
     monkeypatch.setattr(journals, "_LOG_BYTES", 10_000)
-    journal = journals.Journal(tmp_path / "logs" / "arena.log", alert=print)
+    journal = journals.SharedLog(tmp_path / "logs" / "arena.log", alert=print)
     for number in range(2000):
         journal.write("worker", f'{{"time" and no more {number}')
     journal.close()

@@ -3,13 +3,13 @@ from contextlib import closing
 import pytest
 from sqlalchemy import select
 
-from arena.league.founding import open_arena
+from arena.league.bootstrap import open_arena
 from arena.settings import Settings
 from arena.store.database import Database
-from arena.store.lengthy import is_lengthy_write_announced
+from arena.store.long_writes import is_lengthy_write_announced
 from arena.store.models import Fact
 from arena.store.outages import LOCKED, READ_ONLY
-from arena.store.probe import why_writes_fail
+from arena.store.write_probe import why_writes_fail
 from tests.harness import eventually
 
 

@@ -5,7 +5,7 @@ from sqlalchemy import text, update
 from sqlalchemy.exc import IntegrityError
 
 from arena.games.errors import ArenaError
-from arena.league.founding import open_arena
+from arena.league.bootstrap import open_arena
 from arena.settings import Settings
 from arena.store.files import read_file, store_file
 from arena.store.models import Chunk, Token

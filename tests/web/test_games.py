@@ -6,7 +6,7 @@ from arena.games.deals import KeyedDeal
 from arena.games.variants import parse_spec
 from arena.league.errors import LimitError
 from arena.protocol.v1 import league_pb2 as pb
-from arena.web.games import MOST_ACTIONS, Game, film, table_names
+from arena.web.games import MOST_ACTIONS, Game, packed_frames, table_names
 
 
 def random_game(spec):
@@ -21,11 +21,11 @@ def random_game(spec):
 @pytest.mark.parametrize("spec", ["dogfight:jump_in=true,hands=2", "sheepshead:blitz=true,rap=true,hands=12"])
 def test_a_move_has_the_same_number_in_every_view_though_a_seat_misses_some(spec):
     game = random_game(spec)
-    movers = {move: (hand, mover) for move, hand, mover, *_ in film(game, None)["frames"]}
+    movers = {move: (hand, mover) for move, hand, mover, *_ in packed_frames(game, None)["frames"]}
     assert list(movers) == list(range(len(movers)))
     missed = 0
     for seat in game.seating:
-        seen = film(game, seat)["frames"]
+        seen = packed_frames(game, seat)["frames"]
         assert all(movers[move] == (hand, mover) for move, hand, mover, *_ in seen)
         missed += len(movers) - len(seen)
     assert missed
@@ -34,7 +34,7 @@ def test_a_move_has_the_same_number_in_every_view_though_a_seat_misses_some(spec
 def test_a_game_too_long_to_draw_is_refused_with_a_remedy():
     game = random_game("sheepshead")._replace(actions=["pass"] * (MOST_ACTIONS + 1))
     with pytest.raises(LimitError, match="arena replay show"):
-        film(game, None)
+        packed_frames(game, None)
 
 
 def test_a_bot_that_holds_several_positions_is_numbered():

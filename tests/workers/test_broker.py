@@ -7,7 +7,7 @@ from socketserver import BaseRequestHandler, TCPServer
 import pytest
 
 from arena.games.errors import ArenaError
-from arena.league.jobs import Job, Task
+from arena.league.jobs.priorities import Job, Task
 from arena.settings import Settings
 from arena_workers.app import create_app, send
 from arena_workers.broker import QUEUE, check_broker

@@ -5,7 +5,7 @@ from kombu import Connection
 
 from arena.settings import Settings
 from arena_workers.broker import broker_config, broker_file
-from arena_workers.embedded import MOST_WAITING
+from arena_workers.embedded_broker import MOST_WAITING
 
 
 @pytest.fixture

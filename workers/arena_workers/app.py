@@ -4,7 +4,7 @@ import os
 
 from celery import Celery
 
-from arena.league.jobs import Job, Task
+from arena.league.jobs.priorities import Job, Task
 from arena.settings import Settings
 from arena_workers.broker import QUEUE, broker_config
 

@@ -17,7 +17,7 @@ QUEUE = "arena"
 _SCHEMES = ("redis://", "rediss://", "amqp://", "amqps://")
 _NOT_A_URL = "ARENA_BROKER_URL is not a URL. Its form is redis://:PASSWORD@HOST:PORT/N."
 
-TRANSPORT_ALIASES["embedded"] = "arena_workers.embedded:Transport"
+TRANSPORT_ALIASES["embedded"] = "arena_workers.embedded_broker:Transport"
 
 
 def broker_file(settings: Settings) -> Path:

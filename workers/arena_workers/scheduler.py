@@ -5,19 +5,19 @@ from itertools import cycle
 
 from celery import Celery
 
-from arena.daemons import Daemon, Outage
-from arena.league.crew import live_workers
-from arena.league.jobs import due_jobs
+from arena.league.jobs.priorities import due_jobs
+from arena.league.jobs.workers import live_workers
+from arena.processes.daemons import Daemon, Outage
 from arena.settings import load_settings
 from arena.store.database import Database, first_line
 from arena_workers.app import create_app, send
-from arena_workers.joining import await_database
+from arena_workers.waiting import await_database
 
 _BUSY_TICK_SECONDS, _QUIET_TICK_SECONDS, _OUTAGE_TICK_SECONDS = 0.1, 0.3, 1.0
 _RESEND_SECONDS = 2.0
 
 
-class Dispatcher:
+class Waker:
     """Sends one message for each idle worker, so the broker holds no backlog to stand before urgent work."""
 
     def __init__(self, database: Database, app: Celery) -> None:
@@ -41,10 +41,10 @@ class Dispatcher:
 
 def schedule(_daemon: Daemon) -> None:
     settings = load_settings()
-    dispatcher, outage = Dispatcher(await_database(settings), create_app(settings)), Outage("cannot wake the workers")
+    waker, outage = Waker(await_database(settings), create_app(settings)), Outage("cannot wake the workers")
     while True:
         try:
-            pause = _BUSY_TICK_SECONDS if dispatcher.tick() else _QUIET_TICK_SECONDS
+            pause = _BUSY_TICK_SECONDS if waker.tick() else _QUIET_TICK_SECONDS
             outage.is_over()
         except Exception as error:  # The database or the broker is away, and the work will keep.
             pause = _OUTAGE_TICK_SECONDS

@@ -9,15 +9,15 @@ import time
 from celery import Celery
 from celery.worker import WorkController
 
-from arena.daemons import Daemon, Outage
 from arena.games.errors import ArenaError
-from arena.hosting.sandbox import detect_sandbox
-from arena.league.jobs import Job, Task
-from arena.league.shift import Shift
+from arena.hosting.sandbox.detection import detect_sandbox
+from arena.league.jobs.priorities import Job, Task
+from arena.league.jobs.worker_loop import WorkerLoop
+from arena.processes.daemons import Daemon, Outage
 from arena.settings import load_settings
 from arena_workers.app import create_app, task_name
 from arena_workers.broker import broker_place
-from arena_workers.joining import await_database
+from arena_workers.waiting import await_database
 
 log = logging.getLogger("arena_workers")
 
@@ -25,28 +25,28 @@ _LOOK_SECONDS = 15.0
 _ALONE = dict.fromkeys(("without_gossip", "without_mingle", "without_heartbeat"), True)
 
 
-def _take(job: Job, shift: Shift, daemon: Daemon) -> bool:
+def _take(job: Job, loop: WorkerLoop, daemon: Daemon) -> bool:
     try:
-        return shift.take(job)
+        return loop.take(job)
     except ArenaError as error:
         daemon.fail(error)
         return False
 
 
-def _register(app: Celery, task: Task, shift: Shift, daemon: Daemon) -> None:
+def _register(app: Celery, task: Task, loop: WorkerLoop, daemon: Daemon) -> None:
     @app.task(name=task_name(task), shared=False, lazy=False)
     def take(job_id: int) -> None:
-        _take(Job(task, job_id), shift, daemon)
+        _take(Job(task, job_id), loop, daemon)
 
 
-def _look_for_work(shift: Shift, daemon: Daemon) -> None:
+def _look_for_work(loop: WorkerLoop, daemon: Daemon) -> None:
     """A connection to the broker can die without a sound, and that must not stop the arena."""
     silence = Outage("work is due, but no message came; taking it anyway")
     while True:
         time.sleep(_LOOK_SECONDS)
-        if job := shift.overlooked():
+        if job := loop.overlooked():
             silence.goes_on("check the broker and the scheduler")
-            while _take(job, shift, daemon):
+            while _take(job, loop, daemon):
                 pass
 
 
@@ -56,14 +56,14 @@ def work(worker_id: str, daemon: Daemon) -> None:
     if not sandbox.works:
         log.info("no sandbox: hosting only admins' bots", extra={"cause": sandbox.problem})
     database = await_database(settings)
-    shift = Shift(worker_id, database, sandbox, settings)
-    daemon.interrupt, daemon.wind_up = shift.interrupt, shift.end
+    loop = WorkerLoop(worker_id, database, sandbox, settings)
+    daemon.interrupt, daemon.wind_up = loop.interrupt, loop.end
     for task in Task:
-        _register(app, task, shift, daemon)
+        _register(app, task, loop, daemon)
 
     def ready(_consumer: object) -> None:
-        shift.begin()
-        threading.Thread(target=_look_for_work, args=(shift, daemon), daemon=True).start()
+        loop.begin()
+        threading.Thread(target=_look_for_work, args=(loop, daemon), daemon=True).start()
         log.info("ready for work", extra={"database": str(database), "broker": broker, "sandbox": sandbox.name})
 
     # Unlike Celery's command-line worker, this one leaves the signals and the logging to us.

@@ -8,13 +8,13 @@ from sqlalchemy.orm import Session
 
 from arena.games.errors import unknown
 from arena.games.variants import parse_spec
-from arena.league.books import pair_tally
-from arena.league.bots import find_bot, foremost, shown_version
+from arena.league.bots.lookup import find_bot, foremost, shown_version
 from arena.league.errors import NotFoundError
-from arena.league.ladders import find_ladder
+from arena.league.ladders.lookup import find_ladder
 from arena.league.names import fold
 from arena.league.reports.ladders import entry_message, ranked_entries
 from arena.league.reports.paging import page
+from arena.league.results.totals import pair_tally
 from arena.protocol.plain import timestamp
 from arena.protocol.v1 import league_pb2 as pb
 from arena.ratings.pairs import PairTally, head_to_head

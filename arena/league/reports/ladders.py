@@ -6,9 +6,9 @@ from sqlalchemy import Row, select
 from sqlalchemy.orm import Session
 
 from arena.games.variants import parse_spec
-from arena.league.conditions import conditions_of
-from arena.league.field import Member, field_of
-from arena.league.ladders import find_ladder
+from arena.league.ladders.conditions import conditions_of
+from arena.league.ladders.field import Member, field_of
+from arena.league.ladders.lookup import find_ladder
 from arena.league.reports.paging import page
 from arena.protocol.v1 import league_pb2 as pb
 from arena.ratings.skill import Skill, is_provisional, restart

@@ -6,15 +6,15 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from arena import __version__
-from arena.hosting.sandbox import detect_sandbox
-from arena.league.crew import can_host_strangers, live_workers
+from arena.hosting.sandbox.detection import detect_sandbox
+from arena.league.jobs.workers import can_host_strangers, live_workers
 from arena.protocol import PROTOCOL_VERSION
 from arena.protocol.plain import timestamp
 from arena.protocol.v1 import league_pb2 as pb
 from arena.store.models import UNDONE, Match, Status, Submission, Token, Tournament, User
 
 
-class Frontage(NamedTuple):
+class ServerInfo(NamedTuple):
     """Where the server is to be found, and how many workers it was started with."""
 
     web: str
@@ -26,18 +26,18 @@ class Frontage(NamedTuple):
     """Whether the organiser gave `web`, which then holds whatever address a visit seems to have come by."""
 
 
-def get_server(session: Session, frontage: Frontage) -> pb.Server:
+def get_server(session: Session, info: ServerInfo) -> pb.Server:
     workers = len(live_workers(session))
     return pb.Server(
         version=__version__,
         protocol_version=PROTOCOL_VERSION,
-        web=frontage.web,
-        grpc=frontage.grpc,
-        tls=frontage.tls,
-        grpc_url=frontage.grpc_url,
+        web=info.web,
+        grpc=info.grpc,
+        tls=info.tls,
+        grpc_url=info.grpc_url,
         sandbox=can_host_strangers(session) if workers else detect_sandbox().works,
         workers=workers,
-        ready=workers >= frontage.workers,
+        ready=workers >= info.workers,
     )
 
 

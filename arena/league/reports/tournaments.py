@@ -9,14 +9,14 @@ from sqlalchemy.orm import Session, joinedload, selectinload
 from arena.games.deals import key_hash
 from arena.games.errors import ArenaError
 from arena.league.accounts import Caller
-from arena.league.books import pair_tally
-from arena.league.bots import find_bot, shown_version
-from arena.league.crew import can_host_strangers
-from arena.league.ladders import find_ladder
+from arena.league.bots.lookup import find_bot, shown_version
+from arena.league.jobs.workers import can_host_strangers
+from arena.league.ladders.lookup import find_ladder
 from arena.league.reports.paging import page
-from arena.league.results import find_match
-from arena.league.schedules import next_runs
-from arena.league.tournaments import find_tournament
+from arena.league.results.stored import find_match
+from arena.league.results.totals import pair_tally
+from arena.league.tournaments.lifecycle import find_tournament
+from arena.league.tournaments.schedules import next_runs
 from arena.protocol.conditions import Conditions
 from arena.protocol.plain import timestamp
 from arena.protocol.v1 import league_pb2 as pb

@@ -5,25 +5,25 @@ from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse, Res
 from arena.games.errors import unknown
 from arena.league.errors import NotFoundError
 from arena.league.reports.server import get_server
-from arena.web.kits import KITS, WHEEL, public_protos
+from arena.web.context import Router, WithContext, download
+from arena.web.downloads import DOWNLOADS, WHEEL, public_protos
 from arena.web.openapi import document
-from arena.web.visits import Router, Visiting, download
 
 router = Router()
 
 
 @router.reads("/sdk")
-def sdk(visit: Visiting) -> HTMLResponse:
-    with visit.read() as session:
-        server = get_server(session, visit.site.frontage)
-    return visit.page("sdk.html", server=server, settings=visit.site.settings, wheel=WHEEL, protos=public_protos())
+def sdk(context: WithContext) -> HTMLResponse:
+    with context.read() as session:
+        server = get_server(session, context.site.info)
+    return context.page("sdk.html", server=server, settings=context.site.settings, wheel=WHEEL, protos=public_protos())
 
 
 @router.reads("/sdk/{filename}")
 def kit(filename: str) -> Response:
-    if filename not in KITS:
-        raise NotFoundError(unknown("download", filename, KITS))
-    return download(filename, KITS[filename]())
+    if filename not in DOWNLOADS:
+        raise NotFoundError(unknown("download", filename, DOWNLOADS))
+    return download(filename, DOWNLOADS[filename]())
 
 
 @router.reads("/sdk/protos/{name:path}")
@@ -35,8 +35,8 @@ def proto(name: str) -> PlainTextResponse:
 
 
 @router.reads("/docs")
-def reference(visit: Visiting) -> HTMLResponse:
-    return visit.page("reference.html", api=document())
+def reference(context: WithContext) -> HTMLResponse:
+    return context.page("reference.html", api=document())
 
 
 @router.reads("/openapi.json")

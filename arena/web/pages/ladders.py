@@ -7,13 +7,13 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.games.variants import parse_spec, spec_options
-from arena.league.ladders import find_ladder, resolve_spec
+from arena.league.ladders.lookup import find_ladder, resolve_spec
 from arena.league.reports.ladders import get_ladder, ranked_entries
 from arena.league.spreadsheets import csv_bytes
 from arena.protocol.plain import to_plain
 from arena.protocol.v1 import league_pb2 as pb
 from arena.store.models import Ladder
-from arena.web.visits import PageNumber, Paging, Router, Visiting, download
+from arena.web.context import PageNumber, Paging, Router, WithContext, download
 
 router = Router()
 
@@ -30,18 +30,18 @@ def summary_of(spec: str) -> str:
 
 
 @router.reads("/ladders/{variant}")
-def ladder(visit: Visiting, variant: str, page: PageNumber = 1) -> HTMLResponse:
+def ladder(context: WithContext, variant: str, page: PageNumber = 1) -> HTMLResponse:
     paging = Paging(page, 50)
-    with visit.read() as session:
+    with context.read() as session:
         found = get_ladder(session, pb.GetLadderRequest(variant=variant, offset=paging.offset, limit=paging.size))
         names = ladder_names(session)
     paging.check(len(found.entries))
-    return visit.page("ladder.html", ladder=found, summary=summary_of(found.variant), names=names, paging=paging)
+    return context.page("ladder.html", ladder=found, summary=summary_of(found.variant), names=names, paging=paging)
 
 
 @router.reads("/ladders/{variant}/ladder.csv")
-def ladder_file(visit: Visiting, variant: str) -> Response:
-    with visit.read() as session:
+def ladder_file(context: WithContext, variant: str) -> Response:
+    with context.read() as session:
         found = find_ladder(session, variant)
         name, entries = re.sub(r"[^a-z0-9]+", "-", found.spec)[:100], ranked_entries(session, found)
     columns = [field.name for field in pb.LadderEntry.DESCRIPTOR.fields]
@@ -49,10 +49,10 @@ def ladder_file(visit: Visiting, variant: str) -> Response:
 
 
 @router.reads("/rules/{variant}")
-def rules(visit: Visiting, variant: str) -> HTMLResponse:
-    with visit.read() as session:
+def rules(context: WithContext, variant: str) -> HTMLResponse:
+    with context.read() as session:
         found, names = parse_spec(resolve_spec(session, variant)), ladder_names(session)
     preset, changed = spec_options(found)
-    return visit.page(
+    return context.page(
         "rules.html", variant=found, preset=preset, changed=changed, summary=summary_of(found.spec), names=names
     )

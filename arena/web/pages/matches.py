@@ -7,11 +7,11 @@ from fastapi.responses import HTMLResponse, JSONResponse
 
 from arena.league.errors import NotFoundError
 from arena.league.reports.tournaments import match_messages
-from arena.league.results import Result, deals_of, find_match
+from arena.league.results.stored import Result, deals_of, find_match
 from arena.web.api import GAME_PATH
-from arena.web.games import film, find_game, table_names
+from arena.web.context import PageNumber, Paging, Router, WithContext
+from arena.web.games import find_game, packed_frames, table_names
 from arena.web.pages.ladders import ladder_names
-from arena.web.visits import PageNumber, Paging, Router, Visiting
 
 router = Router()
 
@@ -41,9 +41,9 @@ def _deal_row(result: Result, deal: int) -> list[list[Played]]:
 
 
 @router.reads("/matches/{id}")
-def match(visit: Visiting, id: int, page: PageNumber = 1) -> HTMLResponse:
+def match(context: WithContext, id: int, page: PageNumber = 1) -> HTMLResponse:
     paging, grid = Paging(page, 10), {}
-    with visit.read() as session:
+    with context.read() as session:
         stored = find_match(session, id)
         (found,), names = match_messages(session, [stored]), ladder_names(session)
         if stored.games:
@@ -52,23 +52,23 @@ def match(visit: Visiting, id: int, page: PageNumber = 1) -> HTMLResponse:
     paging.check(len(grid))
     # The scale follows the usual edge, so that one disaster does not wash out the rest.
     largest = 4 * fmean([abs(seat.edge) for row in grid.values() for game in row for seat in game] or [0.0])
-    return visit.page(
+    return context.page(
         "match.html", match=found, players=table_names(found), grid=grid, largest=largest, names=names, paging=paging
     )
 
 
 @router.reads(GAME_PATH)
-def replay(visit: Visiting, id: int, deal: int, rotation: int, seat: int | None = None) -> HTMLResponse:
-    with visit.read() as session:
+def replay(context: WithContext, id: int, deal: int, rotation: int, seat: int | None = None) -> HTMLResponse:
+    with context.read() as session:
         game, names = find_game(session, id, deal, rotation), ladder_names(session)
     if seat is not None and not 0 <= seat < game.variant.players:
         raise NotFoundError(f"This table has seats 0 to {game.variant.players - 1}.")
     players = table_names(game.match)
-    return visit.page("replay.html", game=game, deal=deal, rotation=rotation, seat=seat, players=players, names=names)
+    return context.page("replay.html", game=game, deal=deal, rotation=rotation, seat=seat, players=players, names=names)
 
 
 @router.reads(GAME_PATH + "/frames")
-def frames(visit: Visiting, id: int, deal: int, rotation: int, seat: int | None = None) -> JSONResponse:
-    with visit.read() as session:
+def frames(context: WithContext, id: int, deal: int, rotation: int, seat: int | None = None) -> JSONResponse:
+    with context.read() as session:
         game = find_game(session, id, deal, rotation)
-    return JSONResponse(film(game, seat))
+    return JSONResponse(packed_frames(game, seat))

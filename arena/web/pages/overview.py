@@ -7,9 +7,9 @@ from arena.league.reports.ladders import list_ladders
 from arena.league.reports.server import get_queue, get_server
 from arena.league.reports.tournaments import list_schedules, list_tournaments
 from arena.protocol.v1 import league_pb2 as pb
-from arena.web.kits import WHEEL
+from arena.web.context import Router, WithContext
+from arena.web.downloads import WHEEL
 from arena.web.pages.ladders import ladder_names, summary_of
-from arena.web.visits import Router, Visiting
 
 router = Router()
 
@@ -25,19 +25,19 @@ def _agenda(session: Session, most: int) -> dict[str, object]:
 
 
 @router.reads("/")
-def home(visit: Visiting) -> HTMLResponse:
-    with visit.read() as session:
+def home(context: WithContext) -> HTMLResponse:
+    with context.read() as session:
         ladders = list_ladders(session, pb.ListLaddersRequest(leaders=5)).ladders
         recent = list_tournaments(session, pb.ListTournamentsRequest(limit=20)).tournaments
         finished = [tournament for tournament in recent if tournament.status == "finished"][:4]
         agenda = _agenda(session, most=4)
-    return visit.page(
+    return context.page(
         "home.html", 200, ladders=ladders, finished=finished, wheel=WHEEL, summary_of=summary_of, **agenda
     )
 
 
 @router.reads("/queue")
-def queue(visit: Visiting) -> HTMLResponse:
-    with visit.read() as session:
-        work, server = get_queue(session, pb.GetQueueRequest()), get_server(session, visit.site.frontage)
-        return visit.page("queue.html", 200, queue=work, server=server, **_agenda(session, most=50))
+def queue(context: WithContext) -> HTMLResponse:
+    with context.read() as session:
+        work, server = get_queue(session, pb.GetQueueRequest()), get_server(session, context.site.info)
+        return context.page("queue.html", 200, queue=work, server=server, **_agenda(session, most=50))

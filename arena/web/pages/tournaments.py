@@ -6,12 +6,12 @@ from fastapi.responses import HTMLResponse, Response
 
 from arena.games.errors import unknown
 from arena.league.errors import NotFoundError
-from arena.league.exports import export
 from arena.league.reports.tournaments import list_matches, list_tournaments, tournament_message
-from arena.league.tournaments import find_tournament
+from arena.league.tournaments.exports import export
+from arena.league.tournaments.lifecycle import find_tournament
 from arena.protocol.v1 import league_pb2 as pb
+from arena.web.context import PageNumber, Paging, Router, WithContext, download
 from arena.web.pages.ladders import ladder_names
-from arena.web.visits import PageNumber, Paging, Router, Visiting, download
 
 router = Router()
 
@@ -39,27 +39,29 @@ def _cross_table(tournament: pb.Tournament) -> CrossTable:
 
 
 @router.reads("/tournaments")
-def tournaments(visit: Visiting, variant: str = "", placements: bool = False, page: PageNumber = 1) -> HTMLResponse:
+def tournaments(
+    context: WithContext, variant: str = "", placements: bool = False, page: PageNumber = 1
+) -> HTMLResponse:
     paging = Paging(page, 25)
     wanted = pb.ListTournamentsRequest(
         variant=variant, with_placements=placements, offset=paging.offset, limit=paging.size
     )
-    with visit.read() as session:
+    with context.read() as session:
         found, names = list_tournaments(session, wanted), ladder_names(session)
     paging.check(len(found.tournaments))
-    return visit.page("tournaments.html", listed=found, wanted=wanted, names=names, paging=paging)
+    return context.page("tournaments.html", listed=found, wanted=wanted, names=names, paging=paging)
 
 
 @router.reads("/tournaments/{id}")
-def tournament(visit: Visiting, id: int, page: PageNumber = 1, matches: PageNumber = 1) -> HTMLResponse:
+def tournament(context: WithContext, id: int, page: PageNumber = 1, matches: PageNumber = 1) -> HTMLResponse:
     paging, match_paging = Paging(page, 50), Paging(matches, 15, "matches")
-    with visit.read() as session:
+    with context.read() as session:
         found = tournament_message(session, find_tournament(session, id))
         wanted = pb.ListMatchesRequest(tournament=id, offset=match_paging.offset, limit=match_paging.size)
         played, names = list_matches(session, wanted), ladder_names(session)
     paging.check(len(found.standings[paging.rows]))
     match_paging.check(len(played.matches))
-    return visit.page(
+    return context.page(
         "tournament.html",
         tournament=found,
         cross=_cross_table(found),
@@ -71,7 +73,7 @@ def tournament(visit: Visiting, id: int, page: PageNumber = 1, matches: PageNumb
 
 
 @router.reads("/tournaments/{id}/{filename}")
-def tournament_file(visit: Visiting, id: int, filename: str) -> Response:
+def tournament_file(context: WithContext, id: int, filename: str) -> Response:
     if filename not in _EXPORTS:
         raise NotFoundError(unknown("download", filename, _EXPORTS))
-    return download(f"tournament-{id}-{filename}", export(visit.site.database, id, _EXPORTS[filename]))
+    return download(f"tournament-{id}-{filename}", export(context.site.database, id, _EXPORTS[filename]))

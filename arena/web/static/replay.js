@@ -1,7 +1,7 @@
 // The replay's controls and commentary.
 
 import { writeCard } from "./cards.js";
-import { loadFilm } from "./film.js";
+import { loadFrames } from "./frames.js";
 import { Table, element } from "./table.js";
 
 const [PLAY, PAUSE] = ["M4 2v12l10-6z", "M3 2h4v12H3zM9 2h4v12H9z"];
@@ -13,7 +13,7 @@ const table = new Table(get("felt"));
 const names = table.seats.map((seat) => seat.ariaLabel);
 const keepsStill = matchMedia("(prefers-reduced-motion: reduce)");
 
-let film = [];
+let frames = [];
 let at = 0;
 let timer = null;
 let addressTimer = null;
@@ -27,28 +27,28 @@ function told(line) {
 }
 
 function tell(frame) {
-  const facts = [["Hand", `${frame.hand + 1} of ${film.at(-1).hand + 1}`], ...frame.facts];
+  const facts = [["Hand", `${frame.hand + 1} of ${frames.at(-1).hand + 1}`], ...frame.facts];
   get("facts").replaceChildren(
     ...facts.flatMap(([label, value]) => [element("dt", "", label), element("dd", "", ...told(value))]),
   );
   // The lines of a deal list every hand, which the table shows better.
   const said = ({ mover, lines }) => told((mover === null ? lines.slice(0, 1) : lines).join(" "));
   get("commentary").replaceChildren(...said(frame));
-  const recent = film.slice(Math.max(at + 1 - STORY_LINES, 0), at + 1).reverse();
+  const recent = frames.slice(Math.max(at + 1 - STORY_LINES, 0), at + 1).reverse();
   const link = (each) => Object.assign(element("a", "", ...said(each)), { href: `#move-${each.move}`, tabIndex: -1 });
   get("story").replaceChildren(...recent.map((each) => element("li", "", link(each))));
 }
 
 function show(index, slides = false) {
-  if (!film.length) return;
-  at = Math.min(Math.max(index, 0), film.length - 1);
-  const frame = film[at];
-  const isOver = at === film.length - 1;
+  if (!frames.length) return;
+  at = Math.min(Math.max(index, 0), frames.length - 1);
+  const frame = frames[at];
+  const isOver = at === frames.length - 1;
   const speed = timer ? get("speed").value : 1;
   table.show(frame, slides && frame.mover !== null && !keepsStill.matches ? Math.min(320, (0.8 * BEAT) / speed) : 0);
   tell(frame);
-  Object.assign(get("scrub"), { max: film.length - 1, value: at, ariaValueText: `Move ${frame.move}` });
-  Object.assign(get("move"), { textContent: `${frame.move} / ${film.at(-1).move}`, href: `#move-${frame.move}` });
+  Object.assign(get("scrub"), { max: frames.length - 1, value: at, ariaValueText: `Move ${frame.move}` });
+  Object.assign(get("move"), { textContent: `${frame.move} / ${frames.at(-1).move}`, href: `#move-${frame.move}` });
   get("result").hidden = !isOver;
   if (isOver) pause();
   // Browsers ration changes of address, so a run of quick steps makes only one.
@@ -74,9 +74,9 @@ function pause() {
 }
 
 function playOn() {
-  const next = (at + 1) % film.length;
+  const next = (at + 1) % frames.length;
   // A move that ends a trick or a hand has more to read.
-  setTimer(setTimeout(playOn, (BEAT * Math.min(1 + 0.6 * (film[next].lines.length - 1), 3)) / get("speed").value));
+  setTimer(setTimeout(playOn, (BEAT * Math.min(1 + 0.6 * (frames[next].lines.length - 1), 3)) / get("speed").value));
   show(next, true);
 }
 
@@ -85,33 +85,33 @@ function go(index) {
   show(index, Math.abs(index - at) === 1);
 }
 
-const indexOf = (move) => film.findLastIndex((frame) => frame.move <= move);
-const linkedMove = () => Number(location.hash.match(/^#move-(\d+)$/)?.[1] ?? film[at]?.move ?? 0);
+const indexOf = (move) => frames.findLastIndex((frame) => frame.move <= move);
+const linkedMove = () => Number(location.hash.match(/^#move-(\d+)$/)?.[1] ?? frames[at]?.move ?? 0);
 
 async function load(move) {
   const seat = get("view").value;
   try {
-    const loaded = await loadFilm(viewQuery(get("replay").dataset.frames));
+    const loaded = await loadFrames(viewQuery(get("replay").dataset.frames));
     if (seat !== get("view").value) return;
-    film = loaded;
+    frames = loaded;
     get("trouble").hidden = true;
   } catch (error) {
     Object.assign(get("trouble"), { hidden: false, textContent: `The game cannot be shown. ${error.message}` });
-    get("replay").hidden = !film.length;
+    get("replay").hidden = !frames.length;
     return;
   }
-  table.arrange(Number(seat), film);
+  table.arrange(Number(seat), frames);
   show(indexOf(move));
 }
 
 function nextHand() {
-  const start = film.findIndex((frame) => frame.hand > film[at].hand);
+  const start = frames.findIndex((frame) => frame.hand > frames[at].hand);
   go(start < 0 ? Infinity : start);
 }
 
 function nextView() {
   get("view").selectedIndex = (get("view").selectedIndex + 1) % get("view").length;
-  load(film[at].move);
+  load(frames[at].move);
 }
 
 const BUTTONS = {
@@ -127,7 +127,7 @@ const KEYS = {
   " ": BUTTONS.play,
   ArrowRight: BUTTONS.forward,
   End: BUTTONS.last,
-  "[": () => go(film.findLastIndex((frame, index) => frame.mover === null && index < at)),
+  "[": () => go(frames.findLastIndex((frame, index) => frame.mover === null && index < at)),
   "]": nextHand,
   v: nextView,
   V: nextView,
@@ -137,14 +137,14 @@ function press(event) {
   // Many keyboards need AltGr for the brackets, and it may count as Ctrl and Alt.
   const isShortcut = event.metaKey || ((event.ctrlKey || event.altKey) && !"[]".includes(event.key));
   const isTaken = event.target.matches(event.key === " " ? "select, button" : "select");
-  if (!film.length || isShortcut || isTaken || !KEYS[event.key]) return;
+  if (!frames.length || isShortcut || isTaken || !KEYS[event.key]) return;
   event.preventDefault();
   KEYS[event.key]();
 }
 
-for (const [id, act] of Object.entries(BUTTONS)) get(id).addEventListener("click", () => film.length && act());
+for (const [id, act] of Object.entries(BUTTONS)) get(id).addEventListener("click", () => frames.length && act());
 get("scrub").addEventListener("input", ({ target }) => go(target.valueAsNumber));
-get("view").addEventListener("change", () => load(film[at]?.move ?? 0));
+get("view").addEventListener("change", () => load(frames[at]?.move ?? 0));
 addEventListener("keydown", press);
 addEventListener("hashchange", () => go(indexOf(linkedMove())));
 addEventListener("resize", () => show(at));

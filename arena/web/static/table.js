@@ -79,7 +79,7 @@ export class Table {
   }
 
   /** Seats the players with `viewer` at the bottom, and makes room for what the game's frames hold. */
-  arrange(viewer, film) {
+  arrange(viewer, frames) {
     const count = this.seats.length;
     this.viewer = viewer;
     SIDES[count].split(" ").forEach((side, turn) => {
@@ -88,8 +88,8 @@ export class Table {
       this.felt.querySelector(`.${side}`)[side === "bottom" && turn < 2 ? "prepend" : "append"](seat);
       seat.hidden = false;
     });
-    this.hasTricks = film.some((frame) => frame.seats.some((seat) => seat.piles.played));
-    const opening = film[0].seats[0].piles;
+    this.hasTricks = frames.some((frame) => frame.seats.some((seat) => seat.piles.played));
+    const opening = frames[0].seats[0].piles;
     this.columns = Math.max(opening["face-down"]?.length ?? 0, opening["face-up"]?.length ?? 0, 3);
   }
 

@@ -1,0 +1,98 @@
+"""A chunk: one side of a comparison, on a run of deals, in one rotation. Its bot processes meet each deal once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+from arena.bots.house import house_bot
+from arena.games.deals import MatchDeals, match_key
+from arena.games.game import Variant
+from arena.hosting.builds.programs import Program
+from arena.hosting.sandbox.detection import NO_SANDBOX
+from arena.protocol.conditions import Conditions
+from arena.protocol.faults import Fault, FaultKind
+from arena.referee.agents import HouseAgent
+from arena.referee.hosted import hosted_player
+from arena.referee.matches import Match, Player
+
+_FAULTS_OF_ONE_TURN = (FaultKind.CRASHED, FaultKind.ILLEGAL)
+
+
+class Contender(NamedTuple):
+    name: str
+    program: Program | None
+    """None for a house bot."""
+
+    @property
+    def identity(self) -> str:
+        return self.program.digest if self.program else self.name
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What is the same for both sides."""
+
+    variant: Variant
+    key: bytes
+    field: Sequence[Contender]
+    conditions: Conditions
+
+    def deals(self, deal: int) -> MatchDeals:
+        """Each deal is a match of its own, so that a fault costs only the deals that it touched."""
+        return MatchDeals(match_key(self.key, deal), self.variant.players)
+
+
+class Forfeit(NamedTuple):
+    position: int
+    fault: Fault
+    turn: int | None
+    """Which of the bot's turns in the game it was, from 0, if one turn is to blame."""
+
+
+class Played(NamedTuple):
+    scores: list[float]
+    """By position. The bot on trial has position 0."""
+    actions: str
+    """One a line: a single string is quick to send and to compare."""
+    faults: list[Forfeit]
+
+
+class ChunkResult(NamedTuple):
+    games: list[Played]
+    logs: list[str]
+    """What the bots printed, by position."""
+
+
+@dataclass(frozen=True)
+class Chunk:
+    setup: Setup
+    bot: Contender
+    deals: range
+    rotation: int
+
+    def matches(self) -> list[Match]:
+        """Return a match of one game for each deal, ready to be played as a batch."""
+        players = [self._player(contender) for contender in (self.bot, *self.setup.field)]
+        variant, deals = self.setup.variant, self.setup.deals
+        # No strike is allowed: the random move that stands in for one might be better than the bot's own.
+        return [Match(variant, players, deals(deal), 1, rotations=[self.rotation], strikes=1) for deal in self.deals]
+
+    def _player(self, contender: Contender) -> Player:
+        name, program = contender
+        if program is None:
+            return Player(name, partial(HouseAgent, house_bot(name)))
+        return hosted_player(name, program, NO_SANDBOX, self.setup.conditions)
+
+
+def result_of(matches: Sequence[Match]) -> ChunkResult:
+    games = [Played(match.scores[0][0], "\n".join(match.actions[0][0]), _faults(match)) for match in matches]
+    return ChunkResult(games, ["".join(player.logs) for player in matches[0].players])
+
+
+def _faults(match: Match) -> list[Forfeit]:
+    return [
+        Forfeit(position, fault, conduct.decisions - 1 if fault.kind in _FAULTS_OF_ONE_TURN else None)
+        for position, conduct in enumerate(match.conduct)
+        for fault in conduct.faults
+    ]

@@ -1,0 +1,1 @@
+"""From an upload to a bundle: one canonical archive with its bot.toml."""

@@ -1,0 +1,99 @@
+"""The one archive format of bundles and built programs: a sorted zip whose comment is its digest."""
+
+import hashlib
+import os
+import re
+import tempfile
+import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from arena.hosting.bundles.uploads import DAMAGE
+from arena.hosting.errors import HostError
+from arena.hosting.limits import MAX_PATH_BYTES, MB
+from arena.hosting.logs import harmless
+
+DIGEST = re.compile(r"[0-9a-f]{64}")
+# Archives lose run bits, so every file gets them and no digest depends on them.
+_MODE = 0o755
+_MAX_DEPTH = 40
+
+
+def path_problem(name: str) -> str:
+    """Say why `name` cannot be a path in an archive, or return nothing if it can."""
+    parts = name.split("/")
+    if {"", ".", ".."} & set(parts) or re.match(r"[A-Za-z]:(/|$)", name):
+        return "points outside the bot's folder"
+    if harmless(name) != name or "\n" in name:
+        return "has control characters or invalid UTF-8 in its name"
+    too_long = len(name.encode()) > MAX_PATH_BYTES or any(len(part.encode()) > 255 for part in parts)
+    return "has too long a path" if too_long or len(parts) > _MAX_DEPTH else ""
+
+
+def write_archive(files: Mapping[str, Path], into: Path) -> tuple[Path, str]:
+    """Pack `files`, by name, as `into`/DIGEST.zip. Return that path and the digest."""
+    digest = hashlib.sha256()
+    with tempfile.TemporaryDirectory(dir=into) as folder:
+        draft = Path(folder, "draft.zip")
+        with zipfile.ZipFile(draft, "w") as archive:
+            for name in sorted(files):
+                info = zipfile.ZipInfo(name)
+                info.compress_type = zipfile.ZIP_DEFLATED
+                info.external_attr = (0o100000 | _MODE) << 16
+                with files[name].open("rb") as source, archive.open(info, "w") as target:
+                    digest.update(_copy(name, source, target))
+            archive.comment = digest.hexdigest().encode()
+        return draft.replace(into / f"{digest.hexdigest()}.zip"), digest.hexdigest()
+
+
+@contextmanager
+def open_archive(path: Path) -> Iterator[tuple[zipfile.ZipFile, str]]:
+    """Yield an archive that `write_archive` made, and the digest that it claims."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            digest = archive.comment.decode("latin-1")
+            if not DIGEST.fullmatch(digest):
+                raise zipfile.BadZipFile("it carries no digest")
+            yield archive, digest
+    except DAMAGE as error:
+        raise HostError(f"the stored bot {path.name} is damaged ({error}); submit it again") from error
+
+
+def unpack_archive(path: Path, folder: Path, expected: str) -> int:
+    """Unpack into the new `folder`, readable by any user, and check the digest. Return the size."""
+    digest = hashlib.sha256()
+    folder.mkdir()
+    with open_archive(path) as (archive, _):
+        for info in archive.filelist:
+            if problem := path_problem(info.filename):
+                raise zipfile.BadZipFile(f"{info.filename[:80]!r} {problem}")
+            file = folder / info.filename
+            file.parent.mkdir(parents=True, exist_ok=True)
+            with archive.open(info) as source, file.open("wb") as target:
+                digest.update(_copy(info.filename, source, target))
+            file.chmod(_MODE)
+        if digest.hexdigest() != expected:
+            raise zipfile.BadZipFile(f"its contents do not match the digest {expected[:12]}")
+        for parent, _folders, _files in os.walk(folder):
+            os.chmod(parent, _MODE)
+        return sum(info.file_size for info in archive.filelist)
+
+
+@contextmanager
+def disk_failures(doing: str) -> Iterator[None]:
+    """Report a failure of the file system as the host's."""
+    try:
+        yield
+    except OSError as error:
+        raise HostError(f"cannot {doing}: {error}; check the disk's free space and permissions") from error
+
+
+def _copy(name: str, source: IO[bytes], target: IO[bytes]) -> bytes:
+    """Copy one file, and return its contribution to the digest."""
+    digest = hashlib.sha256()
+    while chunk := source.read(MB):
+        digest.update(chunk)
+        target.write(chunk)
+    return name.encode() + b"\0" + digest.digest()

@@ -1,0 +1,147 @@
+"""Turns an upload, as people make them, into a bundle: one canonical archive named by its contents."""
+
+import codecs
+import re
+import shutil
+import sys
+import tempfile
+import unicodedata
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from arena.hosting.bundles.archives import disk_failures, open_archive, path_problem, write_archive
+from arena.hosting.bundles.manifest import MAX_MANIFEST_BYTES, Manifest, read_manifest
+from arena.hosting.bundles.uploads import TOO_LARGE, TOO_MANY_FILES, Entry, archive_entries
+from arena.hosting.errors import BundleError
+from arena.hosting.limits import MAX_FILES, MAX_PACKED_BYTES, MAX_UNPACKED_BYTES, MB
+
+# The SDK leaves the same behind when it packs a folder, so a folder and its zip are one version.
+_CLUTTER = re.compile(
+    r"(^|/)(\.(git|hg|svn|idea|vscode|arena|tox|venv|ipynb_checkpoints|DS_Store|[^/]*_cache|env(\.[^/]*)?|_[^/]*)"
+    r"|__pycache__|__MACOSX|Thumbs\.db|desktop\.ini)(/|$)"
+)
+_ENVIRONMENT_MARK = re.compile(r"(.+/)(pyvenv\.cfg|conda-meta/history)")
+_SOURCE_SUFFIXES = (".py", ".js", ".mjs", ".sh", ".bash", "makefile")
+_IMPORTED_BY_BOTS = {"arena", "arena_sdk", "google", "grpc", "numpy", *sys.stdlib_module_names}
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """A bot's source. The manifest is complete: it has a `run`, and any requirements.txt."""
+
+    path: Path
+    digest: str
+    manifest: Manifest
+
+
+def normalise(upload: Path, filename: str, into: Path) -> Bundle:
+    """Read a .py file, a zip or a tar.gz, and write its canonical archive in the folder `into`."""
+    filename = PurePosixPath(filename.replace("\\", "/")).name
+    with disk_failures("store the bot"):
+        _check_size(upload.stat().st_size, filename)
+        into.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=into) as stage:
+            if filename.lower().endswith(".py"):
+                files = _stage({_script_name(filename): Entry("", 0, lambda: upload.open("rb"))}, Path(stage))
+            else:
+                with archive_entries(upload, filename) as entries:
+                    files = _stage(_chosen(entries), Path(stage))
+            manifest = read_manifest(files, lambda name: _start(files[name], MAX_MANIFEST_BYTES + 1))
+            return Bundle(*write_archive(files, into), manifest)
+
+
+def open_bundle(path: Path) -> Bundle:
+    """Reopen an archive that `normalise` wrote."""
+    with disk_failures("read the stored bot"), open_archive(path) as (archive, digest):
+        return Bundle(path, digest, read_manifest(archive.namelist(), archive.read))
+
+
+def _check_size(size: int, filename: str) -> None:
+    if size == 0:
+        raise BundleError(f"{filename!r} is empty; save the bot and submit it again")
+    if size > MAX_PACKED_BYTES:
+        raise BundleError(
+            f"{filename!r} is larger than {MAX_PACKED_BYTES // MB} MB; leave out what the bot does not need"
+        )
+
+
+def _script_name(filename: str) -> str:
+    """Keep a lone script's name for its tracebacks, unless it would shadow a module, as random.py would."""
+    stem = filename[: -len(".py")]
+    usable = re.fullmatch(r"\w[\w -]{0,60}", stem) and stem not in _IMPORTED_BY_BOTS
+    return f"{unicodedata.normalize('NFC', stem)}.py" if usable else "bot.py"
+
+
+def _chosen(entries: list[Entry]) -> dict[str, Entry]:
+    """Return the entries that make up the bot, by their final names, in stored order."""
+    named = _without_clutter([(_tidy_name(entry.name), entry) for entry in entries])
+    if not named:
+        raise BundleError("the archive holds no files of a bot; pack the folder with the bot's code")
+    if len(named) > MAX_FILES:
+        raise BundleError(TOO_MANY_FILES)
+    if sum(entry.size for _, entry in named) > MAX_UNPACKED_BYTES:
+        raise BundleError(TOO_LARGE)
+    _check_distinct([name for name, _ in named])
+    while all("/" in name for name, _ in named) and len({name.partition("/")[0] for name, _ in named}) == 1:
+        named = [(name.partition("/")[2], entry) for name, entry in named]
+    return dict(named)
+
+
+def _tidy_name(stored: str) -> str:
+    first, *rest = unicodedata.normalize("NFC", stored).replace("\\", "/").split("/")
+    name = "/".join([first, *(part for part in rest if part not in ("", "."))]).removeprefix("./")
+    if problem := path_problem(name):
+        raise BundleError(f"{stored[:80]!r} {problem}; pack the bot again from inside its folder")
+    return name
+
+
+def _without_clutter(named: list[tuple[str, Entry]]) -> list[tuple[str, Entry]]:
+    marks = (_ENVIRONMENT_MARK.fullmatch(name) for name, _ in named)
+    environments = {mark[1].rstrip("/") for mark in marks if mark}
+    return [
+        (name, entry) for name, entry in named if not _CLUTTER.search(name) and environments.isdisjoint(_folders(name))
+    ]
+
+
+def _folders(name: str) -> list[str]:
+    return [name[: slash.start()] for slash in re.finditer("/", name)]
+
+
+def _check_distinct(names: list[str]) -> None:
+    taken = {folder for name in names for folder in _folders(name)}
+    for name in names:
+        if name in taken:
+            raise BundleError(f"the archive holds {name[:80]!r} twice; pack the bot into a new archive")
+        taken.add(name)
+
+
+def _stage(entries: dict[str, Entry], stage: Path) -> dict[str, Path]:
+    """Copy the entries to numbered files, so that no uploaded name reaches the file system."""
+    files: dict[str, Path] = {}
+    for name, entry in entries.items():
+        if entry.open is None:
+            raise BundleError(f"{name[:80]!r} is a link or a special file; put the real file in its place")
+        files[name] = stage / str(len(files))
+        with entry.open() as source, files[name].open("wb") as target:
+            shutil.copyfileobj(source, target)
+        _mend_script(name, files[name])
+    return files
+
+
+def _mend_script(name: str, file: Path) -> None:
+    """Undo what Windows editors do to scripts: UTF-16, a byte order mark and CRLF."""
+    is_script = _start(file, 5).removeprefix(codecs.BOM_UTF8).startswith(b"#!")
+    if not (is_script or name.lower().endswith(_SOURCE_SUFFIXES)) or file.stat().st_size > 8 * MB:
+        return
+    data = file.read_bytes()
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        with suppress(UnicodeError):
+            data = data.decode("utf-16").encode()
+    if b"\0" not in data:  # A script may carry a binary payload.
+        file.write_bytes(data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n"))
+
+
+def _start(file: Path, size: int) -> bytes:
+    with file.open("rb") as source:
+        return source.read(size)

@@ -1,0 +1,157 @@
+"""bot.toml, and what is assumed where it says nothing."""
+
+import re
+import shlex
+import unicodedata
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, fields, replace
+from pathlib import PurePosixPath
+
+from arena.games.errors import ArenaError, MalformedError, unknown
+from arena.games.text import decode_text
+from arena.games.toml import parse_toml
+from arena.hosting.bundles.requirements import checked_requirements
+from arena.hosting.errors import BundleError
+from arena.hosting.logs import harmless
+
+MANIFEST = "bot.toml"
+MAX_MANIFEST_BYTES = 64 * 1024
+PROTOCOLS = ("grpc", "json-lines")
+
+_REQUIREMENTS = "requirements.txt"
+_MAX_DESCRIPTION = 500
+_ENTRY_POINTS = {"bot.py": "python", "main.py": "python", "bot.js": "node", "bot.mjs": "node"}
+_NEEDS_A_SHELL = re.compile(r"[|&;<>()$`*?~#\n]|^\w+=|^exec ")
+
+Command = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """A bot's settings. Commands are argument lists, and an empty one means none."""
+
+    name: str | None = None
+    description: str = ""
+    variants: tuple[str, ...] = ()
+    build: Command = ()
+    run: Command = ()
+    requirements: tuple[str, ...] = ()
+    protocol: str = "grpc"
+
+
+def read_manifest(names: Collection[str], read: Callable[[str], bytes]) -> Manifest:
+    """Return the complete settings of a bot that holds the files `names`."""
+    top = {name.lower(): name for name in sorted(names) if "/" not in name}
+    if f"{MANIFEST}.txt" in top and MANIFEST not in top:
+        raise BundleError(f"found {top[f'{MANIFEST}.txt']}; rename it to {MANIFEST}")
+    manifest = parse_manifest(read(top[MANIFEST])) if MANIFEST in top else Manifest()
+    requirements = manifest.requirements
+    if _REQUIREMENTS in top:
+        lines = _decoded(read(top[_REQUIREMENTS]), _REQUIREMENTS).splitlines()
+        requirements = checked_requirements([*requirements, *lines], _REQUIREMENTS)
+    return replace(manifest, run=manifest.run or _default_run(top), requirements=requirements)
+
+
+def parse_manifest(data: bytes) -> Manifest:
+    """Return what a bot.toml itself says."""
+    table = _table(_decoded(data, MANIFEST))
+    protocol = _text(table, "protocol").lower() or PROTOCOLS[0]
+    if protocol not in PROTOCOLS:
+        raise BundleError(f"{MANIFEST}: {unknown('protocol', protocol, PROTOCOLS)}")
+    description = " ".join(harmless(_text(table, "description")).split())
+    if len(description) > _MAX_DESCRIPTION:
+        raise BundleError(f"{MANIFEST}: shorten the description to {_MAX_DESCRIPTION} characters")
+    return Manifest(
+        name=_text(table, "name") or None,
+        description=description,
+        variants=tuple(dict.fromkeys(spec.strip() for spec in _texts(table, "variants") if spec.strip())),
+        build=_command(table, "build"),
+        run=_command(table, "run"),
+        requirements=checked_requirements(_texts(table, "requirements"), MANIFEST),
+        protocol=protocol,
+    )
+
+
+def suggested_name(filename: str) -> str:
+    """Return a name for a bot that gave none: 'My Bot (2).tar.gz' suggests 'my-bot'."""
+    base = PurePosixPath(filename.replace("\\", "/")).name.lower()
+    stem = re.sub(r"( \(\d+\))?\.(py|zip|tar( \(\d+\))?\.gz|tgz|tar)$", "", base)
+    plain = unicodedata.normalize("NFKD", stem).encode("ascii", "ignore").decode()
+    return re.sub(r"[^a-z0-9_]+", "-", plain).strip("-_")[:32].rstrip("-_") or "bot"
+
+
+def _decoded(data: bytes, what: str) -> str:
+    if len(data) > MAX_MANIFEST_BYTES:
+        raise BundleError(f"{what} is larger than {MAX_MANIFEST_BYTES // 1024} KB; shorten it")
+    try:
+        return decode_text(data, what)
+    except ArenaError as error:
+        raise BundleError(str(error)) from error
+
+
+def _table(text: str) -> dict[str, object]:
+    try:
+        parsed = parse_toml(text.replace("\u00a0", " "))  # Text copied from a web page has hard spaces.
+    except MalformedError as error:
+        raise BundleError(
+            f'{MANIFEST} is not valid TOML: {error}; write each setting as key = "value", '
+            "with straight quotes and forward slashes"
+        ) from error
+    keys = [field.name for field in fields(Manifest)]
+    table: dict[str, object] = {}
+    for key, value in parsed.items():
+        if isinstance(value, dict):
+            raise BundleError(f"{MANIFEST} has no sections; remove {key[:60]!r} and put its keys at the top")
+        if key.lower() not in keys:
+            raise BundleError(f"{MANIFEST}: {unknown('key', key, keys)}")
+        if key.lower() in table:
+            raise BundleError(f"{MANIFEST} sets {key.lower()} twice; keep one")
+        table[key.lower()] = value
+    return table
+
+
+def _text(table: dict[str, object], key: str) -> str:
+    value = table.get(key, "")
+    if not isinstance(value, str):
+        raise BundleError(f'{MANIFEST}: {key} must be text in quotes, as in {key} = "..."')
+    return value.strip()
+
+
+def _texts(table: dict[str, object], key: str) -> list[str]:
+    value = table.get(key, [])
+    values = value if isinstance(value, list) else [value]
+    if not all(isinstance(item, str) and "\0" not in item for item in values):
+        raise BundleError(f'{MANIFEST}: {key} must be text or a list of texts, as in {key} = ["...", "..."]')
+    return [str(item) for item in values]
+
+
+def _command(table: dict[str, object], key: str) -> Command:
+    words = _texts(table, key)
+    if not isinstance(table.get(key), str):
+        if words and (not words[0] or " " in words[0]):
+            raise BundleError(
+                f"{MANIFEST}: as a list, {key} is one program and its arguments, a word each; "
+                "to run several commands, join them with && in one string"
+            )
+        return tuple(words)
+    line = words[0].strip()
+    if _NEEDS_A_SHELL.search(line):
+        return ("sh", "-ec", line)
+    try:
+        return tuple(shlex.split(line))
+    except ValueError as error:
+        raise BundleError(f"{MANIFEST}: {key} has an open quote or ends in a backslash; close it") from error
+
+
+def _default_run(top: dict[str, str]) -> Command:
+    for entry, interpreter in _ENTRY_POINTS.items():
+        if entry in top:
+            return (interpreter, top[entry])
+    scripts = [name for lowered, name in top.items() if lowered.endswith(".py")]
+    if len(scripts) == 1:
+        return ("python", f"./{scripts[0]}" if scripts[0].startswith("-") else scripts[0])
+    found = ", ".join(list(top.values())[:8]) or "only folders"
+    raise BundleError(
+        f"cannot tell how to start this bot (its top folder holds {found}); "
+        f'name the main file bot.py or bot.js, or add run = "COMMAND" to {MANIFEST}'
+    )

@@ -1,0 +1,1 @@
+"""Running a bot or a build: confining it, measuring it and ending it."""

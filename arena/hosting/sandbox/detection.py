@@ -1,0 +1,104 @@
+"""Finds out whether this machine can sandbox bots, and says how to mend it if not."""
+
+import os
+import shutil
+import sys
+import tempfile
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from arena.games.errors import ArenaError, unknown
+from arena.hosting.errors import HostError
+from arena.hosting.limits import Limits
+from arena.hosting.sandbox import runtime, seccomp
+from arena.hosting.sandbox.bubblewrap import Bubblewrapped
+from arena.hosting.sandbox.jobs import Enclosure, Job
+from arena.hosting.sandbox.supervisor import Supervisor
+from arena.hosting.sandbox.unconfined import Unconfined
+
+_SETTINGS = ("auto", "off")
+_PROBE_SECONDS = 90
+# Opening the packages shows that the bot's user may read them, at a fraction of the cost of importing them.
+_PROBE = (
+    "from importlib.machinery import PathFinder\n"
+    "for name in 'arena', 'arena_sdk', 'grpc':\n"
+    "    spec = PathFinder.find_spec(name)\n"
+    "    if not (spec and spec.origin): raise SystemExit(f'Permission denied: cannot import {name}')\n"
+    "    open(spec.origin).close()"
+)
+_INSTALL = "install bubblewrap 0.5 or newer (`apt install bubblewrap`, `dnf install bubblewrap`)"
+_ELSEWHERE = "run the workers on Linux (x86-64 or ARM64), or let strangers' bots dial in"
+_APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    """How bots are confined here. `problem` and `remedy` are empty when it works."""
+
+    bwrap: str | None
+    problem: str = ""
+    remedy: str = ""
+
+    @property
+    def works(self) -> bool:
+        return self.bwrap is not None
+
+    @property
+    def name(self) -> str:
+        return "bubblewrap" if self.works else "none"
+
+    def enclose(self, job: Job) -> Enclosure:
+        return Unconfined(job) if self.bwrap is None else Bubblewrapped(job, self.bwrap)
+
+
+NO_SANDBOX = Sandbox(None, "the sandbox is switched off", "unset ARENA_SANDBOX, or set it to auto")
+
+
+def detect_sandbox() -> Sandbox:
+    """Return the sandbox that works here, found by running Python in it once."""
+    setting = os.environ.get("ARENA_SANDBOX", "").strip().lower() or "auto"
+    if setting not in _SETTINGS:
+        raise ArenaError(unknown("ARENA_SANDBOX setting", setting, _SETTINGS))
+    if setting == "off":
+        return NO_SANDBOX
+    if sys.platform != "linux" or not seccomp.supported():
+        return Sandbox(None, f"there is no sandbox for {sys.platform} on {os.uname().machine}", _ELSEWHERE)
+    bwrap = shutil.which("bwrap")
+    return _probed(bwrap) if bwrap else Sandbox(None, "bubblewrap is not installed", _INSTALL)
+
+
+@cache
+def _probed(bwrap: str) -> Sandbox:
+    runtime.compile_runtime()
+    with tempfile.TemporaryDirectory(prefix="arena-probe-") as scratch:
+        folder = Path(scratch, "bot")
+        folder.mkdir()
+        folder.chmod(0o755)
+        enclosure = Bubblewrapped(Job(folder, ("python", "-c", _PROBE), Limits()), bwrap)
+        probe = Supervisor(enclosure)
+        try:
+            ending = probe.ended.result(_PROBE_SECONDS)
+            if ending.succeeded:
+                return Sandbox(bwrap)
+            failure = f"Python {ending.cause}"
+        except (HostError, TimeoutError) as error:
+            failure = str(error.__cause__ or "it hangs")
+        finally:
+            probe.kill()
+            enclosure.close()
+    said = probe.log.text().strip().rpartition("\n")[2] or failure
+    return Sandbox(None, f"bubblewrap does not work here: {said}", _remedy(said))
+
+
+def _remedy(said: str) -> str:
+    if "Unknown option" in said:
+        return _INSTALL
+    if "Permission denied" in said and not said.startswith("bwrap"):
+        return "bots run as the user nobody: let everyone read Python and the arena's packages (chmod -R a+rX)"
+    if os.geteuid() != 0 and _APPARMOR_SWITCH.exists() and _APPARMOR_SWITCH.read_text().strip() == "1":
+        return "AppArmor keeps user namespaces from bubblewrap: add the profile shown in docs/sandbox.md"
+    return (
+        "allow user namespaces (sysctl user.max_user_namespaces, kernel.unprivileged_userns_clone); "
+        "in a container, use the options shown in docs/sandbox.md"
+    )

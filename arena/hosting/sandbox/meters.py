@@ -1,0 +1,202 @@
+"""Measures a tree of processes from outside: CPU time, memory, and whether it wants to run."""
+
+import os
+import platform
+import re
+import struct
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import psutil
+
+_TICK = 1 / os.sysconf("SC_CLK_TCK")
+_RUNNABLE = (b"R", b"D")
+# Pages of files are left out: the kernel can drop them, and those in scratch have their own limit.
+_RESIDENT = re.compile(rb"^(?:RssAnon|VmSwap|VmPTE|HugetlbPages):\s*(\d+)", re.MULTILINE)
+_PROPORTIONAL = re.compile(rb"^(?:Pss_Anon|SwapPss|VmPTE|HugetlbPages):\s*(\d+)", re.MULTILINE)
+_PERF_EVENT_OPEN = {"x86_64": 298, "aarch64": 241}
+
+
+@dataclass(frozen=True)
+class Usage:
+    """CPU time so far, and whether some thread is running or waiting for a CPU or a disk."""
+
+    cpu_seconds: float
+    runnable: bool
+
+
+class Times(NamedTuple):
+    started: float
+    own: float
+    reaped: float  # Of the children that it has waited for.
+
+
+class Tree(Protocol):
+    """The descendants of a launcher. Any of them may end at any moment."""
+
+    launcher: int
+
+    def members(self) -> list[int]:
+        """Return the descendants, parents before their children where that is known."""
+
+    def times(self, pid: int) -> Times | None: ...
+
+    def runnable(self, pid: int) -> bool: ...
+
+    def memory(self, pid: int, exact: bool) -> int:
+        """Return bytes. `exact` is slower, and splits shared pages among those who share them."""
+
+
+class ProcTree:
+    """Read from a Linux /proc: a sandbox's own, where the launcher is process 1, or the host's."""
+
+    def __init__(self, proc: str, launcher: int) -> None:
+        self._proc = proc
+        self.launcher = launcher
+
+    def members(self) -> list[int]:
+        if self.launcher == 1:
+            return sorted(pid for pid in self._numbers("") if pid != 1)
+        found = [self.launcher]
+        for pid in found:
+            for thread in self._threads(pid):
+                found += map(int, self._read(f"{thread}/children").split())
+        return found[1:]
+
+    def times(self, pid: int) -> Times | None:
+        fields = self._stat(str(pid))
+        if not fields:
+            return None
+        user, system, reaped_user, reaped_system = map(int, fields[11:15])
+        return Times(int(fields[19]), (user + system) * _TICK, (reaped_user + reaped_system) * _TICK)
+
+    def runnable(self, pid: int) -> bool:
+        return any(fields[0] in _RUNNABLE for fields in map(self._stat, self._threads(pid)) if fields)
+
+    def memory(self, pid: int, exact: bool) -> int:
+        # Ask threads, not the process: it shows no memory once its first thread has ended.
+        for thread in self._threads(pid):
+            status = self._read(f"{thread}/status")
+            if sizes := _RESIDENT.findall(status):
+                if exact and b"Pss_Anon" in (rollup := self._read(f"{thread}/smaps_rollup")):
+                    sizes = _PROPORTIONAL.findall(status + rollup)
+                return 1024 * sum(map(int, sizes))
+        return 0
+
+    def _threads(self, pid: int) -> Iterator[str]:
+        yield f"{pid}/task/{pid}"  # The first thread usually settles the question.
+        yield from (f"{pid}/task/{thread}" for thread in self._numbers(f"{pid}/task") if thread != pid)
+
+    def _stat(self, folder: str) -> list[bytes]:
+        return self._read(f"{folder}/stat").rpartition(b")")[2].split()
+
+    def _numbers(self, folder: str) -> list[int]:
+        try:
+            return [int(name) for name in os.listdir(f"{self._proc}/{folder}") if name.isdigit()]
+        except OSError:
+            return []
+
+    def _read(self, name: str) -> bytes:
+        try:
+            file = os.open(f"{self._proc}/{name}", os.O_RDONLY)
+            try:
+                return os.read(file, 16384)
+            finally:
+                os.close(file)
+        except OSError:
+            return b""
+
+
+class PortableTree:
+    """Read through psutil, where there is no Linux /proc."""
+
+    def __init__(self, launcher: int) -> None:
+        self.launcher = launcher
+        self._members: list[int] = []
+        self._stale_at = 0.0
+
+    def members(self) -> list[int]:
+        if time.monotonic() >= self._stale_at or not self._members:  # It scans the whole machine.
+            self._stale_at = time.monotonic() + 0.5
+            with suppress(psutil.Error):
+                self._members = [child.pid for child in psutil.Process(self.launcher).children(recursive=True)]
+        return self._members
+
+    def times(self, pid: int) -> Times | None:
+        with suppress(psutil.Error):
+            process = psutil.Process(pid)
+            cpu = process.cpu_times()
+            return Times(process.create_time(), cpu.user + cpu.system, cpu.children_user + cpu.children_system)
+        return None
+
+    def runnable(self, pid: int) -> bool:
+        with suppress(psutil.Error):
+            return psutil.Process(pid).status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+        return False
+
+    def memory(self, pid: int, exact: bool) -> int:
+        with suppress(psutil.Error):
+            process = psutil.Process(pid)
+            with suppress(psutil.AccessDenied):
+                return int(process.memory_full_info().uss if exact else process.memory_info().rss)
+            return int(process.memory_info().rss)
+        return 0
+
+
+def kills_for_memory() -> int:
+    """Return how many processes the kernel has killed for want of memory, where it tells."""
+    try:
+        with open("/proc/vmstat") as figures:
+            return next((int(line.split()[1]) for line in figures if line.startswith("oom_kill ")), 0)
+    except OSError:
+        return 0
+
+
+def host_tree(launcher: int) -> Tree:
+    """Return the cheapest reader that this system offers for a tree outside any sandbox."""
+    lists_children = os.path.exists(f"/proc/{launcher}/task/{launcher}/children")
+    return ProcTree("/proc", launcher) if lists_children else PortableTree(launcher)
+
+
+class CpuMeter:
+    """The CPU time of a tree. Each of three counts can only miss time, so the highest is taken.
+
+    Process times miss children that nobody waits for. Remembering every process seen misses
+    those that live between two readings. The kernel's task clock misses neither and counts
+    nanoseconds, but many systems keep it from ordinary users.
+    """
+
+    def __init__(self, tree: Tree, task_clock: int | None) -> None:
+        self._tree = tree
+        self._task_clock = task_clock
+        self._seen: dict[tuple[int, float], float] = {}
+        self._departed = 0.0
+        self._seconds = 0.0
+
+    def read(self, members: list[int]) -> float:
+        launcher = self._tree.times(self._tree.launcher)
+        live = {(pid, times.started): times for pid in members if (times := self._tree.times(pid))}
+        waited_for = sum(times.own + times.reaped for times in live.values()) + (launcher.reaped if launcher else 0)
+        self._departed += sum(own for key, own in self._seen.items() if key not in live)
+        self._seen = {key: times.own for key, times in live.items()}
+        clocked = 0 if self._task_clock is None else struct.unpack("Q", os.read(self._task_clock, 8))[0] / 1e9
+        self._seconds = max(self._seconds, waited_for, self._departed + sum(self._seen.values()), clocked)
+        return self._seconds
+
+
+def open_task_clock(pid: int) -> int | None:
+    """Open a counter of the CPU time of `pid` and its future descendants, if perf_event_open(2) allows."""
+    if sys.platform != "linux" or platform.machine() not in _PERF_EVENT_OPEN:
+        return None
+    import ctypes
+
+    software, task_clock, close_on_exec = 1, 1, 8
+    inherit, unprivileged = 1 << 1, 1 << 5 | 1 << 6
+    attributes = struct.pack("IIQ24xQ16x", software, 64, task_clock, inherit | unprivileged)
+    call, *arguments = map(ctypes.c_long, (_PERF_EVENT_OPEN[platform.machine()], pid, -1, -1, close_on_exec))
+    counter: int = ctypes.CDLL(None).syscall(call, attributes, *arguments)
+    return counter if counter >= 0 else None

@@ -1,0 +1,54 @@
+"""A running bot, as the referee sees it."""
+
+import asyncio
+import shutil
+from pathlib import Path
+
+from arena.hosting.builds.programs import Program
+from arena.hosting.errors import HostError
+from arena.hosting.limits import Limits
+from arena.hosting.sandbox.detection import Sandbox
+from arena.hosting.sandbox.jobs import Job
+from arena.hosting.sandbox.meters import Usage
+from arena.hosting.sandbox.supervisor import Ending, Supervisor
+
+__all__ = ["BotProcess", "Ending", "Usage", "launch"]
+
+
+class BotProcess:
+    """A bot and all its descendants. They end together."""
+
+    def __init__(self, program: Program, supervisor: Supervisor) -> None:
+        self._program = program  # Keeps its folder in the cache.
+        self._supervisor = supervisor
+        self._ended = asyncio.wrap_future(supervisor.ended)
+        # A host's failure that nobody waits for is not worth a warning from asyncio.
+        self._ended.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
+
+    async def wait(self) -> Ending:
+        """Return why the bot ended. Raise HostError if the host failed."""
+        return await asyncio.shield(self._ended)
+
+    def usage(self) -> Usage:
+        return self._supervisor.usage()
+
+    async def stop(self, grace: float = 0.0) -> None:
+        """Give the bot `grace` seconds to exit, then kill whatever is left of it."""
+        try:
+            if grace > 0:
+                await asyncio.wait([self._ended], timeout=grace)
+        finally:
+            self._supervisor.kill()
+        await asyncio.wait([self._ended])
+
+    def log(self) -> str:
+        """Return the start and the end of what the bot has printed, safe to show."""
+        return self._supervisor.log.text()
+
+
+async def launch(program: Program, socket: Path, sandbox: Sandbox, limits: Limits) -> BotProcess:
+    """Start a bot that will dial the referee on `socket`. It returns at once, so bots start side by side."""
+    if program.command[0] == "node" and shutil.which("node") is None:
+        raise HostError("this bot needs Node.js, which this machine lacks; install it and put node on PATH")
+    job = Job(program.folder, program.command, limits, referee=socket)
+    return BotProcess(program, Supervisor(sandbox.enclose(job)))

@@ -1,0 +1,172 @@
+"""What a sandbox borrows from the host: system folders, Python, and the packages that bots import."""
+
+import compileall
+import glob
+import importlib.util
+import os
+import shutil
+import site
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache, lru_cache
+from pathlib import Path
+
+import arena
+
+# Inside, /arena is a virtual environment that holds only the packages below.
+PREFIX = "/arena"
+PYTHON = f"{PREFIX}/bin/python"
+LAUNCHER = f"{PREFIX}/launcher.py"
+PATH = f"{PREFIX}/bin:/usr/local/bin:/usr/bin:/bin"
+LAUNCHER_SOURCE = Path(__file__).with_name("launcher.py")
+
+_SITE = f"{PREFIX}/lib/{Path(sysconfig.get_path('stdlib')).name}/site-packages"
+_MODULES = ("arena_sdk", "grpc", "google.protobuf", "google._upb", "typing_extensions", "numpy", "pathspec")
+_PACKAGE = Path(arena.__file__).resolve().parent
+_SYSTEM = (
+    *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"),
+    *("/etc/alternatives", "/etc/ld.so.cache", "/etc/java*"),
+)
+_WARM_UP = "import arena_sdk, grpc.aio, google.protobuf.json_format, numpy.random, runpy, subprocess"
+
+# A destination, and the bubblewrap arguments that fill it.
+Mount = tuple[str, list[str]]
+
+
+def interpreter() -> Path:
+    """Return the real file of the arena's interpreter, outside any virtual environment."""
+    return Path(getattr(sys, "_base_executable", sys.executable)).resolve()
+
+
+def environment_config() -> bytes:
+    return f"home = {interpreter().parent}\ninclude-system-site-packages = false\n".encode()
+
+
+def mount_arguments(private: Iterable[Path]) -> tuple[str, ...]:
+    """Return arguments that mount the runtime read-only, and cover any private folder that lies in it."""
+    folders = (os.path.realpath(path) for path in (*private, *_private_folders()) if os.path.isdir(path))
+    return _arguments(frozenset(folders))
+
+
+@lru_cache(maxsize=8)
+def _arguments(private: frozenset[str]) -> tuple[str, ...]:
+    mounts = dict(_host_mounts())
+    covers = {
+        str(target / inside)
+        for target, (option, source, _) in mounts.items()
+        if option == "--ro-bind"
+        for inside in _outermost(private, Path(source))
+    } - set(mounts)
+    mounts |= {cover: ["--tmpfs", cover] for cover in covers}
+    # Parents come first, so that an interpreter inside a covered folder is mounted again.
+    arguments = [word for target in sorted(mounts) for word in _with_parents(target, mounts[target])]
+    return (*arguments, *(word for cover in sorted(covers) for word in ("--remount-ro", cover)))
+
+
+def _outermost(folders: Iterable[str], source: Path) -> list[Path]:
+    """Return, relative to `source`, those of `folders` that lie inside it but not inside one another."""
+    inside = {Path(folder).relative_to(source) for folder in folders if source in Path(folder).parents}
+    return [folder for folder in inside if inside.isdisjoint(folder.parents)]
+
+
+def _with_parents(target: str, how: list[str]) -> list[str]:
+    """Folders that bubblewrap makes by itself may be closed to the bot's user."""
+    parent = os.path.dirname(target)
+    return how if parent == "/" else ["--dir", parent, *how]
+
+
+def _private_folders() -> list[Path]:
+    named = [Path(os.environ[name]).expanduser() for name in ("ARENA_HOME", "TMPDIR") if os.environ.get(name)]
+    packages = site.getsitepackages([sys.base_prefix, sys.prefix])
+    others = [os.path.expanduser("~"), tempfile.gettempdir(), "/usr/src", "/usr/local/src", "/usr/local/etc"]
+    environment = [sys.prefix] if sys.prefix != sys.base_prefix else []
+    # The folder above the package is the checkout, or site-packages.
+    return [*named, _PACKAGE.parent, *(Path(path) for path in (*packages, *others, *environment))]
+
+
+@cache
+def _host_mounts() -> tuple[Mount, ...]:
+    mounts = [_borrow(path) for pattern in _SYSTEM for path in glob.glob(pattern)]
+    base = Path(sys.base_prefix).resolve()
+    for path in (interpreter(), base / "lib", base / sys.platlibdir, base / "include"):
+        if path.exists() and base != Path("/usr"):
+            mounts.append(_bind(path, str(path)))
+    if str(base) != sys.base_prefix and not sys.base_prefix.startswith("/usr/"):
+        mounts.append(_link(str(base), sys.base_prefix))
+    mounts += [_link(str(interpreter()), f"{PREFIX}/bin/{name}") for name in ("python", "python3")]
+    mounts += [_bind(source, f"{_SITE}/{name}") for name, source in _packages().items()]
+    return (*mounts, _bind(LAUNCHER_SOURCE, LAUNCHER), *_node())
+
+
+def _borrow(path: str) -> Mount:
+    """Give a path of the host the same place inside."""
+    if os.path.islink(path) and os.path.realpath(path).startswith("/usr/"):
+        return _link(os.path.realpath(path), path)
+    return _bind(Path(path), path)
+
+
+def _bind(source: Path, target: str) -> Mount:
+    return target, ["--ro-bind", str(source.resolve()), target]
+
+
+def _link(source: str, target: str) -> Mount:
+    return target, ["--symlink", source, target]
+
+
+def _node() -> list[Mount]:
+    """Find node even where a version manager keeps it, and take nothing else from there."""
+    found = shutil.which("node")
+    if found is None:
+        return []
+    real = Path(found).resolve()
+    if not real.is_relative_to("/usr"):  # It may be a shim, which knows where the real one is.
+        with suppress(OSError, subprocess.SubprocessError):
+            answer = subprocess.check_output([found, "-p", "process.execPath"], text=True, timeout=30)
+            real = Path(answer.strip()).resolve(strict=True)
+    mounts = [_link(str(real), f"{PREFIX}/bin/node")]
+    if not real.is_relative_to("/usr"):
+        mounts.append(_bind(real, str(real)))
+        libraries = real.parent.parent / "lib"
+        if any(libraries.glob("libnode.so*")):
+            mounts.append(_bind(libraries, str(libraries)))
+    return mounts
+
+
+@cache
+def _packages() -> dict[str, Path]:
+    """Return the host's path for each entry of the sandbox's site-packages."""
+    found = {"arena": _PACKAGE}
+    for module in _MODULES:
+        spec = importlib.util.find_spec(module)
+        if spec is not None and spec.submodule_search_locations:
+            found[module.replace(".", "/")] = Path(next(iter(spec.submodule_search_locations)))
+        elif spec is not None and spec.origin:
+            found[Path(spec.origin).name] = Path(spec.origin)
+            if spec.cached and (os.path.exists(spec.cached) or compileall.compile_file(spec.origin, quiet=2)):
+                found[f"__pycache__/{Path(spec.cached).name}"] = Path(spec.cached)
+    # A wheel keeps its shared libraries beside its package.
+    beside = found["numpy"].parent.glob("numpy.libs") if "numpy" in found else []
+    return found | {path.name: path for path in beside}
+
+
+@cache
+def compile_runtime() -> None:
+    """Write any missing .pyc files now: a sandbox cannot, and would compile anew for every bot."""
+    own = [_PACKAGE / name for name in ("games", "bots", "protocol", "install")] + [_packages()["arena_sdk"]]
+    for folder in own:
+        if os.access(folder, os.W_OK):
+            compileall.compile_dir(folder, quiet=2)
+    for file in _PACKAGE.glob("*.py"):
+        compileall.compile_file(file, quiet=2)
+    # Some installers and container images leave the libraries uncompiled.
+    samples = [Path(shutil.__file__), _packages()["grpc"] / "__init__.py"]
+    if any(_uncompiled(sample) and os.access(sample.parent, os.W_OK) for sample in samples):
+        subprocess.run([sys.executable, "-E", "-P", "-c", _WARM_UP], capture_output=True, check=False)
+
+
+def _uncompiled(source: Path) -> bool:
+    return not os.path.exists(importlib.util.cache_from_source(str(source)))

@@ -1,0 +1,1 @@
+"""What an installation holds besides Python source: the compiled engine and the bundled files."""

@@ -1,0 +1,1 @@
+"""Bots and their versions: uploads, limits, which version is active, and who is connected."""

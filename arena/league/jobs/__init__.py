@@ -1,0 +1,1 @@
+"""What workers do: which job comes next, its lease, and playing or validating it."""

@@ -1,0 +1,63 @@
+"""Turns stored versions into players at a worker's tables."""
+
+from functools import partial
+from types import TracebackType
+from typing import Self
+
+import grpc
+
+from arena.bots.house import house_bot
+from arena.hosting.builds.building import install
+from arena.hosting.sandbox.detection import Sandbox
+from arena.league.bootstrap import RELAY_SECRET, RELAY_URL, fact
+from arena.protocol import MAX_MESSAGE_BYTES
+from arena.protocol.channels import CHANNEL_OPTIONS, channel_credentials
+from arena.protocol.conditions import Conditions
+from arena.protocol.home import SERVER_FILE, read_json
+from arena.referee.agents import HouseAgent
+from arena.referee.hosted import hosted_player
+from arena.referee.linked import LinkedAgent
+from arena.referee.matches import Player
+from arena.referee.remote import RelayLink
+from arena.settings import Settings
+from arena.store.database import Database
+from arena.store.files import fetch_file
+from arena.store.models import Kind, Version
+
+
+class PlayerFactory:
+    def __init__(self, database: Database, sandbox: Sandbox, settings: Settings) -> None:
+        self._database, self._sandbox, self._settings = database, sandbox, settings
+        self._relay: tuple[grpc.aio.Channel, str] | None = None
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+        if self._relay:
+            await self._relay[0].close()
+
+    def player(self, version: Version, conditions: Conditions) -> Player:
+        name = version.bot.name
+        if version.kind == Kind.HOUSE:
+            return Player(name, partial(HouseAgent, house_bot(name)))
+        if version.kind == Kind.REMOTE:
+            channel, secret = self._relay = self._relay or self._dial_relay()
+            return Player(name, lambda: LinkedAgent(RelayLink(channel, secret, version.id), conditions))
+        assert version.build_digest and version.build_file
+        fetch = partial(fetch_file, self._database, version.build_file)
+        program = install(version.build_digest, fetch, self._settings.programs)
+        return hosted_player(name, program, self._sandbox, conditions)
+
+    def _dial_relay(self) -> tuple[grpc.aio.Channel, str]:
+        with self._database.read() as session:
+            published, secret = fact(session, RELAY_URL), fact(session, RELAY_SECRET)
+        local = read_json(self._settings.home / SERVER_FILE).get("local")
+        url = self._settings.relay or local or published
+        # The largest answer that a bot may send must fit in its wrapping, or the bot could fail the host.
+        roomy = ("grpc.max_receive_message_length", 2 * MAX_MESSAGE_BYTES)
+        options = [*CHANNEL_OPTIONS, ("grpc.enable_http_proxy", 0), roomy]
+        if url.startswith("grpcs://"):
+            credentials = channel_credentials(self._settings.ca_file)
+            return grpc.aio.secure_channel(url.removeprefix("grpcs://"), credentials, options), secret
+        return grpc.aio.insecure_channel(url.removeprefix("grpc://"), options), secret

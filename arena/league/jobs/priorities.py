@@ -1,0 +1,118 @@
+"""What needs doing, most urgent first. It is read from the database each time, so no lost message loses work."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from datetime import datetime, timedelta
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from sqlalchemy import Select, exists, select
+from sqlalchemy.orm import Session
+
+from arena.league.jobs.leases import claimable
+from arena.league.ladders.conditions import defaults_known
+from arena.league.tournaments import schedules
+from arena.league.tournaments.lifecycle import may_start
+from arena.store.columns import now
+from arena.store.models import Bot, Ladder, Match, Status, Submission, Tournament, User, Version
+
+_PATIENCE = timedelta(seconds=10)
+"""How long newcomers may keep all tournaments from all workers."""
+
+
+class Task(StrEnum):
+    FIRE = "fire"
+    START = "start"
+    VALIDATE = "validate"
+    PLAY = "play"
+    REFRESH = "refresh"
+
+
+class Job(NamedTuple):
+    task: Task
+    id: int
+
+    def __str__(self) -> str:
+        return f"{self.task} {self.id}"
+
+
+def due_jobs(session: Session) -> list[Job]:
+    if not defaults_known(session):
+        return []
+    unfinished = session.scalars(
+        select(Tournament).where(Tournament.status.in_((Status.WAITING, Status.RUNNING)))
+    ).all()
+    waiting = [tournament for tournament in unfinished if tournament.status == Status.WAITING]
+    playable = _playable(session)
+    placements = [tournament for tournament in unfinished if tournament.placing_id]
+    round_robins = [tournament for tournament in unfinished if not tournament.placing_id]
+    round_robins.sort(
+        key=lambda tournament: (tournament.served_at or datetime.min.replace(tzinfo=now().tzinfo), tournament.id)
+    )
+
+    starts = [Job(Task.FIRE, schedule.id) for schedule in schedules.due(session, now())]
+    starts += [Job(Task.START, each.id) for each in waiting if may_start(session, each)]
+    newcomers = [Job(Task.VALIDATE, id_) for id_ in due_validations(session)]
+    newcomers += [Job(Task.PLAY, id_) for id_ in _placement_order(session, placements) if id_ in playable]
+    refreshes = [Job(Task.REFRESH, id_) for id_ in session.scalars(select(Ladder.id).where(Ladder.refresh_at <= now()))]
+    rounds = [Job(Task.PLAY, tournament.id) for tournament in round_robins if tournament.id in playable]
+    if rounds and newcomers and _starving(session, round_robins):
+        return [*starts, rounds[0], *newcomers, *refreshes, *rounds[1:]]
+    return [*starts, *newcomers, *refreshes, *rounds]
+
+
+def _playable(session: Session) -> set[int]:
+    has_work = exists().where(Match.tournament_id == Tournament.id, claimable(Match))
+    return set(session.scalars(select(Tournament.id).where(Tournament.status == Status.RUNNING, has_work)))
+
+
+def _starving(session: Session, round_robins: Sequence[Tournament]) -> bool:
+    if any(each.served_at and now() - each.served_at < _PATIENCE for each in round_robins):
+        return False
+    ids = [tournament.id for tournament in round_robins]
+    in_play = exists().where(Match.tournament_id.in_(ids), Match.status == Status.RUNNING, Match.lease_until > now())
+    return not session.scalar(select(in_play))
+
+
+def due_validations(session: Session) -> list[int]:
+    """Uploads that came after a deadline wait until its tournament has fixed its entrants."""
+    queued = select(Submission.id, Bot.owner_id).select_from(Submission).join(Version).join(Bot)
+    if deadlines := schedules.passed_deadlines(session):
+        queued = queued.where(Submission.created_at <= min(deadlines))
+    in_hand = select(Submission.version_id).where(Submission.status == Status.RUNNING, Submission.lease_until > now())
+    queued = queued.where(claimable(Submission), Bot.owner_id.not_in(_users_among(in_hand)))
+    return _by_turns(session.execute(queued.order_by(Submission.id)))
+
+
+def _users_among(version_ids: Select[Any]) -> Select[int]:
+    """Select the versions' owners, admins aside. Each may hold one worker for validation and one for placement."""
+    return select(User.id).join(Bot).join(Version).where(Version.id.in_(version_ids), ~User.admin)
+
+
+def placeable_owners(session: Session, version_ids: Collection[int | None]) -> dict[int, int | None]:
+    """Return the owners of those versions whose placement may have a worker now."""
+    in_play = exists().where(
+        Match.tournament_id == Tournament.id, Match.status == Status.RUNNING, Match.lease_until > now()
+    )
+    in_hand = select(Tournament.placing_id).where(Tournament.status == Status.RUNNING, in_play)
+    owned = select(Version.id, Bot.owner_id).join(Bot).where(Version.id.in_(version_ids))
+    return dict(session.execute(owned.where(Bot.owner_id.not_in(_users_among(in_hand)))).all())
+
+
+def _placement_order(session: Session, placements: Sequence[Tournament]) -> list[int]:
+    """One that has had a batch goes to the back, so that a slow bot cannot hold the workers."""
+    if not placements:
+        return []
+    owners = placeable_owners(session, {each.placing_id for each in placements})
+    in_line = sorted(placements, key=lambda each: (each.served_at or each.created_at, each.id))
+    return _by_turns((each.id, owners[each.placing_id]) for each in in_line if each.placing_id in owners)
+
+
+def _by_turns(owned: Iterable[tuple[int, int | None]]) -> list[int]:
+    """Order ids so that every owner's first comes before anyone's second."""
+    seen: Counter[int | None] = Counter()
+    ranked: list[tuple[int, int, int]] = []
+    for id_, owner in owned:
+        seen[owner] += 1
+        ranked.append((seen[owner], len(ranked), id_))
+    return [id_ for _, _, id_ in sorted(ranked)]

@@ -1,0 +1,226 @@
+"""A worker's loop: it takes jobs, and keeps their leases alive while it does them."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from typing import Any
+
+import grpc
+from sqlalchemy.exc import OperationalError, SQLAlchemyError
+from sqlalchemy.orm import Session
+
+from arena.hosting.builds.steps import called_off
+from arena.hosting.errors import HostError
+from arena.hosting.sandbox.detection import Sandbox
+from arena.league.jobs import workers
+from arena.league.jobs.batches import claim_batch
+from arena.league.jobs.leases import Lease, Setback, extend_leases
+from arena.league.jobs.priorities import Job, Task, due_jobs
+from arena.league.jobs.running import play_batch, run_validation
+from arena.league.jobs.validations import claim_validation
+from arena.league.ladders.adjusted_scores import claim_refresh, refresh
+from arena.league.results.corrections import rebuild_ratings
+from arena.league.tournaments import lifecycle, schedules
+from arena.processes.daemons import Outage
+from arena.settings import Settings
+from arena.store.columns import now
+from arena.store.database import Database, ReplacedError, first_line
+from arena.store.models import Ladder
+from arena.store.schema import schema_of
+
+log = logging.getLogger(__name__)
+
+_LONGEST_BEAT_SECONDS = 1.5
+_WATCH_SECONDS = 0.1
+_SERVER_AWAY = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED)
+
+
+class WorkerLoop:
+    def __init__(self, worker_id: str, database: Database, sandbox: Sandbox, settings: Settings) -> None:
+        self._id, self._database, self._sandbox, self._settings = worker_id, database, sandbox, settings
+        self._holding: tuple[Database, Lease[Any]] | None = None
+        self._to_hand_back: tuple[Database, Lease[Any], Setback | None] | None = None
+        self._wrote_at = now()
+        self._job = ""
+        self._jobs_done = 0
+        self._ending = False
+        self._unheard_of = False
+        self._ended = threading.Event()
+        self._at_work = threading.Lock()
+        self._outage = Outage("lost the database")
+        self._waiting = Outage("matches are waiting for an outage to end")
+        self._pulse = threading.Thread(target=self._beat, name="heartbeat", daemon=True)
+
+    def begin(self) -> None:
+        self._report()
+        self._pulse.start()
+
+    def interrupt(self) -> None:
+        """Take no more work, and store nothing of the work in hand: the same signal may have reached its bots."""
+        self._ending = True
+        if holding := self._holding:
+            holding[1].lost = True
+
+    def end(self) -> None:
+        """Wait until the work in hand has been handed back."""
+        self.interrupt()
+        with self._at_work:
+            self._ended.set()
+        if self._pulse.is_alive():
+            self._pulse.join()
+        with self._riding_out_outages():
+            self._hand_back()
+        with self._riding_out_outages(), self._database.write() as session:
+            workers.check_out(session, self._id)
+
+    @contextmanager
+    def _riding_out_outages(self) -> Iterator[None]:
+        """Whatever was cut short is done again: its lease runs out, or it is still due."""
+        try:
+            yield
+        except ReplacedError:
+            log.info("dropped a job: the database has been restored or upgraded")
+            if holding := self._holding:
+                holding[1].lost = True
+        except SQLAlchemyError as error:
+            self._outage.goes_on(first_line(error))
+        else:
+            self._outage.is_over()
+
+    @contextmanager
+    def _checking_in(self, database: Database) -> Iterator[Session]:
+        """Write, and say what this worker is doing. If it could not for a while, others could not renew either."""
+        with database.write() as session:
+            if self._pulse.is_alive() and now() - self._wrote_at > timedelta(seconds=self._settings.lease_seconds / 2):
+                extend_leases(session, self._wrote_at, self._settings)
+            yield session
+            worker = workers.check_in(session, self._id, self._sandbox.works, self._settings.lease_seconds)
+            worker.job, worker.jobs_done = self._job, self._jobs_done
+        self._wrote_at = now()
+
+    def _hand_back(self) -> None:
+        """Release the last job's lease. This is retried after an outage, lest it run out as a failure."""
+        if owed := self._to_hand_back:
+            database, lease, setback = owed
+            with suppress(ReplacedError), database.write() as session:
+                lease.release(session, setback)
+            if self._to_hand_back is owed:
+                self._to_hand_back = None
+
+    def _report(self) -> None:
+        database, lease = self._holding or (self._database, None)
+        with self._riding_out_outages():
+            self._hand_back()
+            with self._checking_in(database) as session:
+                if lease:
+                    lease.renew(session)
+
+    def _beat(self) -> None:
+        while not self._ended.wait(min(self._settings.lease_seconds / 5, _LONGEST_BEAT_SECONDS)):
+            self._report()
+
+    def take(self, job: Job) -> bool:
+        """Do the job or, if it is no longer to be had, the most urgent one that is. Safe to repeat.
+
+        Returns whether it did any. Raises ArenaError if this worker is too old for the database.
+        """
+        with self._at_work:
+            if self._ending:
+                return False
+            self._unheard_of, done_before = False, self._jobs_done
+            with self._riding_out_outages():
+                self._hand_back()
+                database = self._database.pinned()
+                with database.read() as session:
+                    schema_of(session)
+                    due = sorted(due_jobs(session), key=lambda other: other != job)
+                self._jobs_done += any(self._attempt(database, candidate) for candidate in due)
+            self._job, self._holding = "", None
+            self._report()
+            return self._jobs_done > done_before
+
+    def overlooked(self) -> Job | None:
+        """Return a job if work was due at the last call too, and this worker has not been woken since."""
+        due: list[Job] = []
+        if not self._at_work.locked():
+            with self._riding_out_outages(), self._database.read() as session:
+                due = due_jobs(session)
+        was_due, self._unheard_of = self._unheard_of, bool(due)
+        return due[0] if due and was_due else None
+
+    def _attempt(self, database: Database, job: Job) -> bool:
+        try:
+            return not self._ending and self._do(database, job)
+        except OperationalError:
+            raise
+        except Exception:  # A job that always fails must not stand before all the others.
+            log.exception("a job failed, and will be tried again", extra={"job": str(job)})
+            return False
+
+    def _do(self, database: Database, job: Job) -> bool:
+        sandbox, settings = self._sandbox, self._settings
+        with self._checking_in(database) as session:
+            if job.task is Task.FIRE:
+                return schedules.fire(session, job.id, now())
+            if job.task is Task.START:
+                return lifecycle.start_waiting(session, job.id, settings)
+            batch = claim_batch(session, job.id, sandbox.works, settings) if job.task is Task.PLAY else None
+            check = claim_validation(session, job.id, sandbox.works, settings) if job.task is Task.VALIDATE else None
+            ladder = session.get_one(Ladder, job.id) if job.task is Task.REFRESH else None
+            if not (batch or check or (ladder and claim_refresh(ladder))):
+                return False
+            self._job = str(job)
+        if batch:
+            self._hold(database, batch.lease, play_batch(database, batch, sandbox, settings))
+        elif check:
+            self._hold(database, check.lease, run_validation(database, check, sandbox, settings))
+        elif ladder:
+            (refresh if ladder.voids == ladder.voids_applied else rebuild_ratings)(database, ladder.id)
+        return True
+
+    def _hold(self, database: Database, lease: Lease[Any], work: Coroutine[Any, Any, None]) -> None:
+        """Bots' faults are results, so whatever is raised here is the host's, and the work is tried again."""
+        self._holding, setback = (database, lease), None
+        lease.lost |= self._ending
+        try:
+            asyncio.run(_until_lost(lease, work))
+        except Exception as error:
+            if not (lease.lost or isinstance(error, ReplacedError)):
+                setback = _setback(error, for_owner=self._job.startswith(Task.VALIDATE))
+                self._log(error, setback)
+        self._to_hand_back = database, lease, setback
+        self._hand_back()
+
+    def _log(self, error: Exception, setback: Setback) -> None:
+        if setback.outage:
+            self._waiting.goes_on(setback.cause)
+        else:
+            foreseen = isinstance(error, HostError | OSError)
+            details = {"job": self._job, "cause": str(error) if foreseen else setback.cause}
+            log.error("a job failed, and will be tried again", extra=details, exc_info=None if foreseen else error)
+
+
+async def _until_lost(lease: Lease[Any], work: Coroutine[Any, Any, None]) -> None:
+    called_off.set(lambda: lease.lost)  # A build keeps the loop from running, so it has to look for itself.
+    task = asyncio.create_task(work)
+    while not (task.done() or lease.lost):
+        await asyncio.wait([task], timeout=_WATCH_SECONDS)
+    task.cancel()
+    await asyncio.wait([task])
+    if not task.cancelled():
+        task.result()
+
+
+def _setback(error: Exception, for_owner: bool) -> Setback:
+    """Word a host's failure. Anyone may read a match's cause, and an error's own text may hold paths or queries."""
+    if isinstance(error, grpc.aio.AioRpcError):
+        return Setback("the server's relay did not answer", outage=error.code() in _SERVER_AWAY)
+    if isinstance(error, OperationalError):
+        return Setback("its worker lost the database", outage=True)
+    # A submission's owner may be able to do without what the host lacks.
+    return Setback(
+        str(error) if for_owner and isinstance(error, HostError) else f"its worker met {type(error).__name__}"
+    )

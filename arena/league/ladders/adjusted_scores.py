@@ -1,0 +1,77 @@
+"""Keeps each ladder's adjusted scores and rank ranges up to date, so that reading a ladder computes nothing."""
+
+from datetime import timedelta
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from arena.games.variants import parse_spec
+from arena.league.ladders.field import field_of
+from arena.league.results.totals import pair_tally
+from arena.ratings.adjusted import Estimate, estimate
+from arena.store.columns import now
+from arena.store.database import Database
+from arena.store.models import Bot, Ladder, LadderPair, Rating
+
+_SMALL_LADDER = 80
+"""Up to this many versions, the fit takes milliseconds and is redone with every change."""
+_LARGE_LADDER_DELAY = timedelta(seconds=30)
+REFRESH_LEASE = timedelta(minutes=2)
+
+
+def ladder_changed(session: Session, ladder: Ladder) -> None:
+    session.flush()
+    versions = session.scalar(select(func.count()).where(Rating.ladder_id == ladder.id)) or 0
+    if versions <= _SMALL_LADDER:
+        _store(session, ladder, _fit(session, ladder))
+    elif ladder.refresh_at is None:
+        ladder.refresh_at = now() + _LARGE_LADDER_DELAY
+
+
+def field_changed(session: Session, bot: Bot) -> None:
+    """Fit the bot's open ladders again, since scores are relative to the active versions."""
+    rated_on = select(Rating.ladder_id).where(Rating.bot_id == bot.id)
+    for ladder in session.scalars(select(Ladder).where(Ladder.open, Ladder.id.in_(rated_on))).all():
+        ladder_changed(session, ladder)
+
+
+def claim_refresh(ladder: Ladder) -> bool:
+    """Keep other workers from a refresh that is due, for as long as one could take."""
+    if ladder.refresh_at is None or ladder.refresh_at > now():
+        return False
+    ladder.refresh_at = now() + REFRESH_LEASE
+    return True
+
+
+def refresh(database: Database, ladder_id: int) -> None:
+    """Fit a ladder of any size, without holding the write lock meanwhile."""
+    with database.read() as session:
+        ladder = session.get_one(Ladder, ladder_id)
+        fitted_at, estimates = ladder.sequence, _fit(session, ladder)
+    with database.write() as session:
+        ladder = session.get_one(Ladder, ladder_id)
+        _store(session, ladder, estimates)
+        ladder.refresh_at = None if ladder.voids == ladder.voids_applied else now()
+        if ladder.sequence != fitted_at:
+            ladder_changed(session, ladder)
+
+
+def _fit(session: Session, ladder: Ladder) -> dict[int, Estimate]:
+    stored = select(LadderPair.first, LadderPair.second, LadderPair.tally).where(LadderPair.scope_id == ladder.id)
+    rows = session.execute(stored.order_by(LadderPair.first, LadderPair.second).execution_options(yield_per=5000))
+    tallies = {(first, second): pair_tally(tally) for first, second, tally in rows}
+    field = {bot_id: member.version_id for bot_id, member in field_of(session, ladder).items()}
+    rated = session.execute(select(Rating.version_id, Rating.bot_id).where(Rating.ladder_id == ladder.id))
+    successors = {version_id: field[bot_id] for version_id, bot_id in rated if bot_id in field}
+    return estimate(tallies, list(field.values()), successors) if tallies else {}
+
+
+def _store(session: Session, ladder: Ladder, estimates: dict[int, Estimate]) -> None:
+    limit = parse_spec(ladder.spec).score_limit
+    for rating in session.scalars(select(Rating).where(Rating.ladder_id == ladder.id)):
+        if found := estimates.get(rating.version_id):
+            # The fit is linear, so in a lopsided field it can overshoot what a game allows.
+            rating.score, rating.low, rating.high = (max(-limit, min(value, limit)) for value in found[:3])
+            rating.best_rank, rating.worst_rank = found.best_rank, found.worst_rank
+        else:
+            rating.score = rating.low = rating.high = rating.best_rank = rating.worst_rank = None

@@ -1,0 +1,1 @@
+"""Stored matches, and how they become standings and ratings."""

@@ -1,0 +1,48 @@
+"""Adds a tournament's results to its standings and its ladder, in planned order whatever order they came in."""
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from arena.league.ladders.adjusted_scores import ladder_changed
+from arena.league.results.stored import each_result
+from arena.league.results.totals import RatingTotals, StandingsTotals
+from arena.store.columns import now
+from arena.store.models import UNDONE, Match, Status, Tournament
+
+
+def apply_results(session: Session, tournament: Tournament) -> None:
+    """Apply every result that no unplayed match comes before, and end the tournament if none is left."""
+    session.flush()
+    own = Match.tournament_id == tournament.id
+    unplayed = [session.scalar(select(func.min(Match.number)).where(own, Match.status == status)) for status in UNDONE]
+    until = min((number for number in unplayed if number is not None), default=tournament.matches_total)
+    if until > tournament.applied:
+        _apply(session, tournament, until)
+    if until == tournament.matches_total and tournament.status == Status.RUNNING:
+        tournament.status, tournament.finished_at = Status.FINISHED, now()
+
+
+def _apply(session: Session, tournament: Tournament, until: int) -> None:
+    ladder = tournament.ladder
+    rated = tournament.rated and ladder.open
+    standings, ratings = StandingsTotals(session, tournament.id), RatingTotals(ladder.id, session)
+    ready = select(Match).where(
+        Match.tournament_id == tournament.id,
+        Match.number.between(tournament.applied, until - 1),
+        Match.status == Status.FINISHED,
+    )
+    with session.no_autoflush:
+        for result in each_result(session, ready.order_by(Match.number)):
+            standings.add(result)
+            if rated:
+                ladder.sequence += 1
+                result.match.sequence = ladder.sequence
+                skills = ratings.add(result, ladder.sequence)
+                # One point of history for each version, however many positions it held.
+                for seat in {seat.version_id: seat for seat in result.match.seats}.values():
+                    seat.sequence, (seat.mu, seat.sigma) = ladder.sequence, skills[seat.version_id]
+    tournament.applied = until
+    standings.save()
+    if rated:
+        ratings.save(session)
+        ladder_changed(session, ladder)

@@ -1,0 +1,1 @@
+"""Tournaments: who enters, starting and cancelling, placements, schedules and exports."""

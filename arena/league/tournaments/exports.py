@@ -1,0 +1,161 @@
+"""A tournament as a file: its standings, all that an audit needs, or its games."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from arena.audit import format as exported
+from arena.games.deals import MatchDeals
+from arena.games.errors import ArenaError, unknown
+from arena.games.variants import parse_spec
+from arena.league.reports.tournaments import tournament_message
+from arena.league.results.stored import Result, deals_of
+from arena.league.spreadsheets import csv_bytes
+from arena.league.tournaments.eligibility import FILLER
+from arena.league.tournaments.lifecycle import find_tournament
+from arena.protocol.plain import to_plain
+from arena.store.database import Database
+from arena.store.models import Entrant, Match, MatchSeat, Status, Tournament
+
+FORMATS = ("csv", "json", "records")
+_PIECE_BYTES = 256 * 1024
+
+
+def export(database: Database, tournament_id: int, format: str) -> Iterator[bytes]:
+    """Return the tournament as it stands now, in pieces. Refusals are raised here, not by the iterator."""
+    wanted = format.strip().lower()
+    if wanted not in FORMATS:
+        raise ArenaError(unknown("format", format, FORMATS))
+    with database.read() as session:
+        tournament = find_tournament(session, tournament_id)
+        if wanted == "csv":
+            rows = [to_plain(row).values() for row in tournament_message(session, tournament).standings]
+            return iter([csv_bytes(list(exported.Standing.model_fields), map(list, rows))])
+        snapshot = _Snapshot(database, session, tournament)
+    return _in_pieces(snapshot.as_json() if wanted == "json" else snapshot.as_records())
+
+
+class _Games(NamedTuple):
+    deals: MatchDeals
+    result: Result
+    actions: list[list[list[str]]]
+
+
+class _Snapshot:
+    """Stored games never change, so with the statuses fixed here, each match can be read when its turn comes."""
+
+    def __init__(self, database: Database, session: Session, tournament: Tournament) -> None:
+        self._database, self._id = database, tournament.id
+        self._variant = parse_spec(tournament.ladder.spec)
+        own = Match.tournament_id == tournament.id
+        other_rules = select(Match.rules_version).where(own, Match.rules_version != self._variant.rules_version)
+        if (version := session.scalar(other_rules.limit(1))) is not None:
+            raise ArenaError(
+                f"Tournament {tournament.id} was played under rules version {version}, and this arena replays only "
+                f"version {self._variant.rules_version}. Its standings can still be exported as csv."
+            )
+        statuses = select(Match.status).where(own).order_by(Match.number).execution_options(yield_per=1000)
+        self._statuses = [Status(status) for status in session.scalars(statuses)]
+        entrants = session.scalars(select(Entrant).where(Entrant.tournament_id == tournament.id)).all()
+        self._names = {entrant.version_id: entrant.version.bot.name for entrant in entrants}
+        self._header = _header(session, tournament, entrants, self._variant.rules_version)
+
+    def as_json(self) -> Iterator[str]:
+        """One line for each match's results, and one for each game."""
+        yield self._header.model_dump_json(indent=1).removesuffix("\n}") + ',\n "matches": ['
+        for number in range(len(self._statuses)):
+            match, games = self._read(number)
+            yield f'{"," if number else ""}\n  {match.model_dump_json().removesuffix("}")},"games":['
+            digests: list[str] = []
+            for entry in self._entries(match, games):
+                yield f"{',' if digests else ''}\n   {_compact(entry)}"
+                digests.append(entry["digest"])
+            yield f'],"digest":"{match.digest_with(digests)}"}}'
+        yield "\n ]\n}\n"
+
+    def as_records(self) -> Iterator[str]:
+        for number, status in enumerate(self._statuses):
+            if status == Status.FINISHED:
+                match, games = self._read(number)
+                for entry in self._entries(match, games):
+                    yield _compact({"tournament": self._id, "match": match.id, **entry}) + "\n"
+
+    def _read(self, number: int) -> tuple[exported.Match, _Games | None]:
+        status = self._statuses[number]
+        with self._database.read() as session:
+            match = session.scalars(select(Match).where(Match.tournament_id == self._id, Match.number == number)).one()
+            games = None
+            if status in exported.PLAYED:
+                result = Result(match)
+                games = _Games(deals_of(match), result, result.actions)
+                players = [self._player(match, seat) for seat in match.seats]
+            else:
+                players = [
+                    exported.Player(bot=self._names[version_id], rank=None, score=None, faults=0, forfeited=False)
+                    for version_id in match.players
+                ]
+            summary = exported.Match.of(
+                match,
+                status=status.value,
+                cause=match.cause if status in (Status.FAILED, Status.VOID) else "",
+                fresh_attempt=games.deals.fresh_attempt if games else None,
+                players=players,
+            )
+        return summary, games
+
+    def _player(self, match: Match, seat: MatchSeat) -> exported.Player:
+        faults = [exported.Fault.of(fault) for fault in match.faults if fault.position == seat.position]
+        return exported.Player.of(seat, bot=self._names[seat.version_id], fault_list=faults)
+
+    def _entries(self, match: exported.Match, games: _Games | None) -> Iterator[dict[str, Any]]:
+        if games is None:
+            return
+        bots = [player.bot for player in match.players]
+        for deal, rotations in enumerate(games.actions):
+            for rotation, actions in enumerate(rotations):
+                entry = exported.game_entry(self._variant, games.deals, deal, rotation, bots, actions)
+                # The stored scores are the ones that counted, so they are what an audit must see.
+                stored = games.result.outcome.scores[deal][rotation]
+                yield entry | {"scores": [stored[position] for position in games.deals.seating(deal, rotation)]}
+
+
+def _header(
+    session: Session, tournament: Tournament, entrants: Iterable[Entrant], rules_version: int
+) -> exported.Header:
+    public = tournament_message(session, tournament)
+    return exported.Header(
+        format_version=exported.FORMAT_VERSION,
+        tournament=exported.Tournament.of(
+            public, rules_version=rules_version, filler=FILLER, key=public.key or None, conditions=tournament.conditions
+        ),
+        entrants=[
+            exported.Entrant.of(
+                entrant,
+                bot=entrant.version.bot.name,
+                version=entrant.version.number,
+                owner=entrant.version.bot.owner_name,
+                kind=entrant.version.kind,
+            )
+            # The plan numbers the entrants in this order.
+            for entrant in sorted(entrants, key=lambda entrant: entrant.version.bot.folded_name)
+        ],
+        standings=[exported.Standing(**to_plain(row)) for row in public.standings],
+    )
+
+
+def _compact(data: object) -> str:
+    return json.dumps(data, separators=(",", ":"))
+
+
+def _in_pieces(texts: Iterable[str]) -> Iterator[bytes]:
+    piece = bytearray()
+    for text in texts:
+        piece += text.encode()
+        if len(piece) >= _PIECE_BYTES:
+            yield bytes(piece)
+            piece.clear()
+    if piece:
+        yield bytes(piece)

@@ -1,0 +1,74 @@
+"""A version's first matches, which put it on the ladders without waiting for a tournament."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from arena.games.deals import new_key
+from arena.games.variants import parse_spec
+from arena.league.ladders.conditions import conditions_of
+from arena.league.ladders.lookup import open_ladders
+from arena.league.tournaments.eligibility import eligible, filler
+from arena.league.tournaments.lifecycle import cancel, store_plan
+from arena.settings import Settings
+from arena.store.columns import now
+from arena.store.models import Bot, Kind, Ladder, Rating, Status, Tournament, Version
+
+_QUICK_SECONDS = 0.005
+
+
+def place(session: Session, version: Version, settings: Settings) -> None:
+    if not settings.placement_matches or version.kind == Kind.HOUSE:
+        return
+    for ladder in open_ladders(session):
+        if version.plays(ladder.spec):
+            _place_on(session, ladder, version, settings)
+
+
+def cancel_placements(session: Session, bot: Bot) -> None:
+    """Those that have begun go on, or a remote bot could drop them once it saw that it was losing."""
+    own = select(Version.id).where(Version.bot_id == bot.id)
+    running = select(Tournament).where(Tournament.status == Status.RUNNING, Tournament.placing_id.in_(own))
+    for tournament in session.scalars(running.where(Tournament.served_at.is_(None))).all():
+        cancel(session, tournament)
+
+
+def _place_on(session: Session, ladder: Ladder, version: Version, settings: Settings) -> None:
+    variant = parse_spec(ladder.spec)
+    opponents = _opponents(session, ladder, version, settings)
+    fillers = [filler(session)] * variant.players
+    tables = []
+    for number in range(settings.placement_matches):
+        first = number % max(len(opponents), 1)
+        tables.append([version, *opponents[first:], *opponents[:first], *fillers][: variant.players])
+    tournament = Tournament(
+        ladder=ladder,
+        name=f"Placement of {version.bot.name} v{version.number}",
+        rounds=1,
+        deals=variant.match_deals,
+        rated=True,
+        chosen=[],
+        placing_id=version.id,
+        key=new_key(),
+        conditions=conditions_of(session, ladder).to_dict(),
+    )
+    session.add(tournament)
+    session.flush()
+    store_plan(session, tournament, {each: each.bot.activation for each in (version, *opponents)}, tables)
+
+
+def _opponents(session: Session, ladder: Ladder, version: Version, settings: Settings) -> list[Version]:
+    """Return the house bots, the leader and a middling bot. Slow or remote ones would hold a newcomer up."""
+    means = dict(session.execute(select(Rating.version_id, Rating.mu).where(Rating.ladder_id == ladder.id)).all())
+    field = [choice.version for choice in eligible(session, ladder.spec, now(), [], settings, [])]
+    rivals = [
+        other
+        for other in field
+        if other.kind == Kind.HOSTED
+        and other.id in means
+        and other.seconds_a_decision <= _QUICK_SECONDS
+        and other.bot is not version.bot
+        and (version.bot.trusted or other.bot.owner_id != version.bot.owner_id)
+    ]
+    rivals.sort(key=lambda other: -means[other.id])
+    chosen = dict.fromkeys([rivals[0], rivals[len(rivals) // 2]] if rivals else [])
+    return [*(other for other in field if other.kind == Kind.HOUSE), *chosen]

@@ -1,0 +1,145 @@
+"""What the long-running processes share: the server, the site, the scheduler and the workers."""
+
+import asyncio
+import logging
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from arena.games.errors import ArenaError
+from arena.processes.logs import log_as_json
+from arena.processes.scratch import Scratch
+from arena.processes.supervision import SUPERVISED, stop_signals
+from arena.store.database import first_line
+from arena.store.outages import DISK_FULL, outage_of
+
+log = logging.getLogger(__name__)
+
+_LAST_SECONDS = 6.0
+_HEARTBEAT_SECONDS = 0.5
+
+
+def _shorten_outage(record: logging.LogRecord) -> bool:
+    """Log a full disk or a lost database by its cause alone, whichever library met it: it is no bug to be traced."""
+    error = record.exc_info[1] if record.exc_info else None
+    if isinstance(error, Exception) and outage_of(error):
+        record.exc_info = None
+        vars(record).setdefault("cause", first_line(error))
+    return True
+
+
+def _tell_supervisor(line: str = "") -> None:
+    with suppress(OSError):  # It has ended, or has itself been stopped for hours.
+        os.write(1, f"{line}\n".encode())
+
+
+class Daemon:
+    """A process that ends soon after it is told to, whatever its main thread is waiting for."""
+
+    def __init__(self, name: str) -> None:
+        log_as_json(name)
+        for handler in logging.getLogger().handlers:
+            handler.addFilter(_shorten_outage)
+        try:
+            self._scratch = Scratch()
+        except OSError as error:
+            log.error(f"Cannot make a temporary folder: {error.strerror}. Free some space, or set TMPDIR.")
+            sys.exit(1)
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._stopping = threading.Event()
+        self._status = 0
+        self.interrupt: Callable[[], object] = lambda: None
+        """Called at once on a signal, so it must not wait."""
+        self.wind_up: Callable[[], object] = lambda: None
+        """Called next, on another thread. The process ends when it returns."""
+
+    def run(self, main: Callable[["Daemon"], object]) -> NoReturn:
+        for number in stop_signals():
+            signal.signal(number, lambda *_: self.stop())
+        threading.Thread(target=self._end_when_stopped, daemon=True).start()
+        if SUPERVISED in sys.argv:
+            threading.Thread(target=self._follow_supervisor, daemon=True).start()
+            os.set_blocking(1, False)
+            threading.Thread(target=self._beat, daemon=True).start()
+        try:
+            main(self)
+        except Exception as error:
+            self.fail(error)
+        self.stop()
+        while True:
+            signal.pause()
+
+    def announce(self, line: str) -> None:
+        """Tell the supervisor that this process is ready."""
+        _tell_supervisor(line)
+
+    async def run_until_one_ends(self, *chores: Coroutine[Any, Any, None]) -> None:
+        """Run the chores side by side. Heartbeats now pass through their loop, and so stop if it hangs."""
+        self._loop = asyncio.get_running_loop()
+        self._tasks = [asyncio.create_task(chore) for chore in chores]
+        ended, _ = await asyncio.wait(self._tasks, return_when=asyncio.FIRST_COMPLETED)
+        ended.pop().result()
+
+    def stop(self) -> None:
+        self.interrupt()
+        if not self._stopping.is_set():
+            self._stopping.set()
+
+    def fail(self, error: Exception) -> None:
+        if not self._stopping.is_set():
+            if isinstance(error, ArenaError):
+                log.error(str(error))
+            elif (outage := outage_of(error)) == DISK_FULL:
+                log.error("The disk is full. Free some space; `arena doctor` says where.")
+            elif outage:
+                log.error(f"The database failed: {first_line(error)}. See `arena doctor`.")
+            else:
+                log.error(repr(error), exc_info=error)
+            self._status = 1
+        self.stop()
+
+    def _beat(self) -> None:
+        while True:
+            if self._loop:
+                self._loop.call_soon_threadsafe(_tell_supervisor)
+            else:
+                _tell_supervisor()
+            time.sleep(_HEARTBEAT_SECONDS)
+
+    def _follow_supervisor(self) -> None:
+        """The supervisor holds the other end of stdin, which closes however it ends: even by kill -9."""
+        while os.read(0, 1):
+            pass
+        self.stop()
+
+    def _end_when_stopped(self) -> None:
+        self._stopping.wait()
+        winding_up = threading.Thread(target=self.wind_up, daemon=True)
+        winding_up.start()
+        winding_up.join(_LAST_SECONDS)
+        self._scratch.remove()
+        os._exit(self._status)
+
+
+class Outage:
+    """Logs a trouble when it starts, and again now and then, rather than at every try."""
+
+    _REMINDER_SECONDS = 60.0
+
+    def __init__(self, event: str, quiet_seconds: float = 0.0) -> None:
+        self._event, self._quiet_seconds = event, quiet_seconds
+        self._log_at: float | None = None
+
+    def goes_on(self, cause: str) -> None:
+        self._log_at = self._log_at or time.monotonic() + self._quiet_seconds
+        if time.monotonic() >= self._log_at:
+            self._log_at = time.monotonic() + self._REMINDER_SECONDS
+            log.warning(self._event, extra={"cause": cause})
+
+    def is_over(self) -> None:
+        self._log_at = None

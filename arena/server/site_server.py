@@ -1,0 +1,80 @@
+"""The site process: the pages, the League's calls, uploads and practice tables, all at a lower priority."""
+
+import asyncio
+import os
+import socket
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext, suppress
+from pathlib import Path
+
+import grpc
+import uvicorn
+
+from arena.api.calls import LOCK_SECONDS, Arena
+from arena.api.league import league_handler
+from arena.api.refusals import Refusals
+from arena.api.site_service import SiteService
+from arena.games.errors import ArenaError
+from arena.processes.daemons import Daemon
+from arena.protocol.relay.v1.site_pb2_grpc import add_SiteServicer_to_server
+from arena.server.health import until_replaced
+from arena.server.launch_plan import Plan
+from arena.server.server_info import server_info
+from arena.settings import load_settings
+from arena.store.database import Database
+from arena.web.app import create_app
+
+_THREADS = 32
+_NICENESS = 5  # A quarter of a core that a worker also wants.
+
+
+class _WebServer(uvicorn.Server):
+    def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
+        return nullcontext()  # They are the Daemon's.
+
+
+def _lower_priority() -> None:
+    """Call it before any thread starts. Linux may share time between sessions first, and this process has its own."""
+    with suppress(OSError):
+        Path("/proc/self/autogroup").write_text(str(os.nice(_NICENESS)))
+
+
+async def serve(plan: Plan, listener: socket.socket, daemon: Daemon) -> None:
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
+    settings, listening = load_settings(), plan.listening
+    database = Database(settings.database).pinned().impatient(LOCK_SECONDS)
+    arena = Arena(database, settings, server_info(plan))
+    service = SiteService(arena, listening.local)
+
+    private = grpc.aio.server(options=[("grpc.max_receive_message_length", -1)], interceptors=[Refusals()])
+    private.add_generic_rpc_handlers([league_handler(arena)])
+    add_SiteServicer_to_server(service, private)
+    try:
+        private.add_insecure_port(f"unix:{plan.site_socket}")
+    except RuntimeError:
+        raise ArenaError(f"Cannot listen on {plan.site_socket}. Set TMPDIR to a folder with a short name.") from None
+    config = uvicorn.Config(
+        create_app(database, settings, arena.info, service.trouble),
+        log_config=None,
+        access_log=False,
+        ssl_certfile=listening.certificate or None,
+        ssl_keyfile=listening.key or None,
+    )
+
+    await private.start()
+    daemon.announce("ready")
+    await daemon.run_until_one_ends(_WebServer(config).serve([listener]), until_replaced(database))
+
+
+def main() -> None:
+    # The plan comes once the server has readied the database and knows its ports. Until then, this has been importing.
+    if line := sys.stdin.readline():
+        _lower_priority()
+        plan, listener = Plan.from_json(line), socket.socket(fileno=int(sys.argv[1]))
+        listener.set_inheritable(False)
+        Daemon("site").run(lambda daemon: asyncio.new_event_loop().run_until_complete(serve(plan, listener, daemon)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,109 @@
+"""The product as users install it: a wheel in a clean environment, used outside the checkout.
+
+The development environment hides a dependency that we fail to declare. These tests fetch packages from the index, so
+`make test-wheel` runs them and `make test` does not.
+"""
+
+import json
+import shutil
+import subprocess
+import sys
+import venv
+from contextlib import contextmanager
+from pathlib import Path
+from unittest import mock
+
+import pytest
+
+from tests.compatibility.answers import fetch
+from tests.harness import Arena, Shell
+
+ROOT = Path(__file__).resolve().parents[2]
+PIP = (sys.executable, "-m", "pip", "--disable-pip-version-check")
+IMPORT_EVERYTHING = """
+import importlib, pkgutil, sys
+for package in map(importlib.import_module, ("arena", "arena_sdk", "arena_workers")):
+    assert package.__file__.startswith(sys.prefix), package.__file__
+    for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
+        if ".migrations." not in module.name:  # Only Alembic can load those.
+            importlib.import_module(module.name)
+"""
+
+pytestmark = pytest.mark.timeout(900)
+
+
+def run(*command):
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    assert done.returncode == 0, done.stdout
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    """Built from a copy of the checkout, whose compiled engine is reused if it is current."""
+    folder = tmp_path_factory.mktemp("wheel")
+    litter = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "dist", "node_modules", "tests")
+    shutil.copytree(ROOT, folder / "source", ignore=litter)
+    run(*PIP, "wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", folder, folder / "source")
+    shutil.rmtree(folder / "source")
+    (built,) = folder.glob("*.whl")
+    return built
+
+
+@pytest.fixture(autouse=True)
+def outside_the_checkout(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+
+
+@contextmanager
+def installed(requirement, folder):
+    """Install into a new environment, whose `arena` is then the one that the harness runs."""
+    venv.create(folder, symlinks=True)
+    python = folder / "bin/python"
+    run(*PIP, "--python", python, "install", "--constraint", ROOT / "constraints.txt", requirement)
+    run(python, "-m", "pip", "check")
+    run(python, "-P", "-c", IMPORT_EVERYTHING)
+    with mock.patch("tests.harness.ARENA", str(folder / "bin/arena")):
+        yield
+
+
+def submit_the_starter(shell):
+    shell.run("bot", "new", "starter")
+    assert shell.json("bot", "submit", "starter", "--variant", "shithead", "--wait")["status"] == "active"
+
+
+def play_a_tournament(arena):
+    played = arena.json("tournament", "run", "shithead", "--deals", 20, "--seed", 1, "--wait")
+    rows = [(row["bot"], row["matches"], row["faults"]) for row in played["standings"]]
+    assert rows[0] == ("house:heuristic", 2, 0)
+    assert sorted(rows[1:]) == [("house:random", 2, 0), ("starter", 2, 0)]
+    with fetch(arena.web, f"/tournaments/{played['id']}") as page:
+        assert b"starter" in page.read()
+    # A worker that cannot use the broker takes its work anyway, with a warning.
+    log = [json.loads(line) for line in (arena.home / "logs/arena.log").read_text().splitlines()]
+    assert [entry for entry in log if entry["level"] != "info"] == []
+
+
+def test_with_the_scale_extra_it_plays_a_tournament_on_postgresql_and_redis(wheel, scaled, tmp_path):
+    with installed(f"{wheel}[scale]", tmp_path / "venv"), Arena(tmp_path / "home", **scaled.settings()) as arena:
+        assert arena.children()[0].cmdline()[0].startswith(str(tmp_path))
+        submit_the_starter(arena)
+        play_a_tournament(arena)
+        assert arena.json("doctor")["ok"]
+        assert not list(arena.home.glob("*.db"))
+
+
+def test_with_no_extra_it_plays_on_sqlite_and_hands_out_a_wheel_that_works(wheel, scaled, tmp_path):
+    with installed(wheel, tmp_path / "venv"), Arena(tmp_path / "home") as arena:
+        for name, url in scaled.settings().items():
+            refusal = Shell(tmp_path / "other", **{name: url}).refusal("up", "--port", 0, "--grpc-port", 0)
+            assert "[scale]" in refusal and "Traceback" not in refusal
+        served = tmp_path / f"card_arena-{arena.admin.server().version}-py3-none-any.whl"
+        with fetch(arena.web, f"/sdk/{served.name}") as reply:
+            served.write_bytes(reply.read())
+        with installed(served, tmp_path / "visitor-venv"):
+            visitor = Shell(tmp_path / "visitor")
+            visitor.run("login", arena.web, "--token", arena.admin_token)
+            submit_the_starter(visitor)
+            assert visitor.json("play", "shithead", "starter", "--deals", 2)["games"] == 4
+        play_a_tournament(arena)

@@ -1,0 +1,166 @@
+"""Ratings are a function of the stored results, taken in planned order."""
+
+import asyncio
+
+import pytest
+from sqlalchemy import update
+
+from arena.games.errors import ArenaError
+from arena.hosting.sandbox.detection import NO_SANDBOX
+from arena.league.bots import submissions
+from arena.league.bots.lookup import find_bot
+from arena.league.jobs.batches import claim_batch
+from arena.league.jobs.priorities import Task
+from arena.league.jobs.running import play_batch
+from arena.league.ladders import adjusted_scores
+from arena.league.results import corrections
+from arena.ratings.skill import NEW_SKILL, SETTLED_WEIGHT
+from arena.store.columns import now
+from arena.store.models import Ladder, Rating
+from tests.league.conftest import League
+
+
+def test_matches_that_finish_backwards_give_the_same_ladder(league, tmp_path):
+    orderly = League(tmp_path / "orderly")
+    expected = orderly.run(rounds=5, deals=1, seed="7")
+
+    league.configure(batch_seconds=1e-9)
+    started = league.start(rounds=5, deals=1, seed="7")
+    with league.database.write() as session:
+        batches = [claim_batch(session, started, False, league.settings) for _ in range(5)]
+    for batch in reversed(batches):
+        assert league.ladder() == {}, "nothing may be rated before the first planned match"
+        asyncio.run(play_batch(league.database, batch, NO_SANDBOX, league.settings))
+    assert league.tournament(started).standings == expected.standings
+    assert league.ladder() == orderly.ladder()
+
+
+def test_a_rebuild_gives_the_same_numbers(league):
+    league.run(rounds=3)
+    league.run(rounds=2, deals=5)
+    before = league.ladder(), league.profile("house:random")
+    with league.database.write() as session:
+        session.execute(update(Rating).values(mu=0, matches=99, score=5))
+    assert league.ladder() != before[0]
+    league.rebuild()
+    assert (league.ladder(), league.profile("house:random")) == before
+    assert all(entry.rating == entry.mu - 3 * entry.sigma for entry in before[0].values())
+
+
+def test_voiding_a_match_is_as_if_it_had_never_been_played(league, tmp_path):
+    shorter = League(tmp_path / "shorter")
+    expected = shorter.run(rounds=2, seed="7")
+    finished = league.run(rounds=3, seed="7")
+    last = league.matches(finished.id)[-1]
+    assert corrections.void(league.database, last.id, "", "a marked deck") == 1
+    assert league.ladder() == shorter.ladder()
+    assert len(league.profile("house:random").records[0].history) == 2
+    assert league.tournament(finished.id).standings == expected.standings
+    assert (league.matches(finished.id)[-1].status, league.matches(finished.id)[-1].cause) == ("void", "a marked deck")
+    with pytest.raises(ArenaError, match="is void"):
+        corrections.void(league.database, last.id, "", "")
+
+
+def test_voiding_a_bot_takes_out_all_its_matches_on_every_ladder(league):
+    league.run()
+    league.run("dogfight")
+    assert corrections.void(league.database, 0, "house:random", "") == 2
+    assert league.ladder() == league.ladder("dogfight") == {}
+
+
+def test_a_worker_finishes_a_rebuild_that_the_server_did_not(league, monkeypatch):
+    finished = league.run(rounds=2)
+    monkeypatch.setattr(corrections, "rebuild_ratings", lambda *_: None)
+    corrections.void(league.database, league.matches(finished.id)[0].id, "", "")
+    with league.database.write() as session:
+        session.execute(update(Ladder).where(Ladder.refresh_at.is_not(None)).values(refresh_at=now()))
+    assert league.ladder()["house:random"].matches == 2
+    league.work()
+    assert league.ladder()["house:random"].matches == 1
+
+
+def test_a_large_ladder_is_fitted_by_a_job_of_its_own(league, monkeypatch):
+    monkeypatch.setattr(adjusted_scores, "_SMALL_LADDER", 0)
+    monkeypatch.setattr(adjusted_scores, "_LARGE_LADDER_DELAY", adjusted_scores.timedelta(0))
+    league.start(deals=10)
+    league.work(jobs=1)
+    assert not league.ladder()["house:random"].HasField("score")
+    assert [job.task for job in league.jobs()] == [Task.REFRESH]
+    league.work()
+    assert league.ladder()["house:random"].high < 0 and league.jobs() == []
+
+
+def test_a_new_or_reactivated_version_starts_from_the_last_mean_with_fresh_uncertainty(small_league):
+    league = small_league
+    league.submit("bot", prelude="# one")
+    league.run(bots=["bot", "house:heuristic"], rounds=3, deals=20)
+    first = league.ladder()["bot"]
+    assert first.mu < NEW_SKILL.mu and first.sigma < NEW_SKILL.sigma
+
+    league.submit("bot", prelude="# two")
+    league.work()
+    second = league.ladder()["bot"]
+    assert (second.version, second.mu, second.sigma, second.matches) == (2, first.mu, NEW_SKILL.sigma, 0)
+    assert second.provisional and second.rating < first.rating
+    league.run(bots=["bot", "house:heuristic"], deals=1)
+    assert league.ladder()["bot"].mu == pytest.approx(first.mu, abs=3)
+
+    with league.database.write() as session:
+        submissions.activate_number(session, league.admin, find_bot(session, "bot"), 1, league.settings)
+    again = league.ladder()["bot"]
+    assert (again.version, again.mu, again.sigma, again.provisional) == (1, first.mu, NEW_SKILL.sigma, True)
+    league.run(bots=["bot", "house:heuristic"], deals=1)
+    played = league.ladder()
+    assert played["bot"].sigma > first.sigma
+    league.rebuild()
+    assert league.ladder() == played
+
+
+def test_only_active_versions_rank(league):
+    league.run()
+    with league.database.write() as session:
+        submissions.retire(session, league.admin, find_bot(session, "house:heuristic"))
+    assert [(entry.bot, entry.rank) for entry in league.ladder().values()] == [("house:random", 1)]
+    assert league.profile("house:heuristic").records[0].entry.rank == 0
+
+
+def test_a_rating_is_provisional_until_enough_has_been_played(small_league):
+    league = small_league
+    league.run(rounds=10, deals=1)
+    assert league.ladder()["house:random"].provisional, "short matches count for less"
+    league.run(rounds=int(SETTLED_WEIGHT), deals=0)
+    assert not league.ladder()["house:random"].provisional
+
+
+def test_a_profile_has_history_head_to_head_and_the_games_own_figures(league):
+    league.run("sheepshead", rounds=2, deals=4)
+    (record,) = league.profile("house:heuristic").records
+    assert record.history[-1].mu == record.entry.mu and len(record.history) == 2
+    assert [(pair.opponent, pair.matches) for pair in record.head_to_head] == [("house:random", 2)]
+    assert any("pick" in figure.label.lower() and 0 < figure.value < 1 for figure in record.figures)
+    assert record.milliseconds_a_decision > 0
+
+
+def scores(league, *versions):
+    entries = [league.profile(bot, number).records[0].entry for bot, number in versions]
+    assert all(entry.HasField("score") and entry.low < entry.score < entry.high for entry in entries)
+    return [(entry.score, entry.low, entry.high) for entry in entries]
+
+
+def test_inactive_versions_keep_their_scores_through_a_rebuild_and_a_void(league):
+    league.submit("bot", prelude="# 1")
+    league.run(deals=8)
+    first = scores(league, ("bot", 1))
+    league.submit("bot", prelude="# 2")
+    league.work()
+    assert scores(league, ("bot", 1)) == first, "no game has been played since"
+
+    league.submit("cheat")
+    league.run(deals=8, bots=["bot", "cheat", "house:heuristic"])
+    league.retire("house:random")
+    inactive = ("bot", 1), ("house:random", 1)
+    before = scores(league, *inactive)
+    league.rebuild()
+    assert scores(league, *inactive) == before
+    corrections.void(league.database, 0, "cheat", "")
+    assert scores(league, *inactive)[1][0] < 0

@@ -1,0 +1,62 @@
+import io
+import re
+import subprocess
+import sys
+import sysconfig
+import venv
+import zipfile
+from pathlib import Path
+
+from tests.harness import Shell
+
+
+def names_in(reply):
+    return set(zipfile.ZipFile(io.BytesIO(reply.content)).namelist())
+
+
+def borrowing_environment(folder):
+    """Return the `bin` of a new environment that finds the dependencies here, and so needs no registry."""
+    venv.create(folder, symlinks=True)
+    packages = Path(sysconfig.get_path("purelib", "venv", {"base": folder}))
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    return folder / "bin"
+
+
+def test_the_home_pages_commands_install_the_wheel_log_in_and_enter_a_bot(played, web, tmp_path):
+    install, login, enter = re.findall(r'class="command"><code>(.*?)</code>', web.get("/").text)
+    programs = borrowing_environment(tmp_path / "environment")
+    env = Shell(tmp_path / "home").env | {"NO_PROXY": "127.0.0.1"}
+    env["PATH"] = f"{programs}:{env['PATH']}"
+
+    def run(command, typed=""):
+        done = subprocess.run(command, shell=True, cwd=tmp_path, env=env, input=typed, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    run(f"python -m {install} --no-deps --no-index --ignore-installed --no-compile --no-cache-dir")
+    assert (programs / "arena").exists()
+    run(login, typed=played.admin_token)
+    # On a variant of its own, to leave the other tests' ladders as they are.
+    run(enter.replace("&amp;", "&") + " --variant shithead:hands=1,players=3")
+    assert played.admin.retire("mybot").versions[0].status == "inactive"
+
+    # A server that was itself installed from the wheel hands out the same files.
+    script = "import arena.web.downloads as k; print(k.__file__); open('again.zip', 'wb').write(k.DOWNLOADS[k.WHEEL]())"
+    assert run(f'python -c "{script}"').startswith(str(tmp_path))
+    served = names_in(web.get(install.removeprefix("pip install ")))
+    assert set(zipfile.ZipFile(tmp_path / "again.zip").namelist()) == served
+    assert not [name for name in served if name.endswith((".so", ".pyc")) or "_compiled/" in name]
+
+
+def test_the_served_protos_compile_and_leave_out_the_relay(web, tmp_path):
+    zipfile.ZipFile(io.BytesIO(web.get("/sdk/protos.zip").content)).extractall(tmp_path)
+    protos = sorted(str(path.relative_to(tmp_path / "protos")) for path in tmp_path.rglob("*.proto"))
+    assert [Path(name).stem for name in protos] == ["league", "referee", "sheepshead", "shithead"]
+    compile_them = [sys.executable, "-m", "grpc_tools.protoc", "-Iprotos", "--python_out=.", *protos]
+    subprocess.run(compile_them, cwd=tmp_path, check=True)
+    assert web.get(f"/sdk/protos/{protos[1]}").content == (tmp_path / "protos" / protos[1]).read_bytes()
+    assert web.get("/sdk/protos/arena/protocol/relay/v1/relay.proto").status_code == 404
+
+
+def test_the_javascript_sdk_is_served_whole(web):
+    assert names_in(web.get("/sdk/javascript.zip")) >= {"javascript/package.json", "javascript/index.js"}
