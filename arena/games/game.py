@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from random import Random
-from typing import Final, NamedTuple
+from typing import ClassVar, Final, NamedTuple
 
 from arena.games.actions import Action
 from arena.games.cards import Card
@@ -121,6 +121,9 @@ class State(ABC):
 
 class Variant(ABC):
     """A game with all its options resolved. Equal rules have equal specs."""
+
+    family: ClassVar[str]
+    """The name of the game's family, such as `shithead` for a `dogfight`."""
 
     def __init__(self, spec: str, players: int, hands: int, rules_version: int, match_deals: int) -> None:
         self.spec = spec

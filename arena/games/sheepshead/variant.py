@@ -1,7 +1,7 @@
 """The two Sheepshead variants and their options."""
 
 from collections.abc import Mapping, Sequence
-from typing import Final
+from typing import ClassVar, Final
 
 from arena.games.actions import Action
 from arena.games.cards import SUITS, Card
@@ -23,6 +23,8 @@ _MOST_HANDS: Final = 1000
 
 
 class SheepsheadVariant(Variant):
+    family: ClassVar[str] = "sheepshead"
+
     def __init__(self, spec: str, hands: int, rules: Rules) -> None:
         # Among sensible players a bid game takes about a hand a point, but with four most hands are dead.
         hands_a_point = 2.75 if rules.players == 4 else 1.05

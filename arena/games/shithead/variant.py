@@ -1,7 +1,7 @@
 """A member of the Shithead family, with all its options resolved."""
 
 from collections.abc import Mapping, Sequence
-from typing import Final
+from typing import ClassVar, Final
 
 from arena.games.actions import Action
 from arena.games.cards import RANKS, SUITS, Card
@@ -33,6 +33,8 @@ def _match_deals(rules: Rules) -> int:
 
 
 class ShitheadVariant(Variant):
+    family: ClassVar[str] = "shithead"
+
     def __init__(self, spec: str, rules: Rules) -> None:
         super().__init__(spec, rules.players, rules.hands, RULES_VERSION, _match_deals(rules))
         self.rules = rules
