@@ -13,14 +13,15 @@ from arena.league.bots.choices import choose
 from arena.league.bots.lookup import add_log, find_bot, find_version, named_bot, newest_number
 from arena.league.bots.presence import mark_online
 from arena.league.bots.quotas import check_daily_limit, check_may_upload, count_fruitless_upload
-from arena.league.errors import ForbiddenError, LimitError, NotFoundError
+from arena.league.errors import ForbiddenError, LimitError
 from arena.league.ladders.adjusted_scores import field_changed
 from arena.league.ladders.opening import playable_specs
+from arena.league.lookup import find_by_id
 from arena.league.names import bot_name, fold, label
 from arena.league.tournaments.placement import cancel_placements, place
 from arena.league.tournaments.schedules import passed_deadlines
 from arena.settings import Settings
-from arena.store.columns import LARGEST_ID, now
+from arena.store.columns import now
 from arena.store.database import Database
 from arena.store.files import store_file
 from arena.store.models import UNDONE, Bot, Kind, Status, Submission, Version
@@ -118,10 +119,7 @@ def _is_latest(session: Session, submission: Submission) -> bool:
 
 
 def find_submission(session: Session, submission_id: int) -> Submission:
-    submission = session.get(Submission, submission_id) if 0 < submission_id <= LARGEST_ID else None
-    if submission is None:
-        raise NotFoundError(f"There is no submission {submission_id}.")
-    return submission
+    return find_by_id(session, Submission, submission_id)
 
 
 def accept(session: Session, submission: Submission, settings: Settings) -> None:

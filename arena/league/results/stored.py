@@ -9,8 +9,8 @@ from sqlalchemy.orm import Session, selectinload
 from arena.games.deals import KeyedDeal, MatchDeals, match_key
 from arena.games.variants import parse_spec
 from arena.league.errors import NotFoundError
+from arena.league.lookup import find_by_id
 from arena.ratings.evidence import Evidence
-from arena.store.columns import LARGEST_ID
 from arena.store.models import Match
 from arena.store.packed import unpack_actions, unpack_outcome
 
@@ -18,10 +18,7 @@ _PAGE = 200
 
 
 def find_match(session: Session, match_id: int) -> Match:
-    match = session.get(Match, match_id) if 0 < match_id <= LARGEST_ID else None
-    if match is None:
-        raise NotFoundError(f"There is no match {match_id}.")
-    return match
+    return find_by_id(session, Match, match_id)
 
 
 def deals_of(match: Match) -> MatchDeals:

@@ -11,16 +11,17 @@ from arena.games.errors import ArenaError
 from arena.games.variants import parse_spec
 from arena.league.bots.lookup import find_bot
 from arena.league.bots.presence import cut_off_by_outage
-from arena.league.errors import LimitError, NotFoundError
+from arena.league.errors import LimitError
 from arena.league.ladders.conditions import conditions_of
 from arena.league.ladders.opening import playable_ladder
+from arena.league.lookup import find_by_id
 from arena.league.names import label
 from arena.league.results.apply_results import apply_results
 from arena.league.tournaments.eligibility import eligible, filler
 from arena.protocol.v1 import league_pb2 as pb
 from arena.ratings.designs import plan_round
 from arena.settings import Settings
-from arena.store.columns import LARGEST_ID, now
+from arena.store.columns import now
 from arena.store.models import UNDONE, Entrant, Kind, Match, Status, Submission, Tournament, Version
 
 MOST_ROUNDS = 1000
@@ -30,10 +31,7 @@ MOST_HANDS_A_MATCH = 500_000
 
 
 def find_tournament(session: Session, tournament_id: int) -> Tournament:
-    tournament = session.get(Tournament, tournament_id) if 0 < tournament_id <= LARGEST_ID else None
-    if tournament is None:
-        raise NotFoundError(f"There is no tournament {tournament_id}. `arena tournament list` shows them all.")
-    return tournament
+    return find_by_id(session, Tournament, tournament_id, "`arena tournament list` shows them all.")
 
 
 def checked_plan(session: Session, plan: pb.TournamentPlan, notes: list[str]) -> dict[str, Any]:

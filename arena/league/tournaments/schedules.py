@@ -11,12 +11,11 @@ from sqlalchemy.orm import Session
 
 from arena.games.deals import new_key
 from arena.games.errors import ArenaError, unknown
-from arena.league.errors import NotFoundError
 from arena.league.ladders.conditions import conditions_of
+from arena.league.lookup import find_by_id
 from arena.league.names import label
 from arena.league.tournaments.lifecycle import checked_plan
 from arena.protocol.v1 import league_pb2 as pb
-from arena.store.columns import LARGEST_ID
 from arena.store.models import Schedule, Status, Tournament
 
 
@@ -34,10 +33,7 @@ def add(session: Session, request: pb.AddScheduleRequest, now: datetime) -> Sche
 
 
 def find_schedule(session: Session, schedule_id: int) -> Schedule:
-    schedule = session.get(Schedule, schedule_id) if 0 < schedule_id <= LARGEST_ID else None
-    if schedule is None:
-        raise NotFoundError(f"There is no schedule {schedule_id}. `arena schedule list` shows them all.")
-    return schedule
+    return find_by_id(session, Schedule, schedule_id, "`arena schedule list` shows them all.")
 
 
 def _zone(name: str) -> ZoneInfo:
