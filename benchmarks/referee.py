@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from arena.cli.local import prepare
+from arena.cli.local.bots import prepare
 from arena.games.deals import MatchDeals, new_key
 from arena.games.variants import parse_spec
 from arena.hosting.limits import Limits

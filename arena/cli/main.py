@@ -11,22 +11,13 @@ from typing import Annotated
 import typer
 
 from arena import __version__
-from arena.cli import (
-    backups,
-    bots,
-    compare,
-    demo,
-    doctor,
-    ladders,
-    play,
-    replay,
-    schedules,
-    serving,
-    tournaments,
-    users,
-    variants,
-)
-from arena.cli.output import note
+from arena.cli.commands import backups, compare, demo, doctor, ladders, play, schedules, variants
+from arena.cli.commands import up as serving
+from arena.cli.commands.bot import manage as bots
+from arena.cli.commands.replay import records as replay
+from arena.cli.commands.tournament import manage as tournaments
+from arena.cli.commands.user import manage as users
+from arena.cli.rendering.output import note
 from arena.games.errors import ArenaError
 
 app = typer.Typer(

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from arena.audit.reading import read_export
 from arena.audit.verification import verify
-from arena.cli.accounts import Account
+from arena.cli.rendering.narration import Narration
 from arena.games.checking import check_record
 from arena.games.errors import ArenaError
 from arena.games.record_files import read_record_file
@@ -75,7 +75,7 @@ def read_records(file):
         json.dumps(check.to_json(), allow_nan=False)
         error = max(error or "", check.error or "", key=len)
         if not isinstance(record, ArenaError) and number == 0:
-            list(Account(number, record, check, None).lines())
+            list(Narration(number, record, check, None).lines())
     if error:
         raise ArenaError(error)
 

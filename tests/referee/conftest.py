@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 
 from arena.bots.house import house_bot
-from arena.cli.local import prepare
+from arena.cli.local.bots import prepare
 from arena.games.deals import MatchDeals, new_key
 from arena.games.variants import parse_spec
 from arena.hosting.sandbox.detection import detect_sandbox

@@ -4,7 +4,7 @@ import asyncio
 import random
 from functools import cache
 
-from arena.cli.local import local_player
+from arena.cli.local.bots import local_player
 from arena.games.deals import MatchDeals, new_key
 from arena.games.variants import DEFAULT_SPECS, parse_spec
 from arena.protocol.conditions import Conditions

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.output import JsonFlag, note, print_json, progress_bar, say
-from arena.cli.serving import Workers, running_arena, serve_on
+from arena.cli.commands.up import Workers, running_arena, serve_on
+from arena.cli.rendering.output import JsonFlag, note, print_json, progress_bar, say
 from arena.games.errors import ArenaError
 from arena.server.listening import DEFAULT_GRPC_PORT, DEFAULT_PORT, Listening
 
@@ -82,7 +82,7 @@ def _play_all(arena: "Client") -> None:
 
 
 def _print_ladders(arena: "Client", as_json: bool) -> None:
-    from arena.cli.tables import LADDER_LEGEND, print_ladder
+    from arena.cli.rendering.replies import LADDER_LEGEND, print_ladder
     from arena.games.variants import DEFAULT_SPECS
     from arena.protocol.plain import to_plain
 

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.common import LARGEST, BotName, client
-from arena.cli.losses import SaveOption, described, print_losses, save_games
-from arena.cli.output import JsonFlag, print_json, say
+from arena.cli.options import LARGEST, BotName, client
+from arena.cli.rendering.losses import SaveOption, described, print_losses, save_games
+from arena.cli.rendering.output import JsonFlag, print_json, say
 
 
 def review(

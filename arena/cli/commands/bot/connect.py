@@ -7,8 +7,8 @@ from concurrent.futures import Future
 from contextlib import suppress
 
 from arena.bots.house import house_bot
-from arena.cli.local import LocalBot, is_house, prepare
-from arena.cli.output import note
+from arena.cli.local.bots import LocalBot, is_house, prepare
+from arena.cli.rendering.output import note
 from arena.games.errors import ArenaError
 from arena.games.variant_files import load_variant
 from arena.hosting.limits import Limits

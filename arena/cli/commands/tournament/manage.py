@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli import exports
-from arena.cli.common import (
+from arena.cli.commands.tournament import export as exports
+from arena.cli.options import (
     LARGEST,
     Chosen,
     Deals,
@@ -20,7 +20,7 @@ from arena.cli.common import (
     print_message,
     print_messages,
 )
-from arena.cli.output import JsonFlag, note, print_json, print_table, progress_bar, say
+from arena.cli.rendering.output import JsonFlag, note, print_json, print_table, progress_bar, say
 from arena.games.errors import ArenaError
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ Offset = Annotated[int, typer.Option(min=0, max=LARGEST, help="How many to skip.
 
 
 def _report(arena: "Client", tournament: "pb.Tournament", wait: bool, as_json: bool) -> None:
-    from arena.cli.tables import print_tournament
+    from arena.cli.rendering.replies import print_tournament
 
     if wait:
         with progress_bar(f"Tournament {tournament.id}") as advance:
@@ -86,7 +86,7 @@ def list_tournaments(
     as_json: JsonFlag = False,
 ) -> None:
     """List tournaments, newest first."""
-    from arena.cli.tables import when
+    from arena.cli.rendering.replies import when
 
     with client() as arena:
         found = arena.tournaments(variant=variant, placements=placements, offset=offset, limit=limit)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.common import Id, client
-from arena.cli.output import JsonFlag, note, print_json, progress_bar, replacing, say
+from arena.cli.options import Id, client
+from arena.cli.rendering.output import JsonFlag, note, print_json, progress_bar, replacing, say
 from arena.games.errors import ArenaError
 
 if TYPE_CHECKING:

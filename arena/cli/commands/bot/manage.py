@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
-from arena.cli import review
-from arena.cli.common import (
+from arena.cli.commands.bot import review
+from arena.cli.options import (
     LARGEST,
     BotName,
     BotSource,
@@ -20,7 +20,7 @@ from arena.cli.common import (
     print_message,
     print_messages,
 )
-from arena.cli.output import JsonFlag, interval_text, note, print_json, print_table, progress_bar, say
+from arena.cli.rendering.output import JsonFlag, interval_text, note, print_json, print_table, progress_bar, say
 
 app = group("Write, check, submit and manage bots.")
 
@@ -36,7 +36,7 @@ def new(
     as_json: JsonFlag = False,
 ) -> None:
     """Write a starter that plays every game at once."""
-    from arena.cli.starters import write_starter
+    from arena.cli.local.starters import write_starter
 
     write_starter(folder, language.lower())
     if as_json:
@@ -56,8 +56,8 @@ def check(
     as_json: JsonFlag = False,
 ) -> None:
     """Run the server's validation on this machine, under the conditions of its ladders."""
-    from arena.cli.checking import check_bot
-    from arena.cli.tables import print_verdict
+    from arena.cli.commands.bot.check import check_bot
+    from arena.cli.rendering.replies import print_verdict
 
     report = check_bot(bot, variants or (), offline)
     print_verdict(report, f"{report.bot} passed.", as_json)
@@ -73,7 +73,7 @@ def submit(
     as_json: JsonFlag = False,
 ) -> None:
     """Upload a bot. Once it passes validation, it is the active version."""
-    from arena.cli.tables import print_verdict
+    from arena.cli.rendering.replies import print_verdict
 
     with client() as arena, progress_bar("Validating" if wait else "Uploading"):
         sent = arena.submit(bot, name=name, variants=variants or (), placement=placement, wait=wait)
@@ -94,7 +94,7 @@ def connect(
     as_json: JsonFlag = False,
 ) -> None:
     """Run a bot on this machine and play the server's matches with it, until Ctrl-C."""
-    from arena.cli.connect import connect_bot
+    from arena.cli.commands.bot.connect import connect_bot
     from arena.protocol.v1.referee_pb2 import Practice
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -120,7 +120,7 @@ def list_bots(
 @app.command()
 def show(name: BotName, version: VersionNumber = None, as_json: JsonFlag = False) -> None:
     """Show a bot's versions, and its record on each ladder."""
-    from arena.cli.tables import when
+    from arena.cli.rendering.replies import when
 
     with client() as arena:
         profile = arena.bot(name, version=version or 0)
@@ -153,7 +153,7 @@ def show(name: BotName, version: VersionNumber = None, as_json: JsonFlag = False
 @app.command()
 def logs(name: BotName, version: VersionNumber = None, as_json: JsonFlag = False) -> None:
     """Show a bot's faults and what it printed, oldest first."""
-    from arena.cli.tables import when
+    from arena.cli.rendering.replies import when
 
     with client() as arena:
         found = arena.logs(name, version or 0)
@@ -201,7 +201,7 @@ def retire(name: BotName, as_json: JsonFlag = False) -> None:
 @app.command()
 def download(name: BotName, file: Path, version: VersionNumber = None, as_json: JsonFlag = False) -> None:
     """Save the code of a version as a zip."""
-    from arena.cli.output import replacing
+    from arena.cli.rendering.output import replacing
 
     with client() as arena, replacing(file) as into:
         bot = arena.bot(name).bot

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from arena.cli.output import JsonFlag, print_json, print_table, say
+from arena.cli.rendering.output import JsonFlag, print_json, print_table, say
 
 if TYPE_CHECKING:
     from arena.games.presets import Option

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from arena.cli.common import Deals, Seed, Spec
-from arena.cli.output import JsonFlag, interval_text, note, print_json, print_table, progress_bar, say
+from arena.cli.options import Deals, Seed, Spec
+from arena.cli.rendering.output import JsonFlag, interval_text, note, print_json, print_table, progress_bar, say
 from arena.games.errors import ArenaError
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def play(
 
 
 def _set_up(spec: str, bots: list[str], deals: int | None, seed: str | None, sandbox: bool) -> "Match":
-    from arena.cli.local import FILLER, local_players, required_sandbox
+    from arena.cli.local.bots import FILLER, local_players, required_sandbox
     from arena.games.deals import MatchDeals, new_key
     from arena.games.variant_files import load_variant
     from arena.hosting.sandbox.detection import NO_SANDBOX

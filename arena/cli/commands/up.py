@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.common import client, print_message
-from arena.cli.output import JsonFlag, note, say
+from arena.cli.options import client, print_message
+from arena.cli.rendering.output import JsonFlag, note, say
 from arena.games.errors import ArenaError
 from arena.protocol.hosts import address
 from arena.server.listening import DEFAULT_GRPC_PORT, DEFAULT_PORT, Listening

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.common import (
+from arena.cli.options import (
     Chosen,
     Deals,
     Id,
@@ -18,7 +18,7 @@ from arena.cli.common import (
     print_message,
     print_messages,
 )
-from arena.cli.output import JsonFlag, print_table, say
+from arena.cli.rendering.output import JsonFlag, print_table, say
 
 if TYPE_CHECKING:
     from arena.protocol.v1 import league_pb2 as pb
@@ -27,7 +27,7 @@ app = group("Run tournaments by the clock.")
 
 
 def _print_schedules(schedules: Iterable["pb.Schedule"]) -> None:
-    from arena.cli.tables import when
+    from arena.cli.rendering.replies import when
 
     rows = [
         (

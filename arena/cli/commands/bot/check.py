@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Sequence
 from functools import partial
 
-from arena.cli.local import prepare
-from arena.cli.output import note
+from arena.cli.local.bots import prepare
+from arena.cli.rendering.output import note
 from arena.games.errors import ArenaError
 from arena.games.game import Variant
 from arena.games.variant_files import load_variant

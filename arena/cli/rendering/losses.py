@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from arena.cli.output import print_table, replacing, say
+from arena.cli.rendering.output import print_table, replacing, say
 
 if TYPE_CHECKING:
     from arena.protocol.v1 import league_pb2 as pb

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.output import JsonFlag, note, print_json, say
+from arena.cli.rendering.output import JsonFlag, note, print_json, say
 from arena.games.errors import ArenaError
 
 
@@ -43,7 +43,7 @@ def turn(
 @contextmanager
 def _script_of(bot: str) -> Iterator[str | Path]:
     """Yield the author's own file where there is one, since that is where the breakpoints are."""
-    from arena.cli.local import is_house, prepare
+    from arena.cli.local.bots import is_house, prepare
     from arena.hosting.sandbox.detection import NO_SANDBOX
     from arena.hosting.sandbox.jobs import PACKAGES
     from arena.settings import load_settings
@@ -78,7 +78,7 @@ def _bot_errors(bot: str) -> Iterator[None]:
         raise typer.Exit(1) from None
     except Exception as error:
         report = traceback.TracebackException.from_exception(error)
-        cli, sdk = Path(__file__).parent, Path(arena_sdk.__file__).parent
+        cli, sdk = Path(__file__).parents[2], Path(arena_sdk.__file__).parent
         shown = [frame for frame in report.stack if not _lies_in(frame, cli, sdk)]
         bot_ran = any(not _lies_in(frame, cli.parent) for frame in shown)
         if isinstance(error, ArenaError) and (not bot_ran or _lies_in(report.stack[-1], sdk)):

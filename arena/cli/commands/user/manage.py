@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.common import LARGEST, client, group, print_message, print_messages
-from arena.cli.output import JsonFlag, note, print_table, say
+from arena.cli.options import LARGEST, client, group, print_message, print_messages
+from arena.cli.rendering.output import JsonFlag, note, print_table, say
 from arena.games.errors import ArenaError
 
 app = group("Manage accounts (admins).")
@@ -43,7 +43,7 @@ def import_roster(
     as_json: JsonFlag = False,
 ) -> None:
     """Add everyone on a roster who has no account yet, and print their tokens as CSV."""
-    from arena.cli import rosters
+    from arena.cli.commands.user import import_roster as rosters
 
     rosters.import_roster(roster, column, encoding, dry_run, as_json)
 

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from arena.cli.common import LARGEST, Seed, Spec
-from arena.cli.losses import SaveOption, check_writable, described, print_losses, save_games, turn_command
-from arena.cli.output import JsonFlag, interval_text, note, print_json, say
+from arena.cli.options import LARGEST, Seed, Spec
+from arena.cli.rendering.losses import SaveOption, check_writable, described, print_losses, save_games, turn_command
+from arena.cli.rendering.output import JsonFlag, interval_text, note, print_json, say
 from arena.games.errors import ArenaError
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def compare(
     as_json: JsonFlag = False,
 ) -> None:
     """Find out whether NEW is better than OLD. Both play the same deals until a sequential test can tell."""
-    from arena.cli.local import FILLER
+    from arena.cli.local.bots import FILLER
 
     check_writable(save)
     seed = secrets.token_hex(4) if seed is None else seed
@@ -92,7 +92,7 @@ def _set_up(
 def _contender(source: str, settings: "Settings") -> "Contender":
     """Two versions of a bot usually share a name, so they go by their paths."""
     from arena.bots.house import house_bot
-    from arena.cli.local import is_house, prepare
+    from arena.cli.local.bots import is_house, prepare
     from arena.comparison.chunks import Contender
     from arena.hosting.sandbox.detection import NO_SANDBOX
 

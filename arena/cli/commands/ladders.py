@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.common import LARGEST, Spec, client, group, print_message, print_messages
-from arena.cli.output import JsonFlag, note, print_table, say
+from arena.cli.options import LARGEST, Spec, client, group, print_message, print_messages
+from arena.cli.rendering.output import JsonFlag, note, print_table, say
 from arena.protocol.conditions import conditions_text
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ MemoryMb = Annotated[int | None, typer.Option(metavar="M", min=0, max=LARGEST, h
 
 def ladder(spec: Spec, as_json: JsonFlag = False) -> None:
     """Show a variant's ranking."""
-    from arena.cli.tables import LADDER_LEGEND, print_ladder
+    from arena.cli.rendering.replies import LADDER_LEGEND, print_ladder
 
     with client() as arena:
         entries, recent = arena.ladder(spec), arena.tournaments(variant=spec, placements=True, limit=10)
@@ -122,7 +122,7 @@ def close(spec: Spec, as_json: JsonFlag = False) -> None:
 @app.command()
 def rebuild(spec: Spec, as_json: JsonFlag = False) -> None:
     """Compute a ladder again from the stored results (admins)."""
-    from arena.cli.tables import print_ladder
+    from arena.cli.rendering.replies import print_ladder
 
     with client() as arena:
         rebuilt = arena.rebuild_ladder(spec)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.output import JsonFlag, note, print_json, say
+from arena.cli.rendering.output import JsonFlag, note, print_json, say
 
 if TYPE_CHECKING:
     from arena.league.backups import Backup
@@ -26,7 +26,7 @@ def backup(file: File, as_json: JsonFlag = False) -> None:
 
 def restore(file: File, as_json: JsonFlag = False) -> None:
     """Replace all the arena's data with a backup's, keeping a copy of what was there. The server may be running."""
-    from arena.cli.serving import await_local_server
+    from arena.cli.commands.up import await_local_server
     from arena.league import backups
     from arena.settings import load_settings
 

@@ -3,7 +3,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from arena.cli.replay import app
+from arena.cli.commands.replay.records import app
 from arena.games.errors import ArenaError
 from tests.games.golden_records import GOLDEN_FILE, golden
 

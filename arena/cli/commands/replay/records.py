@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli import turns
-from arena.cli.output import JsonFlag, note, print_json, say
+from arena.cli.commands.replay import turn as turns
+from arena.cli.rendering.output import JsonFlag, note, print_json, say
 from arena.games.errors import ArenaError
 
 if TYPE_CHECKING:
@@ -45,18 +45,18 @@ def show(
     as_json: JsonFlag = False,
 ) -> None:
     """Tell the games in a file, with all cards open or from one seat's view."""
-    from arena.cli.accounts import Account
+    from arena.cli.rendering.narration import Narration
     from arena.games.checking import check_record
 
     all_legal, told = True, []
     for number, record in _chosen(file, game):
         result = check_record(record)
         if not isinstance(record, ArenaError):
-            account = Account(number, record, result, seat)
+            narration = Narration(number, record, result, seat)
             if as_json:
-                told.append(account.to_json())
+                told.append(narration.to_json())
             else:
-                say("\n".join(account.lines()) + "\n")
+                say("\n".join(narration.lines()) + "\n")
         if result.error:
             all_legal = False
             note(f"Error: game {number}: {result.error}")

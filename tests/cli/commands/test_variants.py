@@ -1,6 +1,6 @@
 import json
 
-from arena.cli.variants import variants
+from arena.cli.commands.variants import variants
 from arena.games.variants import DEFAULT_SPECS
 from arena.install.resources import resource
 

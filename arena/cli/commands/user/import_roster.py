@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-from arena.cli.common import client, print_messages
-from arena.cli.output import note, print_json, say
+from arena.cli.options import client, print_messages
+from arena.cli.rendering.output import note, print_json, say
 from arena.games.errors import ArenaError
 from arena.games.text import read_bytes
 from arena.league.names import fold

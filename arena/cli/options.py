@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.output import print_json
+from arena.cli.rendering.output import print_json
 
 if TYPE_CHECKING:
     from google.protobuf.message import Message

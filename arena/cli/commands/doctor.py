@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from arena.cli.common import client
-from arena.cli.output import JsonFlag, print_json, say
+from arena.cli.options import client
+from arena.cli.rendering.output import JsonFlag, print_json, say
 from arena.games.errors import ArenaError
 
 if TYPE_CHECKING:

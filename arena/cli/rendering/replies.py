@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import typer
 from google.protobuf.timestamp_pb2 import Timestamp
 
-from arena.cli.common import print_message
-from arena.cli.output import interval_text, note, print_table, say
+from arena.cli.options import print_message
+from arena.cli.rendering.output import interval_text, note, print_table, say
 from arena.protocol.conditions import conditions_text
 from arena.protocol.v1 import league_pb2 as pb
 

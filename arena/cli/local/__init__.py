@@ -1,0 +1,1 @@
+"""Bots on this machine, with no server."""

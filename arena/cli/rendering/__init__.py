@@ -1,0 +1,1 @@
+"""What commands print: text, tables, progress and JSON."""
