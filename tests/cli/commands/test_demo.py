@@ -13,7 +13,7 @@ import pytest
 from arena.games.variants import DEFAULT_SPECS
 from tests.harness import Shell, needs
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 
 
 @pytest.fixture
