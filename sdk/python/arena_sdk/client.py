@@ -12,6 +12,7 @@ import grpc
 
 from arena.games.errors import ArenaError
 from arena.games.variant_files import load_variant
+from arena.protocol.specs import spec_to_send
 from arena.protocol.v1 import league_pb2 as pb
 from arena.protocol.v1.league_pb2_grpc import LeagueStub
 from arena_sdk.endpoint import UnreachableError, call_error, find_endpoint
@@ -35,15 +36,9 @@ class _Conditions(TypedDict, total=False):
     memory_mb: int | None
 
 
-def _variant(text: str | Path) -> str:
-    """A variant file is read here, and travels as its spec."""
-    text = str(text)
-    return load_variant(text).variant.spec if text.lower().endswith(".toml") else text
-
-
 def _plan(variant: str, name: str, rounds: int, deals: int, bots: Sequence[str], rated: bool) -> pb.TournamentPlan:
     return pb.TournamentPlan(
-        variant=_variant(variant), name=name, rounds=rounds, deals=deals, bots=bots, unrated=not rated
+        variant=spec_to_send(variant), name=name, rounds=rounds, deals=deals, bots=bots, unrated=not rated
     )
 
 
@@ -145,7 +140,7 @@ class Client:
         wait: bool = False,
     ) -> pb.Submission:
         """Upload a folder, a .py file or an archive. With `wait`, return once it has been validated."""
-        specs = [_variant(variant) for variant in variants]
+        specs = [spec_to_send(variant) for variant in variants]
         with pack(Path(bot)) as upload, upload.path.open("rb") as file:
             header = pb.SubmissionHeader(
                 filename=upload.filename, name=name, variants=specs, skip_placement=not placement
@@ -181,7 +176,9 @@ class Client:
                 return bots
 
     def bot(self, name: str, *, version: int = 0, variant: str = "") -> pb.BotProfile:
-        return self._call(self._league.GetBot, pb.GetBotRequest(bot=name, version=version, variant=_variant(variant)))
+        return self._call(
+            self._league.GetBot, pb.GetBotRequest(bot=name, version=version, variant=spec_to_send(variant))
+        )
 
     def activate(self, bot: str, version: int = 0) -> pb.Bot:
         return self._call(self._league.ActivateBot, pb.VersionRequest(bot=bot, version=version))
@@ -197,7 +194,7 @@ class Client:
 
     def review(self, bot: str, *, version: int = 0, variant: str = "") -> pb.Review:
         """Return the recent deals on which your bot lost most against the others who held the same cards."""
-        request = pb.ReviewBotRequest(bot=bot, version=version, variant=_variant(variant))
+        request = pb.ReviewBotRequest(bot=bot, version=version, variant=spec_to_send(variant))
         return self._call(self._league.ReviewBot, request)
 
     # Ladders
@@ -208,7 +205,7 @@ class Client:
     def ladder(self, variant: str) -> list[pb.LadderEntry]:
         entries: list[pb.LadderEntry] = []
         while True:
-            request = pb.GetLadderRequest(variant=_variant(variant), offset=len(entries), limit=_PAGE)
+            request = pb.GetLadderRequest(variant=spec_to_send(variant), offset=len(entries), limit=_PAGE)
             page = self._call(self._league.GetLadder, request).entries
             entries += page
             if len(page) < _PAGE:
@@ -219,7 +216,7 @@ class Client:
         if not name and variant.lower().endswith(".toml"):
             name = load_variant(variant).name or ""
         request = pb.OpenLadderRequest(
-            variant=_variant(variant), name=name, conditions=pb.ConditionChanges(**conditions)
+            variant=spec_to_send(variant), name=name, conditions=pb.ConditionChanges(**conditions)
         )
         opened = self._call(self._league.OpenLadder, request)
         if request.conditions.ListFields() and not opened.HasField("conditions"):
@@ -229,14 +226,16 @@ class Client:
     def set_conditions(self, variant: str, *, reset: bool = False, **conditions: Unpack[_Conditions]) -> pb.Ladder:
         """Change a ladder's turn_seconds, bank_seconds, startup_seconds or memory_mb; `reset` first clears them all."""
         changes = pb.ConditionChanges(**conditions)
-        request = pb.SetConditionsRequest(variant=_variant(variant), conditions=changes, reset=reset)
+        request = pb.SetConditionsRequest(variant=spec_to_send(variant), conditions=changes, reset=reset)
         return self._call(self._league.SetConditions, request)
 
     def close_ladder(self, variant: str) -> pb.Ladder:
-        return self._call(self._league.CloseLadder, pb.LadderRequest(variant=_variant(variant)))
+        return self._call(self._league.CloseLadder, pb.LadderRequest(variant=spec_to_send(variant)))
 
     def rebuild_ladder(self, variant: str) -> pb.Ladder:
-        return self._call(self._league.RebuildLadder, pb.LadderRequest(variant=_variant(variant)), _LONG_CALL_SECONDS)
+        return self._call(
+            self._league.RebuildLadder, pb.LadderRequest(variant=spec_to_send(variant)), _LONG_CALL_SECONDS
+        )
 
     # Tournaments
 
@@ -275,7 +274,7 @@ class Client:
         self, *, variant: str = "", placements: bool = False, offset: int = 0, limit: int = 100
     ) -> list[pb.Tournament]:
         request = pb.ListTournamentsRequest(
-            variant=_variant(variant), with_placements=placements, offset=offset, limit=limit
+            variant=spec_to_send(variant), with_placements=placements, offset=offset, limit=limit
         )
         return list(self._call(self._league.ListTournaments, request).tournaments)
 

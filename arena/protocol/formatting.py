@@ -1,0 +1,61 @@
+"""Writes numbers, times and options for people to read, in the CLI and on the site.
+
+The site asks for `typeset` text: a true minus sign, no negative zero, and a month by its name.
+"""
+
+from zoneinfo import ZoneInfo
+
+from google.protobuf.timestamp_pb2 import Timestamp
+
+_UNITS = (("d", 86400), ("h", 3600), ("min", 60))
+
+
+def fixed(value: float, places: int = 1) -> str:
+    """Write a typeset number with this many decimals."""
+    return _with_minus_sign(f"{value:z.{places}f}")
+
+
+def signed(value: float, places: int = 3, *, typeset: bool = False) -> str:
+    """Write a mean score or a lead, always with its sign."""
+    return _with_minus_sign(f"{value:+z.{places}f}") if typeset else f"{value:+.{places}f}"
+
+
+def points(value: float) -> str:
+    """Write one game's score, typeset. It is most often whole."""
+    return _with_minus_sign(f"{round(value, 2):+g}") if round(value, 2) else "0"
+
+
+def interval(low: float | None, high: float | None, *, typeset: bool = False) -> str:
+    """Write the interval of a score, or nothing if it has none."""
+    return "" if low is None or high is None else f"{signed(low, typeset=typeset)} to {signed(high, typeset=typeset)}"
+
+
+def rank_range(best: int, worst: int) -> str:
+    return str(best) if best == worst else f"{best}–{worst}"
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def duration(seconds: float) -> str:
+    """Write a length of time roughly, in one unit."""
+    for unit, length in _UNITS:
+        if seconds >= 1.5 * length:
+            return f"{seconds / length:.0f} {unit}"
+    return f"{max(seconds, 1):.0f} s"
+
+
+def when(moment: Timestamp, zone: str = "UTC", *, typeset: bool = False) -> str:
+    """Write a moment, to the minute, in a time zone."""
+    local = moment.ToDatetime(ZoneInfo(zone or "UTC"))
+    return f"{local.day} {local:%b %Y, %H:%M %Z}" if typeset else f"{local:%Y-%m-%d %H:%M %Z}"
+
+
+def option_value(value: object) -> str:
+    """Write the value of a variant's option as a spec does."""
+    return str(value).lower()
+
+
+def _with_minus_sign(number: str) -> str:
+    return number.replace("-", "−")
