@@ -1,7 +1,4 @@
-"""The `arena` command: gathers the subcommands, and turns errors into messages.
-
-Commands import what they need when they run, so that `arena --help` is quick.
-"""
+"""The `arena` command: runs a subcommand, and turns errors into messages."""
 
 import io
 import os
@@ -11,12 +8,8 @@ from typing import Annotated
 import typer
 
 from arena import __version__
-from arena.cli.commands import backups, compare, demo, doctor, ladders, play, schedules, variants
-from arena.cli.commands import up as serving
-from arena.cli.commands.bot import manage as bots
-from arena.cli.commands.replay import records as replay
-from arena.cli.commands.tournament import manage as tournaments
-from arena.cli.commands.user import manage as users
+from arena.cli.command_table import COMMANDS
+from arena.cli.lazy_loading import add_commands
 from arena.cli.rendering.output import note
 from arena.games.errors import ArenaError
 
@@ -27,21 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"max_content_width": 120},
 )
-
-for command in (demo.demo, serving.up, serving.worker, serving.status, variants.variants, play.play):
-    app.command()(command)
-app.command()(compare.compare)
-app.add_typer(replay.app, name="replay")
-app.add_typer(bots.app, name="bot")
-app.command()(ladders.ladder)
-app.add_typer(ladders.app, name="ladders")
-app.add_typer(tournaments.app, name="tournament")
-app.add_typer(schedules.app, name="schedule")
-app.add_typer(users.app, name="user")
-app.command()(users.login)
-app.command()(users.logout)
-for upkeep in (doctor.doctor, backups.backup, backups.restore):
-    app.command()(upkeep)
+add_commands(app, COMMANDS)
 
 
 def _show_version(asked: bool) -> None:

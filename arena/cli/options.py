@@ -1,16 +1,9 @@
-"""Arguments that several commands take, and their way to the server."""
+"""Arguments and options that several commands take."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import Annotated
 
 import typer
-
-from arena.cli.rendering.output import print_json
-
-if TYPE_CHECKING:
-    from google.protobuf.message import Message
-
-    from arena_sdk import Client
 
 LARGEST = 2**31 - 1
 
@@ -33,25 +26,11 @@ Rounds = Annotated[int, typer.Option(min=1, max=LARGEST, help="Round robins to p
 Title = Annotated[str, typer.Option("--name", help="A name for the tournament.")]
 Chosen = Annotated[list[str] | None, typer.Option("--bot", help="Enter only the named bots; repeatable.")]
 Unrated = Annotated[bool, typer.Option("--unrated", help="Leave the ladder as it is.")]
-
-
-def group(summary: str) -> typer.Typer:
-    return typer.Typer(help=summary, no_args_is_help=True)
-
-
-def client() -> "Client":
-    from arena_sdk.client import Client
-
-    return Client()
-
-
-def print_message(message: "Message") -> None:
-    from arena.protocol.plain import to_plain
-
-    print_json(to_plain(message))
-
-
-def print_messages(messages: Iterable["Message"]) -> None:
-    from arena.protocol.plain import to_plain
-
-    print_json([to_plain(message) for message in messages])
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+SaveOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Where to save the listed games. [default: under ARENA_HOME]")
+]
+Workers = Annotated[int | None, typer.Option(min=0, max=256, help="Workers to start. [default: one a core, up to 8]")]
+NameOption = Annotated[
+    str, typer.Option("--name", help="Its name on the server. [default: as in bot.toml, or its file's]")
+]

@@ -17,6 +17,7 @@ def describe():
 
 
 def _commands(path, command):
+    command = command.load() if hasattr(command, "load") else command  # It may be a placeholder for the real one.
     arguments = [each for each in command.params if each.param_type_name == "argument"]
     options = [each for each in command.params if each.param_type_name == "option"]
     parameters = {f"argument {number}": _parameter(each) for number, each in enumerate(arguments, start=1)}

@@ -2,23 +2,22 @@
 
 import signal
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from arena.cli.rendering.output import JsonFlag, note, print_json, say
-
-if TYPE_CHECKING:
-    from arena.league.backups import Backup
+from arena.cli.options import JsonFlag
+from arena.cli.rendering.output import note, print_json, say
+from arena.cli.server.readiness import await_local_server
+from arena.league import backups
+from arena.league.backups import Backup
+from arena.settings import load_settings
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="The backup: one zip file.")]
 
 
 def backup(file: File, as_json: JsonFlag = False) -> None:
     """Save users, bots, results and ratings in one file. The server may be running."""
-    from arena.league import backups
-    from arena.settings import load_settings
-
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that no half-made copy is left.
     made = backups.back_up(load_settings(), file)
     _report(made, file, as_json, f"Saved {_contents(made)} in {file}.")
@@ -26,10 +25,6 @@ def backup(file: File, as_json: JsonFlag = False) -> None:
 
 def restore(file: File, as_json: JsonFlag = False) -> None:
     """Replace all the arena's data with a backup's, keeping a copy of what was there. The server may be running."""
-    from arena.cli.commands.up import await_local_server
-    from arena.league import backups
-    from arena.settings import load_settings
-
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     settings = load_settings()
     read = backups.restore(settings, file)
@@ -39,12 +34,12 @@ def restore(file: File, as_json: JsonFlag = False) -> None:
     await_local_server(settings.home)
 
 
-def _contents(backup: "Backup") -> str:
+def _contents(backup: Backup) -> str:
     counts = ", ".join(f"{name}: {count:,}" for name, count in backup.counts.items())
     return f"{backup.database} ({counts})"
 
 
-def _report(backup: "Backup", file: Path, as_json: bool, text: str) -> None:
+def _report(backup: Backup, file: Path, as_json: bool, text: str) -> None:
     if as_json:
         safety_copy = {"safety_copy": str(backup.safety_copy)} if backup.safety_copy else {}
         print_json({"file": str(file), **backup.manifest._asdict(), **backup.counts, **safety_copy})

@@ -2,27 +2,34 @@
 
 import secrets
 import signal
-import sys
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Event
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from arena.cli.options import LARGEST, Seed, Spec
-from arena.cli.rendering.losses import SaveOption, check_writable, described, print_losses, save_games, turn_command
-from arena.cli.rendering.output import JsonFlag, interval_text, note, print_json, say
+from arena.bots.house import house_bot
+from arena.cli.files import check_writable
+from arena.cli.local.bots import FILLER, is_house, prepare
+from arena.cli.options import LARGEST, JsonFlag, SaveOption, Seed, Spec
+from arena.cli.rendering.losses import described, print_losses, save_games, turn_command
+from arena.cli.rendering.output import note, print_json, say
+from arena.cli.rendering.progress import status_line
+from arena.comparison.chunks import Contender, Setup
+from arena.comparison.duel import Duel, FaultTally, default_deal_limit
+from arena.comparison.pool import Pool, usable_cores
+from arena.games.deals import new_key
 from arena.games.errors import ArenaError
+from arena.games.variant_files import load_variant
+from arena.hosting.sandbox.detection import NO_SANDBOX
+from arena.protocol.faults import cause_text
+from arena.protocol.formatting import interval, signed
+from arena.ratings.sequential import default_margin
+from arena.settings import Settings, load_settings
 
-if TYPE_CHECKING:
-    from arena.comparison.chunks import Contender
-    from arena.comparison.duel import Duel, FaultTally
-    from arena.settings import Settings
-
-_LINE_SECONDS = 3.0
 _LOG_LINES = 12
 _INTERRUPTED = 130
 
@@ -47,8 +54,6 @@ def compare(
     as_json: JsonFlag = False,
 ) -> None:
     """Find out whether NEW is better than OLD. Both play the same deals until a sequential test can tell."""
-    from arena.cli.local.bots import FILLER
-
     check_writable(save)
     seed = secrets.token_hex(4) if seed is None else seed
     duel, sources = _set_up(spec, new, old, field or [FILLER], seed, margin, max_deals)
@@ -68,15 +73,8 @@ def compare(
 
 def _set_up(
     spec: str, new: str, old: str, field: Sequence[str], seed: str, margin: float | None, most_deals: int | None
-) -> tuple["Duel", dict[str, str]]:
+) -> tuple[Duel, dict[str, str]]:
     """Return the duel, and each bot's source by its name."""
-    from arena.comparison.chunks import Setup
-    from arena.comparison.duel import Duel, default_deal_limit
-    from arena.games.deals import new_key
-    from arena.games.variant_files import load_variant
-    from arena.ratings.sequential import default_margin
-    from arena.settings import load_settings
-
     variant, settings = load_variant(spec).variant, load_settings()
     others = variant.players - 1
     if len(field) > others:
@@ -89,13 +87,8 @@ def _set_up(
     return duel, {bot.name: source for source, bot in bots.items()}
 
 
-def _contender(source: str, settings: "Settings") -> "Contender":
+def _contender(source: str, settings: Settings) -> Contender:
     """Two versions of a bot usually share a name, so they go by their paths."""
-    from arena.bots.house import house_bot
-    from arena.cli.local.bots import is_house, prepare
-    from arena.comparison.chunks import Contender
-    from arena.hosting.sandbox.detection import NO_SANDBOX
-
     if is_house(source):
         house_bot(source)
         return Contender(source.strip().lower(), None)
@@ -114,43 +107,20 @@ def _interruption() -> Iterator[Event]:
             signal.signal(number, handler)
 
 
-def _play(duel: "Duel", jobs: int | None, interrupted: Event) -> None:
-    from arena.comparison.pool import Pool, usable_cores
-
-    with _status_line() as show, Pool(duel.chunks(), jobs or usable_cores()) as pool:
+def _play(duel: Duel, jobs: int | None, interrupted: Event) -> None:
+    with status_line() as show, Pool(duel.chunks(), jobs or usable_cores()) as pool:
         while not duel.over and not interrupted.is_set():
             for result in pool.poll():
                 duel.add(result)
             show(f"{pool.games_played:,} games played" + (f"; {_estimate(duel)}" if duel.test.deals else ""))
 
 
-@contextmanager
-def _status_line() -> Iterator[Callable[[str], None]]:
-    """On a terminal one line changes; anywhere else a new one is added every few seconds."""
-    if sys.stderr.isatty():
-        from rich.console import Console
-
-        with Console(stderr=True, highlight=False).status("Starting the bots") as status:
-            yield status.update
-        return
-    note("Starting the bots")
-    shown_at = time.monotonic()
-
-    def show(text: str) -> None:
-        nonlocal shown_at
-        if time.monotonic() - shown_at >= _LINE_SECONDS:
-            shown_at = time.monotonic()
-            note(text)
-
-    yield show
-
-
-def _estimate(duel: "Duel") -> str:
+def _estimate(duel: Duel) -> str:
     difference, low, high = duel.interval
-    return f"{difference:+.3f} a game (95%: {interval_text(low, high)}) after {duel.test.deals:,} deals"
+    return f"{signed(difference)} a game (95%: {interval(low, high)}) after {duel.test.deals:,} deals"
 
 
-def _report(duel: "Duel", sources: Mapping[str, str], save: Path | None) -> dict[str, Any]:
+def _report(duel: Duel, sources: Mapping[str, str], save: Path | None) -> dict[str, Any]:
     losses, faults = duel.losses(), list(duel.faults.values())
     file = save_games(losses, [tally.game.record() for tally in faults], save)
     new, old = (side.name for side in duel.sides)
@@ -173,9 +143,7 @@ def _report(duel: "Duel", sources: Mapping[str, str], save: Path | None) -> dict
     }
 
 
-def _fault(tally: "FaultTally", file: Path | None, game: int, source: str) -> dict[str, Any]:
-    from arena.protocol.faults import cause_text
-
+def _fault(tally: FaultTally, file: Path | None, game: int, source: str) -> dict[str, Any]:
     command = None
     if tally.turn is not None:
         decision = tally.game.decisions()[tally.turn]
@@ -184,7 +152,7 @@ def _fault(tally: "FaultTally", file: Path | None, game: int, source: str) -> di
     return {**described, "causes": [cause_text(*offence) for offence in tally.causes], "game": game, "command": command}
 
 
-def _note_faults(duel: "Duel", faults: Sequence[Mapping[str, Any]]) -> None:
+def _note_faults(duel: Duel, faults: Sequence[Mapping[str, Any]]) -> None:
     for tally, fault in zip(duel.faults.values(), faults, strict=True):
         cost = "A substitute finished them" if tally.role == "field" else "On those deals it gets the lowest score"
         note(f"{tally.bot} ({tally.role}) was at fault in {tally.games:,} game(s). {cost}.")
@@ -196,7 +164,7 @@ def _note_faults(duel: "Duel", faults: Sequence[Mapping[str, Any]]) -> None:
             note(f"  To put the first such turn to it again: {fault['command']}")
 
 
-def _print(duel: "Duel", report: Mapping[str, Any]) -> None:
+def _print(duel: Duel, report: Mapping[str, Any]) -> None:
     new, old, margin = report["new"], report["old"], report["margin"]
     if duel.twins:
         say(f"same: {new} and {old} are the same program, and played {duel.test.deals} deals alike.")

@@ -1,17 +1,25 @@
-"""`arena demo`: the whole product, once through."""
+"""`arena demo`: starts an arena, plays the example bots and prints the ladders."""
 
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.commands.up import Workers, running_arena, serve_on
-from arena.cli.rendering.output import JsonFlag, note, print_json, progress_bar, say
+from arena.cli.options import JsonFlag, Workers
+from arena.cli.rendering.output import note, print_json, say
+from arena.cli.rendering.progress import progress_bar
+from arena.cli.rendering.replies import LADDER_LEGEND, print_ladder
+from arena.cli.server.running import running_arena, serve_until_stopped
 from arena.games.errors import ArenaError
-from arena.server.listening import DEFAULT_GRPC_PORT, DEFAULT_PORT, Listening
+from arena.games.variants import DEFAULT_SPECS, parse_spec
+from arena.install.compiled import is_compiled
+from arena.install.resources import resource
+from arena.protocol.plain import to_plain
+from arena.server.listening import DEFAULT_GRPC_PORT, DEFAULT_PORT, Listening, bind
 
 if TYPE_CHECKING:
-    from arena_sdk import Client
+    from arena_sdk.client import Client
+
 
 Port = Annotated[int | None, typer.Option(min=0, max=65535, help="[default: as for `up`, or else a free one]")]
 
@@ -34,12 +42,10 @@ def demo(
         _print_ladders(arena, as_json)
         if not once:
             with suppress(KeyboardInterrupt):
-                serve_on(supervisor)
+                serve_until_stopped(supervisor)
 
 
 def _port(given: int | None, usual: int) -> int:
-    from arena.server.listening import bind
-
     if given is not None:
         return given
     try:
@@ -50,8 +56,6 @@ def _port(given: int | None, usual: int) -> int:
 
 
 def _submit_examples(arena: "Client") -> None:
-    from arena.install.resources import resource
-
     examples = sorted(path for path in resource("examples/bots").iterdir() if path.name[0].isalpha())
     note(f"Submitting {len(examples)} example bots.")
     # The round robins that follow make placement matches needless.
@@ -63,9 +67,6 @@ def _submit_examples(arena: "Client") -> None:
 
 
 def _play_all(arena: "Client") -> None:
-    from arena.games.variants import DEFAULT_SPECS, parse_spec
-    from arena.install.compiled import is_compiled
-
     note(f"Playing a round robin of each of the {len(DEFAULT_SPECS)} games.")
     shorter = 2 if is_compiled() else 5  # Matches of the default length would take minutes.
     tournaments = [
@@ -82,10 +83,6 @@ def _play_all(arena: "Client") -> None:
 
 
 def _print_ladders(arena: "Client", as_json: bool) -> None:
-    from arena.cli.rendering.replies import LADDER_LEGEND, print_ladder
-    from arena.games.variants import DEFAULT_SPECS
-    from arena.protocol.plain import to_plain
-
     ladders = {spec: arena.ladder(spec) for spec in DEFAULT_SPECS}
     if as_json:
         print_json({spec: [to_plain(entry) for entry in entries] for spec, entries in ladders.items()})

@@ -1,18 +1,20 @@
-"""`arena doctor`."""
+"""`arena doctor`: checks this machine's arena, and says how to mend it."""
 
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import typer
 
-from arena.cli.options import client
-from arena.cli.rendering.output import JsonFlag, print_json, say
+from arena.cli.options import JsonFlag
+from arena.cli.rendering.output import print_json, say
 from arena.games.errors import ArenaError
-
-if TYPE_CHECKING:
-    from arena.server.checks import Finding
-    from arena.settings import Settings
+from arena.processes.home_lock import home_is_held
+from arena.protocol.home import LOGIN_FILE, arena_home
+from arena.server import checks
+from arena.server.checks import Finding, Verdict, failure
+from arena.settings import Settings, load_settings
+from arena_sdk.client import Client
+from arena_workers.broker import broker_file, broker_place, check_broker
 
 
 def doctor(as_json: JsonFlag = False) -> None:
@@ -20,8 +22,6 @@ def doctor(as_json: JsonFlag = False) -> None:
 
     Exits non-zero only for what stops the arena working.
     """
-    from arena.server.checks import Verdict
-
     findings = []
     for finding in _findings():
         findings.append(finding)
@@ -36,10 +36,7 @@ def doctor(as_json: JsonFlag = False) -> None:
         raise typer.Exit(1)
 
 
-def _findings() -> Iterator["Finding"]:
-    from arena.server import checks
-    from arena.settings import load_settings
-
+def _findings() -> Iterator[Finding]:
     try:
         settings = load_settings()
     except ArenaError as error:
@@ -53,10 +50,7 @@ def _findings() -> Iterator["Finding"]:
     yield from _check_server()
 
 
-def _check_broker(settings: "Settings") -> "Finding":
-    from arena.server.checks import Finding, Verdict, failure
-    from arena_workers.broker import broker_file, broker_place, check_broker
-
+def _check_broker(settings: Settings) -> Finding:
     if not settings.broker_url and not os.path.exists(broker_file(settings)):
         return Finding("broker", Verdict.OK, "embedded; its file is made when needed")
     try:
@@ -66,17 +60,13 @@ def _check_broker(settings: "Settings") -> "Finding":
     return Finding("broker", Verdict.OK, broker_place(settings))
 
 
-def _check_server() -> Iterator["Finding"]:
-    from arena.processes.home_lock import home_is_held
-    from arena.protocol.home import LOGIN_FILE, arena_home
-    from arena.server.checks import Finding, Verdict, failure
-
+def _check_server() -> Iterator[Finding]:
     home = arena_home()
     if not (os.environ.get("ARENA_URL") or os.path.exists(home / LOGIN_FILE) or home_is_held(home)):
         yield Finding("server", Verdict.WARNING, f"none is running in {home}", "Start one with `arena up`.")
         return
     try:
-        with client() as arena:
+        with Client() as arena:
             server = arena.server()
     except ArenaError as error:
         yield failure("server", error)

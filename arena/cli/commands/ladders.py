@@ -1,17 +1,17 @@
 """`arena ladder`, to read one, and `arena ladders`, to manage them."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from arena.cli.options import LARGEST, Spec, client, group, print_message, print_messages
-from arena.cli.rendering.output import JsonFlag, note, print_table, say
+from arena.cli.options import LARGEST, JsonFlag, Spec
+from arena.cli.rendering.messages import print_message, print_messages
+from arena.cli.rendering.output import note, say
+from arena.cli.rendering.replies import LADDER_LEGEND, print_ladder
+from arena.cli.rendering.tables import print_table
 from arena.protocol.conditions import conditions_text
-
-if TYPE_CHECKING:
-    from arena.protocol.v1 import league_pb2 as pb
-
-app = group("List, open, set, close and rebuild ladders.")
+from arena.protocol.v1 import league_pb2 as pb
+from arena_sdk.client import Client
 
 TurnSeconds = Annotated[float | None, typer.Option(metavar="S", help="A bot's allowance for each turn.")]
 BankSeconds = Annotated[float | None, typer.Option(metavar="S", help="Its bank, for what goes beyond the allowance.")]
@@ -21,9 +21,7 @@ MemoryMb = Annotated[int | None, typer.Option(metavar="M", min=0, max=LARGEST, h
 
 def ladder(spec: Spec, as_json: JsonFlag = False) -> None:
     """Show a variant's ranking."""
-    from arena.cli.rendering.replies import LADDER_LEGEND, print_ladder
-
-    with client() as arena:
+    with Client() as arena:
         entries, recent = arena.ladder(spec), arena.tournaments(variant=spec, placements=True, limit=10)
     for tournament in recent:
         if tournament.status == "running" and tournament.rated:
@@ -36,10 +34,9 @@ def ladder(spec: Spec, as_json: JsonFlag = False) -> None:
         say(LADDER_LEGEND)
 
 
-@app.command("list")
 def list_ladders(as_json: JsonFlag = False) -> None:
     """List the server's ladders."""
-    with client() as arena:
+    with Client() as arena:
         ladders = arena.ladders()
     if as_json:
         print_messages(ladders)
@@ -54,7 +51,6 @@ def list_ladders(as_json: JsonFlag = False) -> None:
     print_table("", ("Name", "Variant", "Seats", "Bots", "State", "A turn", "Bank", "MB"), rows)
 
 
-@app.command("open")
 def open_ladder(
     spec: Spec,
     name: Annotated[str, typer.Option(help="A short name to use in place of the spec.")] = "",
@@ -65,7 +61,7 @@ def open_ladder(
     as_json: JsonFlag = False,
 ) -> None:
     """Open a ladder on any variant (admins). Conditions that are not given stay as they are, or the server's."""
-    with client() as arena:
+    with Client() as arena:
         opened = arena.open_ladder(
             spec,
             name=name,
@@ -77,7 +73,6 @@ def open_ladder(
     _report(opened, f"The ladder {opened.name} is open, for {opened.variant}.", as_json)
 
 
-@app.command("set")
 def set_conditions(
     spec: Spec,
     turn_seconds: TurnSeconds = None,
@@ -88,7 +83,7 @@ def set_conditions(
     as_json: JsonFlag = False,
 ) -> None:
     """Change a ladder's clocks and limits, for validations and tournaments from now on (admins)."""
-    with client() as arena:
+    with Client() as arena:
         changed = arena.set_conditions(
             spec,
             reset=reset,
@@ -100,7 +95,7 @@ def set_conditions(
     _report(changed, f"Tournaments already created on {changed.name} keep the conditions that they have.", as_json)
 
 
-def _report(changed: "pb.Ladder", headline: str, as_json: bool) -> None:
+def _report(changed: pb.Ladder, headline: str, as_json: bool) -> None:
     if as_json:
         print_message(changed)
     else:
@@ -111,19 +106,15 @@ def _report(changed: "pb.Ladder", headline: str, as_json: bool) -> None:
         note(line)
 
 
-@app.command()
 def close(spec: Spec, as_json: JsonFlag = False) -> None:
     """Freeze a ladder's ranking. It takes no new bots or tournaments; a scheduled final still plays (admins)."""
-    with client() as arena:
+    with Client() as arena:
         closed = arena.close_ladder(spec)
     _report(closed, f"The ladder {closed.name} is closed, and its ranking is frozen.", as_json)
 
 
-@app.command()
 def rebuild(spec: Spec, as_json: JsonFlag = False) -> None:
     """Compute a ladder again from the stored results (admins)."""
-    from arena.cli.rendering.replies import print_ladder
-
-    with client() as arena:
+    with Client() as arena:
         rebuilt = arena.rebuild_ladder(spec)
     print_message(rebuilt) if as_json else print_ladder(rebuilt.name, rebuilt.entries)

@@ -1,19 +1,30 @@
 """`arena play`: one match, with no server."""
 
+import asyncio
 import json
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from arena.cli.options import Deals, Seed, Spec
-from arena.cli.rendering.output import JsonFlag, interval_text, note, print_json, print_table, progress_bar, say
+from arena.cli.local.bots import FILLER, local_players, required_sandbox
+from arena.cli.options import Deals, JsonFlag, Seed, Spec
+from arena.cli.rendering.output import note, print_json, say
+from arena.cli.rendering.progress import progress_bar
+from arena.cli.rendering.tables import print_table
+from arena.games.deals import MatchDeals, new_key
 from arena.games.errors import ArenaError
-
-if TYPE_CHECKING:
-    from arena.referee.matches import Match
+from arena.games.records import record_game
+from arena.games.variant_files import load_variant
+from arena.hosting.sandbox.detection import NO_SANDBOX
+from arena.protocol.faults import located_text
+from arena.protocol.formatting import interval, signed
+from arena.ratings.means import score_tallies
+from arena.referee.dispatcher import play_matches
+from arena.referee.matches import Match
+from arena.settings import load_settings
 
 _MOST_HANDS = 5_000_000
 
@@ -32,14 +43,12 @@ def play(
     as_json: JsonFlag = False,
 ) -> None:
     """Play one match on this machine. house:heuristic fills the empty seats."""
-    import asyncio
-
     match = _set_up(spec, bots or [], deals, seed, sandbox)
     if record:
         record.open("a").close()  # Find out now, not after the match, that it cannot be written.
     started = time.perf_counter()
     with progress_bar(match.variant.spec) as advance:
-        asyncio.run(play_watched([match], advance))
+        asyncio.run(_play_with_progress([match], advance))
     seconds = time.perf_counter() - started
     if record:
         _write_records(match, record)
@@ -47,14 +56,7 @@ def play(
     _report(match, seconds, as_json)
 
 
-def _set_up(spec: str, bots: list[str], deals: int | None, seed: str | None, sandbox: bool) -> "Match":
-    from arena.cli.local.bots import FILLER, local_players, required_sandbox
-    from arena.games.deals import MatchDeals, new_key
-    from arena.games.variant_files import load_variant
-    from arena.hosting.sandbox.detection import NO_SANDBOX
-    from arena.referee.matches import Match
-    from arena.settings import load_settings
-
+def _set_up(spec: str, bots: list[str], deals: int | None, seed: str | None, sandbox: bool) -> Match:
     variant = load_variant(spec).variant
     if len(bots) > variant.players:
         raise ArenaError(f"{variant.spec} seats {variant.players} players, and {len(bots)} bots were given.")
@@ -66,11 +68,7 @@ def _set_up(spec: str, bots: list[str], deals: int | None, seed: str | None, san
     return Match(variant, players, MatchDeals(new_key(seed), variant.players), deals or variant.match_deals)
 
 
-async def play_watched(matches: Sequence["Match"], advance: Callable[[float, float], None]) -> None:
-    import asyncio
-
-    from arena.referee.dispatcher import play_matches
-
+async def _play_with_progress(matches: Sequence[Match], advance: Callable[[float, float], None]) -> None:
     async def watch() -> None:
         while True:
             advance(sum(match.games_played for match in matches), sum(match.games for match in matches))
@@ -83,9 +81,7 @@ async def play_watched(matches: Sequence["Match"], advance: Callable[[float, flo
         watcher.cancel()
 
 
-def _write_records(match: "Match", path: Path) -> None:
-    from arena.games.records import record_game
-
+def _write_records(match: Match, path: Path) -> None:
     with path.open("w", encoding="utf-8") as file:
         for deal, rotations in enumerate(match.actions):
             for rotation, actions in enumerate(rotations):
@@ -94,9 +90,7 @@ def _write_records(match: "Match", path: Path) -> None:
                 file.write(json.dumps(game.to_json()) + "\n")
 
 
-def _report_conduct(match: "Match", logs: bool) -> None:
-    from arena.protocol.faults import located_text
-
+def _report_conduct(match: Match, logs: bool) -> None:
     for player, conduct in zip(match.players, match.conduct, strict=True):
         if player.logs and (logs or conduct.faults):
             note(f"{player.name} printed:\n{''.join(player.logs if logs else player.logs[-1:]).rstrip()}")
@@ -106,9 +100,7 @@ def _report_conduct(match: "Match", logs: bool) -> None:
             note(f"{player.name}, {located_text(fault)}")
 
 
-def _standings(match: "Match") -> list[dict[str, Any]]:
-    from arena.ratings.means import score_tallies
-
+def _standings(match: Match) -> list[dict[str, Any]]:
     evidence = match.evidence(range(len(match.players)))
     tallies = score_tallies(evidence)
     rows = [
@@ -127,7 +119,7 @@ def _standings(match: "Match") -> list[dict[str, Any]]:
     return sorted(rows, key=lambda row: row["rank"])
 
 
-def _report(match: "Match", seconds: float, as_json: bool) -> None:
+def _report(match: Match, seconds: float, as_json: bool) -> None:
     standings, decisions = _standings(match), sum(conduct.decisions for conduct in match.conduct)
     if as_json:
         totals = {"deals": match.deal_count, "games": match.games, "decisions": decisions, "seconds": seconds}
@@ -137,8 +129,8 @@ def _report(match: "Match", seconds: float, as_json: bool) -> None:
         (
             row["rank"],
             row["bot"] + (" (forfeited)" if row["forfeited"] else ""),
-            f"{row['score']:+.3f}",
-            interval_text(row["low"], row["high"]),
+            signed(row["score"]),
+            interval(row["low"], row["high"]),
             row["faults"],
             f"{row['milliseconds_a_decision']:.2f} ms",
         )

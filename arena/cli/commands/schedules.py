@@ -1,34 +1,20 @@
-"""`arena schedule`."""
+"""`arena schedule`: adds, lists and removes tournaments that start by the clock."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from arena.cli.options import (
-    Chosen,
-    Deals,
-    Id,
-    Rounds,
-    Spec,
-    Title,
-    Unrated,
-    client,
-    group,
-    print_message,
-    print_messages,
-)
-from arena.cli.rendering.output import JsonFlag, print_table, say
-
-if TYPE_CHECKING:
-    from arena.protocol.v1 import league_pb2 as pb
-
-app = group("Run tournaments by the clock.")
+from arena.cli.options import Chosen, Deals, Id, JsonFlag, Rounds, Spec, Title, Unrated
+from arena.cli.rendering.messages import print_message, print_messages
+from arena.cli.rendering.output import say
+from arena.cli.rendering.tables import print_table
+from arena.protocol.formatting import when
+from arena.protocol.v1 import league_pb2 as pb
+from arena_sdk.client import Client
 
 
-def _print_schedules(schedules: Iterable["pb.Schedule"]) -> None:
-    from arena.cli.rendering.replies import when
-
+def _print_schedules(schedules: Iterable[pb.Schedule]) -> None:
     rows = [
         (
             each.id,
@@ -44,7 +30,6 @@ def _print_schedules(schedules: Iterable["pb.Schedule"]) -> None:
     print_table("", ("Id", "Name", "Variant", "When", "Next runs", "Last tournament"), rows)
 
 
-@app.command()
 def add(
     spec: Spec,
     cron: Annotated[str, typer.Option(help='Minute, hour, day, month and weekday, as in "0 3 * * *".')] = "",
@@ -58,7 +43,7 @@ def add(
     as_json: JsonFlag = False,
 ) -> None:
     """Schedule a round robin, once or again and again (admins)."""
-    with client() as arena:
+    with Client() as arena:
         added = arena.add_schedule(
             spec,
             cron=cron,
@@ -73,17 +58,15 @@ def add(
     print_message(added) if as_json else _print_schedules([added])
 
 
-@app.command("list")
 def list_schedules(as_json: JsonFlag = False) -> None:
     """List the schedules and their next runs."""
-    with client() as arena:
+    with Client() as arena:
         found = arena.schedules()
     print_messages(found) if as_json else _print_schedules(found)
 
 
-@app.command()
 def remove(schedule_id: Id, as_json: JsonFlag = False) -> None:
     """Remove a schedule. A tournament that it has started plays on (admins)."""
-    with client() as arena:
+    with Client() as arena:
         removed = arena.remove_schedule(schedule_id)
     print_message(removed) if as_json else say(f"Removed schedule {removed.id}.")

@@ -1,14 +1,17 @@
 """`arena variants`: lists the variants, or explains one."""
 
 import textwrap
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from arena.cli.rendering.output import JsonFlag, print_json, print_table, say
-
-if TYPE_CHECKING:
-    from arena.games.presets import Option
+from arena.cli.options import JsonFlag
+from arena.cli.rendering.output import print_json, say
+from arena.cli.rendering.tables import print_table
+from arena.games.presets import Option
+from arena.games.variant_files import load_variant
+from arena.games.variants import PRESETS, spec_options
+from arena.protocol.formatting import option_value
 
 
 def variants(
@@ -27,8 +30,6 @@ def variants(
 
 
 def _list(as_json: bool) -> None:
-    from arena.games.variants import PRESETS
-
     listed = [_explanation(name) for name in PRESETS]
     if as_json:
         print_json([{key: value for key, value in entry.items() if key != "rules"} for entry in listed])
@@ -39,9 +40,6 @@ def _list(as_json: bool) -> None:
 
 
 def _explanation(spec: str) -> dict[str, Any]:
-    from arena.games.variant_files import load_variant
-    from arena.games.variants import spec_options
-
     variant, name = load_variant(spec)
     preset, changed = spec_options(variant)
     return {
@@ -66,7 +64,7 @@ def _explanation(spec: str) -> dict[str, Any]:
     }
 
 
-def _allowed(option: "Option") -> str:
+def _allowed(option: Option) -> str:
     if isinstance(option.default, bool):
         return "true, false"
     return ", ".join(option.choices) or f"{option.least} to {option.most}"
@@ -86,7 +84,7 @@ def _print_explanation(entry: dict[str, Any]) -> None:
         # The thirteen powers share one long list of values.
         repeated = option["allowed"] == above and len(option["allowed"]) > 40
         above = option["allowed"]
-        set_to, default = ("" if v is None else str(v).lower() for v in (option["set"], option["default"]))
+        set_to, default = ("" if v is None else option_value(v) for v in (option["set"], option["default"]))
         rows.append((option["name"], set_to, default, "the same" if repeated else above, option["help"]))
     title = f"Options, with the defaults of plain {entry['preset']}"
     print_table(title, ("Option", "Set to", "Default", "Values", "Meaning"), rows)

@@ -4,33 +4,18 @@ import hashlib
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Any
 
-import typer
-
-from arena.cli.rendering.output import print_table, replacing, say
-
-if TYPE_CHECKING:
-    from arena.protocol.v1 import league_pb2 as pb
-
-SaveOption = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Where to save the listed games. [default: under ARENA_HOME]")
-]
+from arena.cli.files import replacing
+from arena.cli.rendering.output import say
+from arena.cli.rendering.tables import print_table
+from arena.protocol.home import arena_home
+from arena.protocol.plain import to_plain
+from arena.protocol.v1 import league_pb2 as pb
 
 
-def check_writable(path: Path | None) -> None:
-    """Find out before the work, not after it."""
-    if path is not None:
-        existed = path.exists()
-        path.open("a").close()
-        if not existed:
-            path.unlink()
-
-
-def save_games(losses: Sequence["pb.Loss"], others: Sequence[str], path: Path | None) -> Path | None:
+def save_games(losses: Sequence[pb.Loss], others: Sequence[str], path: Path | None) -> Path | None:
     """Write the bot's and the rival's game of each loss, then the other records. Return the file, if there is one."""
-    from arena.protocol.home import arena_home
-
     records = [*(record for loss in losses for record in (loss.record, loss.rival_record)), *others]
     if not records:
         return None
@@ -50,10 +35,8 @@ def turn_command(file: Path | None, bot: str, game: int, hand: int, action: int)
     return f"arena replay turn {shlex.join(paths)} --game {game} --hand {hand} --action {action}"
 
 
-def described(losses: Sequence["pb.Loss"], file: Path | None, bot: str) -> list[dict[str, Any]]:
+def described(losses: Sequence[pb.Loss], file: Path | None, bot: str) -> list[dict[str, Any]]:
     """Return the losses as JSON, with their places in the saved file instead of their records."""
-    from arena.protocol.plain import to_plain
-
     return [
         {
             **{key: value for key, value in to_plain(loss).items() if not key.endswith("record")},

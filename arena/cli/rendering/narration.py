@@ -11,7 +11,9 @@ from arena.games.replay import frames
 from arena.games.scene import Pile, Scene
 
 
-class Account:
+class Narration:
+    """One game of a record file, with all cards open or as one seat saw it."""
+
     def __init__(self, number: int, record: Record, check: Check, seat: int | None) -> None:
         self.number, self.record, self.check, self.seat = number, record, check, seat
         self.frames = frames(record.variant, record.deal(), check.actions, seat)

@@ -3,22 +3,17 @@
 from collections.abc import Sequence
 
 import typer
-from google.protobuf.timestamp_pb2 import Timestamp
 
-from arena.cli.options import print_message
-from arena.cli.rendering.output import interval_text, note, print_table, say
+from arena.cli.rendering.messages import print_message
+from arena.cli.rendering.output import note, say
+from arena.cli.rendering.tables import print_table
 from arena.protocol.conditions import conditions_text
+from arena.protocol.formatting import interval, rank_range, signed
 from arena.protocol.v1 import league_pb2 as pb
 
 
-def when(moment: Timestamp, zone: str = "UTC") -> str:
-    from zoneinfo import ZoneInfo
-
-    return f"{moment.ToDatetime(ZoneInfo(zone)):%Y-%m-%d %H:%M %Z}"
-
-
 def _score_cells(row: pb.LadderEntry | pb.Standing) -> tuple[str, str]:
-    return (f"{row.score:+.3f}", interval_text(row.low, row.high)) if row.HasField("score") else ("", "")
+    return (signed(row.score), interval(row.low, row.high)) if row.HasField("score") else ("", "")
 
 
 def print_ladder(title: str, entries: Sequence[pb.LadderEntry]) -> None:
@@ -28,7 +23,7 @@ def print_ladder(title: str, entries: Sequence[pb.LadderEntry]) -> None:
     rows = [
         (
             entry.rank,
-            f"{entry.best_rank}–{entry.worst_rank}" if entry.best_rank != entry.worst_rank else entry.rank,
+            rank_range(entry.best_rank, entry.worst_rank) if entry.best_rank != entry.worst_rank else entry.rank,
             entry.bot if entry.kind == "house" else f"{entry.bot} v{entry.version}",
             entry.owner,
             f"{entry.rating:.1f}{'?' if entry.provisional else ' '}",
@@ -70,7 +65,7 @@ def _print_cross_table(tournament: pb.Tournament, most: int = 10) -> None:
     leads = {(pair.bot, pair.opponent): pair.difference for pair in tournament.cross_table}
     leads |= {(opponent, bot): 0.0 - lead for (bot, opponent), lead in leads.items()}
     rows = [
-        (f"{number}. {bot}", *(f"{leads[bot, other]:+.2f}" if (bot, other) in leads else "" for other in names))
+        (f"{number}. {bot}", *(signed(leads[bot, other], 2) if (bot, other) in leads else "" for other in names))
         for number, bot in enumerate(names, 1)
     ]
     print_table("Lead in score over each opponent", ("Bot", *map(str, range(1, len(names) + 1))), rows)

@@ -3,13 +3,13 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from arena.cli.commands.replay.records import app
+from arena.cli.main import app
 from arena.games.errors import ArenaError
 from tests.games.golden_records import GOLDEN_FILE, golden
 
 
 def replay(*arguments):
-    return CliRunner().invoke(app, [str(argument) for argument in arguments], catch_exceptions=False)
+    return CliRunner().invoke(app, ["replay", *map(str, arguments)], catch_exceptions=False)
 
 
 @pytest.fixture

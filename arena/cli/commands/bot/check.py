@@ -3,9 +3,14 @@
 import asyncio
 from collections.abc import Sequence
 from functools import partial
+from typing import Annotated
+
+import typer
 
 from arena.cli.local.bots import prepare
+from arena.cli.options import BotSource, JsonFlag, Variants
 from arena.cli.rendering.output import note
+from arena.cli.rendering.replies import print_verdict
 from arena.games.errors import ArenaError
 from arena.games.game import Variant
 from arena.games.variant_files import load_variant
@@ -19,7 +24,20 @@ from arena.settings import load_settings
 from arena_sdk.client import Client
 
 
-def check_bot(source: str, variants: Sequence[str], offline: bool) -> pb.Submission:
+def check(
+    bot: BotSource,
+    variants: Variants = None,
+    offline: Annotated[
+        bool, typer.Option("--offline", help="Do not ask the server for its ladders' conditions.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Run the server's validation on this machine, under the conditions of its ladders."""
+    report = _validate(bot, variants or (), offline)
+    print_verdict(report, f"{report.bot} passed.", as_json)
+
+
+def _validate(source: str, variants: Sequence[str], offline: bool) -> pb.Submission:
     settings, sandbox = load_settings(), detect_sandbox()
     if not sandbox.works:
         note("There is no sandbox here, so this check is more lenient than a server's.")

@@ -1,69 +1,22 @@
-"""`arena bot`: from a starter to the ladder."""
+"""The `arena bot` commands that only call the server: submit, list, show, logs, activate, retire and download."""
 
 import shlex
-import signal
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from arena.cli.commands.bot import review
-from arena.cli.options import (
-    LARGEST,
-    BotName,
-    BotSource,
-    Variants,
-    VersionNumber,
-    client,
-    group,
-    print_message,
-    print_messages,
-)
-from arena.cli.rendering.output import JsonFlag, interval_text, note, print_json, print_table, progress_bar, say
-
-app = group("Write, check, submit and manage bots.")
-
-NameOption = Annotated[
-    str, typer.Option("--name", help="Its name on the server. [default: as in bot.toml, or its file's]")
-]
+from arena.cli.files import replacing
+from arena.cli.options import LARGEST, BotName, BotSource, JsonFlag, NameOption, Variants, VersionNumber
+from arena.cli.rendering.messages import print_message, print_messages
+from arena.cli.rendering.output import note, print_json, say
+from arena.cli.rendering.progress import progress_bar
+from arena.cli.rendering.replies import print_verdict
+from arena.cli.rendering.tables import print_table
+from arena.protocol.formatting import interval, signed, when
+from arena_sdk.client import Client
 
 
-@app.command()
-def new(
-    folder: Annotated[Path, typer.Argument(metavar="DIR")],
-    language: Annotated[str, typer.Option(help="python, javascript or c.")] = "python",
-    as_json: JsonFlag = False,
-) -> None:
-    """Write a starter that plays every game at once."""
-    from arena.cli.local.starters import write_starter
-
-    write_starter(folder, language.lower())
-    if as_json:
-        print_json({"folder": str(folder), "language": language.lower()})
-        return
-    path = shlex.quote(str(folder))
-    say(f"Wrote {folder}. Next:\n  arena play sheepshead {path}\n  arena bot submit {path} --wait")
-
-
-@app.command()
-def check(
-    bot: BotSource,
-    variants: Variants = None,
-    offline: Annotated[
-        bool, typer.Option("--offline", help="Do not ask the server for its ladders' conditions.")
-    ] = False,
-    as_json: JsonFlag = False,
-) -> None:
-    """Run the server's validation on this machine, under the conditions of its ladders."""
-    from arena.cli.commands.bot.check import check_bot
-    from arena.cli.rendering.replies import print_verdict
-
-    report = check_bot(bot, variants or (), offline)
-    print_verdict(report, f"{report.bot} passed.", as_json)
-
-
-@app.command()
 def submit(
     bot: BotSource,
     name: NameOption = "",
@@ -73,9 +26,7 @@ def submit(
     as_json: JsonFlag = False,
 ) -> None:
     """Upload a bot. Once it passes validation, it is the active version."""
-    from arena.cli.rendering.replies import print_verdict
-
-    with client() as arena, progress_bar("Validating" if wait else "Uploading"):
+    with Client() as arena, progress_bar("Validating" if wait else "Uploading"):
         sent = arena.submit(bot, name=name, variants=variants or (), placement=placement, wait=wait)
     if sent.status == "pending":
         sequel = f"is waiting for validation. See `arena bot logs {shlex.quote(sent.bot)}`."
@@ -84,31 +35,11 @@ def submit(
     print_verdict(sent, f"{sent.bot} v{sent.version} {sequel}", as_json)
 
 
-@app.command()
-def connect(
-    bot: BotSource,
-    name: NameOption = "",
-    variants: Variants = None,
-    practice: Annotated[bool, typer.Option("--practice", help="Play house bots at once, unrated, then stop.")] = False,
-    deals: Annotated[int, typer.Option(min=1, max=LARGEST, help="Deals in each practice match.")] = 10,
-    as_json: JsonFlag = False,
-) -> None:
-    """Run a bot on this machine and play the server's matches with it, until Ctrl-C."""
-    from arena.cli.commands.bot.connect import connect_bot
-    from arena.protocol.v1.referee_pb2 import Practice
-
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):
-        parting = connect_bot(bot, name, variants or (), Practice(deals=deals) if practice else None)
-        print_json({"goodbye": parting}) if as_json else say(parting)
-
-
-@app.command("list")
 def list_bots(
     owner: Annotated[str, typer.Option(help="Only this user's bots.")] = "", as_json: JsonFlag = False
 ) -> None:
     """List the bots on the server."""
-    with client() as arena:
+    with Client() as arena:
         bots = arena.bots(owner=owner)
     if as_json:
         print_messages(bots)
@@ -117,12 +48,9 @@ def list_bots(
     print_table("", ("Bot", "Version", "Owner", "Kind", "Status", "Variants"), rows)
 
 
-@app.command()
 def show(name: BotName, version: VersionNumber = None, as_json: JsonFlag = False) -> None:
     """Show a bot's versions, and its record on each ladder."""
-    from arena.cli.rendering.replies import when
-
-    with client() as arena:
+    with Client() as arena:
         profile = arena.bot(name, version=version or 0)
     if as_json:
         print_message(profile)
@@ -142,20 +70,17 @@ def show(name: BotName, version: VersionNumber = None, as_json: JsonFlag = False
                 pair.wins,
                 pair.draws,
                 pair.losses,
-                f"{pair.difference:+.3f}",
-                interval_text(pair.low, pair.high),
+                signed(pair.difference),
+                interval(pair.low, pair.high),
             )
             for pair in record.head_to_head
         ]
         print_table("", ("Opponent", "Won", "Drawn", "Lost", "Lead", "95% interval"), rows)
 
 
-@app.command()
 def logs(name: BotName, version: VersionNumber = None, as_json: JsonFlag = False) -> None:
     """Show a bot's faults and what it printed, oldest first."""
-    from arena.cli.rendering.replies import when
-
-    with client() as arena:
+    with Client() as arena:
         found = arena.logs(name, version or 0)
     if as_json:
         print_message(found)
@@ -166,10 +91,6 @@ def logs(name: BotName, version: VersionNumber = None, as_json: JsonFlag = False
         say(f"{found.bot} v{found.version} has no logs yet.")
 
 
-app.command()(review.review)
-
-
-@app.command()
 def activate(
     name: BotName,
     number: Annotated[
@@ -179,7 +100,7 @@ def activate(
     as_json: JsonFlag = False,
 ) -> None:
     """Put an earlier version, or a retired bot, back in play."""
-    with client() as arena:
+    with Client() as arena:
         bot = arena.activate(name, number or version or 0)
     if as_json:
         print_message(bot)
@@ -189,21 +110,17 @@ def activate(
         say(f"{bot.bot} has no version that passed validation. Its owner may submit one again.")
 
 
-@app.command()
 def retire(name: BotName, as_json: JsonFlag = False) -> None:
     """Take a bot off the ladders and out of future tournaments. Its results stay."""
-    with client() as arena:
+    with Client() as arena:
         bot = arena.retire(name)
     whose = "Only an admin's " if bot.retired_by_admin else ""
     print_message(bot) if as_json else say(f"{bot.bot} is retired. {whose}`arena bot activate` brings it back.")
 
 
-@app.command()
 def download(name: BotName, file: Path, version: VersionNumber = None, as_json: JsonFlag = False) -> None:
     """Save the code of a version as a zip."""
-    from arena.cli.rendering.output import replacing
-
-    with client() as arena, replacing(file) as into:
+    with Client() as arena, replacing(file) as into:
         bot = arena.bot(name).bot
         number = version or bot.versions[-1].version
         arena.download(name, into, number)

@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.options import LARGEST, BotName, client
-from arena.cli.rendering.losses import SaveOption, described, print_losses, save_games
-from arena.cli.rendering.output import JsonFlag, print_json, say
+from arena.cli.options import LARGEST, BotName, JsonFlag, SaveOption
+from arena.cli.rendering.losses import described, print_losses, save_games
+from arena.cli.rendering.output import print_json, say
+from arena_sdk.client import Client
 
 
 def review(
@@ -20,7 +21,7 @@ def review(
     as_json: JsonFlag = False,
 ) -> None:
     """List the recent deals on which your bot lost most against the others who held the same cards."""
-    with client() as arena:
+    with Client() as arena:
         found = arena.review(name, version=version or 0, variant=variant)
     file = save_games(found.losses, [], save)
     losses = described(found.losses, file, source)

@@ -1,30 +1,25 @@
-"""`arena replay`: checks records against the rules, and tells their games."""
+"""`arena replay check` and `show`: check records against the rules, and narrate their games."""
 
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from arena.cli.commands.replay import turn as turns
-from arena.cli.rendering.output import JsonFlag, note, print_json, say
+from arena.cli.options import JsonFlag
+from arena.cli.rendering.narration import Narration
+from arena.cli.rendering.output import note, print_json, say
+from arena.games.checking import check_record
 from arena.games.errors import ArenaError
-
-if TYPE_CHECKING:
-    from arena.games.records import Record
-
-app = typer.Typer(help="Check or show recorded games.", no_args_is_help=True)
+from arena.games.record_files import read_record_file
+from arena.games.records import Record
 
 RecordFile = Annotated[Path, typer.Argument(metavar="FILE", help="One record, or one a line; - reads stdin.")]
 
 
-@app.command()
 def check(file: RecordFile, as_json: JsonFlag = False) -> None:
     """Check every record in a file against the rules. Exits 1 if any is illegal."""
-    from arena.games.checking import check_record
-    from arena.games.record_files import read_record_file
-
     all_legal = True
     for number, record in enumerate(read_record_file(file), start=1):
         result = check_record(record)
@@ -37,7 +32,6 @@ def check(file: RecordFile, as_json: JsonFlag = False) -> None:
         raise typer.Exit(1)
 
 
-@app.command()
 def show(
     file: RecordFile,
     seat: Annotated[int | None, typer.Option(help="Show only what this seat saw; seats count from 0.")] = None,
@@ -45,9 +39,6 @@ def show(
     as_json: JsonFlag = False,
 ) -> None:
     """Tell the games in a file, with all cards open or from one seat's view."""
-    from arena.cli.rendering.narration import Narration
-    from arena.games.checking import check_record
-
     all_legal, told = True, []
     for number, record in _chosen(file, game):
         result = check_record(record)
@@ -66,12 +57,7 @@ def show(
         raise typer.Exit(1)
 
 
-app.command()(turns.turn)
-
-
-def _chosen(file: Path, game: int | None) -> Iterator[tuple[int, "Record | ArenaError"]]:
-    from arena.games.record_files import read_record_file
-
+def _chosen(file: Path, game: int | None) -> Iterator[tuple[int, Record | ArenaError]]:
     number = 0
     for number, record in enumerate(read_record_file(file), start=1):
         if game in (None, number):

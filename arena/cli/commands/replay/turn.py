@@ -3,6 +3,7 @@
 import sys
 import traceback
 import warnings
+from bdb import BdbQuit
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
@@ -10,8 +11,15 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.rendering.output import JsonFlag, note, print_json, say
+import arena_sdk
+from arena.cli.local.bots import is_house, prepare
+from arena.cli.options import JsonFlag
+from arena.cli.rendering.output import note, print_json, say
 from arena.games.errors import ArenaError
+from arena.hosting.sandbox.detection import NO_SANDBOX
+from arena.hosting.sandbox.jobs import PACKAGES
+from arena.settings import load_settings
+from arena_sdk.debugging import replay_turn
 
 
 def turn(
@@ -23,8 +31,6 @@ def turn(
     as_json: JsonFlag = False,
 ) -> None:
     """Put a recorded turn to a Python bot again, in this process, so that breakpoint() and debuggers work."""
-    from arena_sdk.debugging import replay_turn
-
     with _script_of(bot) as script, redirect_stdout(sys.stderr if as_json else sys.stdout), _bot_errors(bot):
         warnings.showwarning = lambda message, *_, **__: note(str(message))
         asked, answer, recorded, earlier, changed = replay_turn(file, script, game=game, hand=hand, action=action)
@@ -43,11 +49,6 @@ def turn(
 @contextmanager
 def _script_of(bot: str) -> Iterator[str | Path]:
     """Yield the author's own file where there is one, since that is where the breakpoints are."""
-    from arena.cli.local.bots import is_house, prepare
-    from arena.hosting.sandbox.detection import NO_SANDBOX
-    from arena.hosting.sandbox.jobs import PACKAGES
-    from arena.settings import load_settings
-
     source = Path(bot)
     if is_house(bot) or (source.suffix.lower() == ".py" and source.is_file()):
         yield bot
@@ -68,10 +69,6 @@ def _script_of(bot: str) -> Iterator[str | Path]:
 @contextmanager
 def _bot_errors(bot: str) -> Iterator[None]:
     """Show an exception of the bot's from its own code on."""
-    from bdb import BdbQuit
-
-    import arena_sdk
-
     try:
         yield
     except BdbQuit:

@@ -2,8 +2,12 @@
 
 import sys
 from pathlib import Path
+from typing import Annotated
 
-from arena.cli.options import client, print_messages
+import typer
+
+from arena.cli.options import JsonFlag
+from arena.cli.rendering.messages import print_messages
 from arena.cli.rendering.output import note, print_json, say
 from arena.games.errors import ArenaError
 from arena.games.text import read_bytes
@@ -12,22 +16,31 @@ from arena.league.rosters import MOST_BYTES, ColumnError, EncodingError, Roster,
 from arena.league.rosters.accounts import check_accounts
 from arena.league.rosters.errors import listed
 from arena.league.spreadsheets import csv_bytes
+from arena_sdk.client import Client
 
 
-def import_roster(path: Path, column: str | None, encoding: str | None, dry_run: bool, as_json: bool) -> None:
+def import_roster(
+    roster: Annotated[Path, typer.Argument(help="A CSV file, a course system's export, or a list of names.")],
+    column: Annotated[
+        str | None, typer.Option(help="The heading over the names. [default: the login, else the name, else the email]")
+    ] = None,
+    encoding: Annotated[str | None, typer.Option(help="Of a file that is not Unicode, such as windows-1250.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List who would be added, and add nobody.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Add everyone on a roster who has no account yet, and print their tokens as CSV."""
     try:
-        roster = read_roster(read_bytes(path, MOST_BYTES), column, encoding)
-        _import(roster, column is not None, dry_run, as_json)
+        _import(read_roster(read_bytes(roster, MOST_BYTES), column, encoding), column is not None, dry_run, as_json)
     except ColumnError as error:
-        raise ArenaError(f"{path}: {error}\nNobody was added. Choose the column with --column HEADING.") from None
+        raise ArenaError(f"{roster}: {error}\nNobody was added. Choose the column with --column HEADING.") from None
     except EncodingError as error:
-        raise ArenaError(f"{path}: {error}\nNobody was added. Choose the right one with --encoding NAME.") from None
+        raise ArenaError(f"{roster}: {error}\nNobody was added. Choose the right one with --encoding NAME.") from None
     except RosterError as error:
-        raise ArenaError(f"{path}: {error}\nNobody was added.") from None
+        raise ArenaError(f"{roster}: {error}\nNobody was added.") from None
 
 
 def _import(roster: Roster, column_chosen: bool, dry_run: bool, as_json: bool) -> None:
-    with client() as arena:
+    with Client() as arena:
         known = {fold(user.name) for user in arena.users()}
         check_accounts(roster, known, column_chosen)
         new = [name for name in roster.names if fold(name) not in known]

@@ -1,0 +1,51 @@
+"""Adds commands to a Typer app by name, and imports a command's module only when that command is run."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import typer
+from typer.core import TyperCommand
+
+
+class Command(NamedTuple):
+    name: str
+    function: str
+    """Where it is under `arena.cli.commands`, as "module:function"."""
+    summary: str
+    """The first sentence of the function's docstring, for its group's help."""
+
+    def load(self) -> Any:
+        """Import the function, and return it as a Click command."""
+        module, function = self.function.split(":")
+        app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+        app.command(self.name)(getattr(import_module(f"arena.cli.commands.{module}"), function))
+        return typer.main.get_command(app)
+
+
+class Group(NamedTuple):
+    name: str
+    summary: str
+    commands: Sequence[Command]
+
+
+def add_commands(app: typer.Typer, entries: Sequence[Command | Group]) -> None:
+    for entry in entries:
+        if isinstance(entry, Group):
+            group = typer.Typer(help=entry.summary, no_args_is_help=True)
+            add_commands(group, entry.commands)
+            app.add_typer(group, name=entry.name)
+        else:
+            app.command(entry.name, cls=_placeholder(entry), help=entry.summary)(lambda: None)
+
+
+def _placeholder(command: Command) -> type[TyperCommand]:
+    """Return a class that is listed in the command's place, and hands its arguments to the real one."""
+
+    class Placeholder(TyperCommand):
+        load = staticmethod(command.load)
+
+        def make_context(self, *arguments: Any, **options: Any) -> Any:
+            return self.load().make_context(*arguments, **options)
+
+    return Placeholder

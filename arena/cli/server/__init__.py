@@ -1,0 +1,1 @@
+"""The server on this machine: starting it, and waiting for it."""
