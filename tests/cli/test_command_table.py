@@ -10,7 +10,7 @@ GROUPS = [entry for entry in COMMANDS if isinstance(entry, Group)]
 BY_PATH = {entry.name: entry for entry in COMMANDS if not isinstance(entry, Group)}
 BY_PATH |= {f"{group.name} {command.name}": command for group in GROUPS for command in group.commands}
 
-SERVER = {"sqlalchemy", "celery", "kombu", "fastapi", "pydantic", "numpy", "arena.league", "arena.server"}
+SERVER = {"sqlalchemy", "celery", "kombu", "fastapi", "numpy", "arena.league", "arena.server"}
 SANDBOX = {"arena.hosting", "arena.referee"}
 ALSO_LOCAL = {"bot check", "bot connect", "tournament verify", "user import"}
 
