@@ -29,7 +29,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 
 
 def check_writable(path: Path | None) -> None:
-    """Find out before the work, not after it."""
+    """Raise OSError if the file cannot be written, so that this is known before the work and not after it."""
     if path is not None:
         existed = path.exists()
         path.open("a").close()

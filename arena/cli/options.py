@@ -23,8 +23,8 @@ Variants = Annotated[
 Deals = Annotated[int | None, typer.Option(min=1, max=LARGEST, help="Deals in a match. [default: the variant's]")]
 Seed = Annotated[str | None, typer.Option(help="Fixes the deals, so that the same bots play the same games.")]
 Rounds = Annotated[int, typer.Option(min=1, max=LARGEST, help="Round robins to play.")]
-Title = Annotated[str, typer.Option("--name", help="A name for the tournament.")]
-Chosen = Annotated[list[str] | None, typer.Option("--bot", help="Enter only the named bots; repeatable.")]
+TournamentName = Annotated[str, typer.Option("--name", help="A name for the tournament.")]
+ChosenBots = Annotated[list[str] | None, typer.Option("--bot", help="Enter only the named bots; repeatable.")]
 Unrated = Annotated[bool, typer.Option("--unrated", help="Leave the ladder as it is.")]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 SaveOption = Annotated[

@@ -1,4 +1,4 @@
-"""`arena compare`: is my change better?"""
+"""`arena compare`: tests whether one bot is better than another."""
 
 import secrets
 import signal
@@ -15,7 +15,7 @@ from arena.bots.house import house_bot
 from arena.cli.files import check_writable
 from arena.cli.local.bots import FILLER, is_house, prepare
 from arena.cli.options import LARGEST, JsonFlag, SaveOption, Seed, Spec
-from arena.cli.rendering.losses import described, print_losses, save_games, turn_command
+from arena.cli.rendering.losses import losses_as_json, print_losses, save_games, turn_command
 from arena.cli.rendering.output import note, print_json, say
 from arena.cli.rendering.progress import status_line
 from arena.comparison.chunks import Contender, Setup
@@ -88,7 +88,7 @@ def _set_up(
 
 
 def _contender(source: str, settings: Settings) -> Contender:
-    """Two versions of a bot usually share a name, so they go by their paths."""
+    """Prepare a bot and name it by its path, since two versions of a bot usually share a name."""
     if is_house(source):
         house_bot(source)
         return Contender(source.strip().lower(), None)
@@ -98,17 +98,19 @@ def _contender(source: str, settings: Settings) -> Contender:
 @contextmanager
 def _interruption() -> Iterator[Event]:
     """Turn Ctrl-C into a flag, so that it can cut short neither the count of a deal nor the cleaning up."""
-    heard = Event()
-    handlers = {number: signal.signal(number, lambda *_: heard.set()) for number in (signal.SIGINT, signal.SIGTERM)}
+    interrupted = Event()
+    handlers = {
+        number: signal.signal(number, lambda *_: interrupted.set()) for number in (signal.SIGINT, signal.SIGTERM)
+    }
     try:
-        yield heard
+        yield interrupted
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)
 
 
 def _play(duel: Duel, jobs: int | None, interrupted: Event) -> None:
-    with status_line() as show, Pool(duel.chunks(), jobs or usable_cores()) as pool:
+    with status_line("Starting the bots") as show, Pool(duel.chunks(), jobs or usable_cores()) as pool:
         while not duel.over and not interrupted.is_set():
             for result in pool.poll():
                 duel.add(result)
@@ -136,7 +138,7 @@ def _report(duel: Duel, sources: Mapping[str, str], save: Path | None) -> dict[s
         "old": old,
         "field": [bot.name for bot in duel.setup.field],
         "records": file and str(file),
-        "losses": described(losses, file, sources[new]),
+        "losses": losses_as_json(losses, file, sources[new]),
         "faults": [
             _fault(tally, file, game, sources[tally.bot]) for game, tally in enumerate(faults, 2 * len(losses) + 1)
         ],

@@ -27,9 +27,9 @@ def login(
     """Use this server from now on."""
     url, trusted = url.strip().rstrip("/"), str(ca_file.absolute()) if ca_file else os.environ.get("ARENA_CA_FILE")
     arena_home().mkdir(mode=0o700, parents=True, exist_ok=True)  # Before an invite is spent.
-    with Client(url, "", ca_file=trusted) as stranger:
-        stranger.server()
-        token = stranger.sign_up(name or _ask("Name"), invite).token if invite else token
+    with Client(url, "", ca_file=trusted) as anonymous:
+        anonymous.server()
+        token = anonymous.sign_up(name or _ask("Name"), invite).token if invite else token
     token = token or os.environ.get("ARENA_TOKEN") or _ask("Token", hidden=True)
     with Client(url, token, ca_file=trusted) as arena:
         user = arena.account()

@@ -52,7 +52,7 @@ def play(
     seconds = time.perf_counter() - started
     if record:
         _write_records(match, record)
-    _report_conduct(match, logs)
+    _note_logs_and_faults(match, logs)
     _report(match, seconds, as_json)
 
 
@@ -90,7 +90,7 @@ def _write_records(match: Match, path: Path) -> None:
                 file.write(json.dumps(game.to_json()) + "\n")
 
 
-def _report_conduct(match: Match, logs: bool) -> None:
+def _note_logs_and_faults(match: Match, logs: bool) -> None:
     for player, conduct in zip(match.players, match.conduct, strict=True):
         if player.logs and (logs or conduct.faults):
             note(f"{player.name} printed:\n{''.join(player.logs if logs else player.logs[-1:]).rstrip()}")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.options import Chosen, Deals, Id, JsonFlag, Rounds, Spec, Title, Unrated
+from arena.cli.options import ChosenBots, Deals, Id, JsonFlag, Rounds, Spec, TournamentName, Unrated
 from arena.cli.rendering.messages import print_message, print_messages
 from arena.cli.rendering.output import say
 from arena.cli.rendering.tables import print_table
@@ -37,8 +37,8 @@ def add(
     timezone: Annotated[str, typer.Option(help="Such as Europe/Berlin.")] = "UTC",
     rounds: Rounds = 1,
     deals: Deals = None,
-    name: Title = "",
-    bots: Chosen = None,
+    name: TournamentName = "",
+    bots: ChosenBots = None,
     unrated: Unrated = False,
     as_json: JsonFlag = False,
 ) -> None:

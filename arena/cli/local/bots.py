@@ -1,4 +1,4 @@
-"""Bots on this machine, made ready to play with no server."""
+"""Builds bots on this machine, to play with no server."""
 
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -66,7 +66,7 @@ def local_player(source: str, settings: Settings, sandbox: Sandbox = NO_SANDBOX)
 
 
 def local_players(sources: Sequence[str], settings: Settings, sandbox: Sandbox = NO_SANDBOX) -> list[Player]:
-    """Different bots of one name go by their paths."""
+    """Return a player for each source. Different bots of one name go by their paths."""
     players = [local_player(source, settings, sandbox) for source in sources]
     named = {(player.name, source) for player, source in zip(players, sources, strict=True)}
     for player, source in zip(players, sources, strict=True):

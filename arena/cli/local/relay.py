@@ -17,13 +17,14 @@ from arena_sdk.endpoint import Endpoint
 from arena_sdk.remote import dial
 
 _SLACK_SECONDS = 5.0
-_OWN_MACHINE = Limits(memory_mb=2**24, processes=4096, threads=16384, open_files=1024, scratch_mb=2**20)
+_GENEROUS_LIMITS = Limits(memory_mb=2**24, processes=4096, threads=16384, open_files=1024, scratch_mb=2**20)
 """Limits that no bot will reach, as needing more than a hosted bot may use is a reason to dial in."""
 
 
 async def relay(bot: LocalBot, hello: pb.Hello, endpoint: Endpoint, settings: Settings) -> str:
+    """Start the bot and pass messages both ways. Return the reason in the server's Goodbye."""
     loop = asyncio.get_running_loop()
-    link = HostedLink(bot.program, NO_SANDBOX, _OWN_MACHINE, settings.conditions)
+    link = HostedLink(bot.program, NO_SANDBOX, _GENEROUS_LIMITS, settings.conditions)
     last: pb.Answers | None = None
 
     def handle(message: pb.PlayResponse) -> pb.Answers | None:
@@ -39,21 +40,21 @@ async def relay(bot: LocalBot, hello: pb.Hello, endpoint: Endpoint, settings: Se
             loop.call_soon_threadsafe(link.send, message.SerializeToString())
         return None
 
-    echo = _Echo(link)
+    printer = _LogPrinter(link)
     try:
         hello.max_turns = await link.open()
-        parting = asyncio.wrap_future(_in_background(lambda: dial(endpoint, hello, handle)))
-        while not parting.done():
-            await asyncio.wait([parting], timeout=0.5)
-            echo.show_news()
-        return parting.result()
+        goodbye = asyncio.wrap_future(_in_background(lambda: dial(endpoint, hello, handle)))
+        while not goodbye.done():
+            await asyncio.wait([goodbye], timeout=0.5)
+            printer.print_new_text()
+        return goodbye.result()
     finally:
         await link.close()
-        echo.show_news()
+        printer.print_new_text()
 
 
 def _in_background(call: Callable[[], str]) -> Future[str]:
-    """Unlike an executor's thread, this one does not hold up Ctrl-C."""
+    """Run the call in a daemon thread, which unlike an executor's does not hold up Ctrl-C."""
     outcome: Future[str] = Future()
     outcome.set_running_or_notify_cancel()
 
@@ -68,17 +69,17 @@ def _in_background(call: Callable[[], str]) -> Future[str]:
     return outcome
 
 
-class _Echo:
+class _LogPrinter:
     """Shows what the bot prints, as it comes."""
 
     def __init__(self, link: HostedLink) -> None:
         self._link, self._shown = link, ""
 
-    def show_news(self) -> None:
+    def print_new_text(self) -> None:
         log = self._link.log()
         if log != self._shown:
             # A long log loses its middle, so look for where the part already shown ends.
             ending = self._shown[-200:]
-            news = log.removeprefix(self._shown) if log.startswith(self._shown) else log.rpartition(ending)[2][-2000:]
-            note(news.rstrip("\n"))
+            added = log.removeprefix(self._shown) if log.startswith(self._shown) else log.rpartition(ending)[2][-2000:]
+            note(added.rstrip("\n"))
             self._shown = log

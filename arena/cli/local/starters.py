@@ -1,4 +1,4 @@
-"""The folders that `arena bot new` starts from."""
+"""Copies a language's starter bot into a new folder."""
 
 import shutil
 from pathlib import Path
@@ -6,9 +6,9 @@ from pathlib import Path
 from arena.games.errors import ArenaError, unknown
 from arena.install.resources import resource
 
-_LEFT_BEHIND = shutil.ignore_patterns("__pycache__", "node_modules")
+_NOT_COPIED = shutil.ignore_patterns("__pycache__", "node_modules")
 # A hosted build has no network, so these SDKs travel inside the bot: from where, and to which of its folders.
-_CARRIED_SDKS = {"javascript": ("sdk/javascript", "card-arena")}
+_BUNDLED_SDKS = {"javascript": ("sdk/javascript", "card-arena")}
 
 
 def write_starter(folder: Path, language: str) -> None:
@@ -18,7 +18,7 @@ def write_starter(folder: Path, language: str) -> None:
         raise ArenaError(unknown("language", language, languages))
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise ArenaError(f"{folder} already exists and is not an empty folder. Choose another name.")
-    shutil.copytree(starters / language, folder, ignore=_LEFT_BEHIND, dirs_exist_ok=True)
-    if language in _CARRIED_SDKS:
-        source, target = _CARRIED_SDKS[language]
-        shutil.copytree(resource(source), folder / target, ignore=_LEFT_BEHIND)
+    shutil.copytree(starters / language, folder, ignore=_NOT_COPIED, dirs_exist_ok=True)
+    if language in _BUNDLED_SDKS:
+        source, target = _BUNDLED_SDKS[language]
+        shutil.copytree(resource(source), folder / target, ignore=_NOT_COPIED)

@@ -1,4 +1,4 @@
-"""The list of lost deals that `arena compare` and `arena bot review` end with."""
+"""Saves and prints the lost deals that `arena compare` and `arena bot review` end with."""
 
 import hashlib
 import shlex
@@ -35,7 +35,7 @@ def turn_command(file: Path | None, bot: str, game: int, hand: int, action: int)
     return f"arena replay turn {shlex.join(paths)} --game {game} --hand {hand} --action {action}"
 
 
-def described(losses: Sequence[pb.Loss], file: Path | None, bot: str) -> list[dict[str, Any]]:
+def losses_as_json(losses: Sequence[pb.Loss], file: Path | None, bot: str) -> list[dict[str, Any]]:
     """Return the losses as JSON, with their places in the saved file instead of their records."""
     return [
         {

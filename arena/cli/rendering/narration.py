@@ -1,4 +1,4 @@
-"""A recorded game told as text: each hand's cards as dealt, then the commentary."""
+"""Narrates a recorded game as text: each hand's cards as dealt, then the commentary."""
 
 import textwrap
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Shows on stderr how long work is going."""
+"""Shows the progress of long work on stderr."""
 
 import sys
 import time
@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from arena.cli.rendering.output import note, plain
+from arena.cli.rendering.output import note, printable
 
 _LINE_SECONDS = 3.0
 
@@ -22,18 +22,18 @@ def progress_bar(label: str) -> Iterator[Callable[[float, float], None]]:
 
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
     with Progress(*columns, TimeRemainingColumn(), console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(plain(label), total=None)
+        task = bar.add_task(printable(label), total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total or None)
 
 
 @contextmanager
-def status_line() -> Iterator[Callable[[str], None]]:
-    """On a terminal one line changes; anywhere else a new one is added every few seconds."""
+def status_line(first: str) -> Iterator[Callable[[str], None]]:
+    """Yield a function that shows a status. A terminal's one line changes; elsewhere one is added now and then."""
     if sys.stderr.isatty():
-        with Console(stderr=True, highlight=False).status("Starting the bots") as status:
+        with Console(stderr=True, highlight=False).status(first) as status:
             yield status.update
         return
-    note("Starting the bots")
+    note(first)
     shown_at = time.monotonic()
 
     def show(text: str) -> None:

@@ -1,4 +1,4 @@
-"""The server's replies, laid out for a terminal."""
+"""Prints ladders, tournaments and validations for a terminal."""
 
 from collections.abc import Sequence
 

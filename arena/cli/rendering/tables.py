@@ -9,23 +9,23 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from arena.cli.rendering.output import plain
+from arena.cli.rendering.output import printable
 
 _NUMERIC = re.compile(r"[-+−\d.,%–…? ]*(to [-+−\d.]+|m?s)?")
 
 
 def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print a table whose columns of figures are aligned to the right."""
-    cells = [[plain(str(cell)) for cell in row] for row in rows]
+    cells = [[printable(str(cell)) for cell in row] for row in rows]
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
     for index, heading in enumerate(columns):
         numeric = all(_NUMERIC.fullmatch(row[index]) for row in cells)
-        table.add_column(Text(plain(heading)), justify="right" if numeric else "left", overflow="fold")
+        table.add_column(Text(printable(heading)), justify="right" if numeric else "left", overflow="fold")
     for row in cells:
         table.add_row(*map(Text, row))
     # A pipe has no width to wrap at.
     console = Console(width=None if sys.stdout.isatty() else 240)
     if title:
-        console.print(Text(plain(title), style="bold"))
+        console.print(Text(printable(title), style="bold"))
     console.print(table)
     console.print()

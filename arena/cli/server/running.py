@@ -39,6 +39,7 @@ def running_arena(listening: Listening, workers: int | None) -> Iterator[tuple[S
 
 
 def serve_until_stopped(supervisor: Supervisor) -> None:
+    """Say where the arena is, and wait for a signal to raise KeyboardInterrupt."""
     note(f"Card Arena is at {supervisor.server['web']} (gRPC {supervisor.server['grpc']}). Ctrl-C stops it.")
     if (at := supervisor.listening).public_url or at.public_grpc:
         note(f"It listens on {address(at.host, at.port)} (gRPC {address(at.host, at.grpc_port)}).")

@@ -39,7 +39,7 @@ class Turn(ABC):
     @property
     @abstractmethod
     def memory(self) -> dict[Any, Any]:
-        """Yours to fill. It lasts for this game; attributes of the bot are shared by many games at once."""
+        """A dict for your notes on this game. Attributes of the bot are shared by many games at once."""
 
     @cached_property
     def rng(self) -> Random:
@@ -73,7 +73,7 @@ class Result(NamedTuple):
 
 
 class Bot:
-    """Override `act`, or `act_many` to decide many turns at once."""
+    """The base class of a bot. Override `act`, or `act_many` to decide many turns at once."""
 
     max_turns = 256
     """The most turns that `act_many` is given at once; up to 1024."""
@@ -91,6 +91,7 @@ class Bot:
 
 
 def ask_many(bot: Bot, turns: Sequence[Turn]) -> list[object]:
+    """Return the bot's answers, checking only that there is one for each turn."""
     answers: list[object] = list(bot.act_many(tuple(turns)))
     if len(answers) != len(turns):
         raise ValueError(f"act_many returned {len(answers)} actions for {len(turns)} turns")

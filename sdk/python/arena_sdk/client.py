@@ -43,7 +43,10 @@ def _plan(variant: str, name: str, rounds: int, deals: int, bots: Sequence[str],
 
 
 class Client:
-    """With no arguments it uses ARENA_URL and ARENA_TOKEN, else `arena login`, else the local server."""
+    """A connection to a server's league.
+
+    With no arguments it uses ARENA_URL and ARENA_TOKEN, else `arena login`, else the local server.
+    """
 
     def __init__(self, url: str | None = None, token: str | None = None, *, ca_file: str | None = None) -> None:
         self._found_by = url, token, ca_file
@@ -81,20 +84,20 @@ class Client:
             raise call_error(error, self._endpoint) from None
 
     def _poll(self, read: Callable[[], Reply]) -> Iterator[Reply]:
-        """Read again and again, riding out a restart of the server."""
-        heard_at = time.monotonic()
+        """Yield one reading after another. An outage as short as a restart of the server is waited out."""
+        answered_at = time.monotonic()
         while True:
             try:
                 yield read()
-                heard_at = time.monotonic()
+                answered_at = time.monotonic()
             except UnreachableError:
-                if time.monotonic() - heard_at > _OUTAGE_SECONDS:
+                if time.monotonic() - answered_at > _OUTAGE_SECONDS:
                     raise
-                self._find_again()
+                self._reconnect()
             time.sleep(_POLL_SECONDS)
 
-    def _find_again(self) -> None:
-        """A restarted server may have another port."""
+    def _reconnect(self) -> None:
+        """Look the server up and connect again, since a restarted one may have another port."""
         stale = self._channel
         try:
             self._connect()

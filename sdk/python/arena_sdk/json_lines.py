@@ -1,4 +1,4 @@
-"""The lines that the bridge writes for turns and results."""
+"""Writes turns and results as the JSON lines that the bridge sends to a program."""
 
 import json
 import re
@@ -51,7 +51,7 @@ def _events(message: pb.Turn | pb.Result) -> str:
 
 @lru_cache(maxsize=32768)
 def _event(serialised: bytes) -> str:
-    """The same few events recur endlessly."""
+    """Return an event as JSON. It is cached, as the same few events recur endlessly."""
     return _dumps(_plain(pb.Event.FromString(serialised)))
 
 

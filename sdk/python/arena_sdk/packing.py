@@ -1,4 +1,4 @@
-"""Packs a bot's folder for upload, leaving behind what is not part of the bot."""
+"""Packs a bot's folder for upload, leaving out what is not part of the bot."""
 
 import os
 import tempfile
@@ -23,13 +23,13 @@ _MAX_UNPACKED_BYTES = 500 * _MB
 _MAX_FILES = 10_000
 
 _IGNORE_FILES = (".gitignore", ".arenaignore")  # The later one has the last word.
-_ALWAYS_LEFT = (
+_ALWAYS_IGNORED = (
     *(".git", ".hg", ".svn", ".idea", ".vscode", ".arena", ".tox", ".venv", ".env", ".env.*"),
     *("__pycache__", ".*_cache", ".ipynb_checkpoints"),
     *("__MACOSX", ".DS_Store", "._*", "Thumbs.db", "desktop.ini"),
 )
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta/history")
-_SLIM_DOWN = "list what the bot does not need in a .arenaignore file"
+_IGNORE_ADVICE = "list what the bot does not need in a .arenaignore file"
 
 _Rules = list[tuple[Path, GitIgnoreSpec]]
 
@@ -79,7 +79,7 @@ def _zipped(root: Path, target: Path) -> Path:
                 while chunk := source.read(_MB):
                     member.write(chunk)
                     if packed.tell() > _MAX_PACKED_BYTES:
-                        raise PackingError(f"{root} packs to over {_MAX_PACKED_BYTES // _MB} MB; {_SLIM_DOWN}")
+                        raise PackingError(f"{root} packs to over {_MAX_PACKED_BYTES // _MB} MB; {_IGNORE_ADVICE}")
     return target
 
 
@@ -89,9 +89,9 @@ def _within_limits(root: Path) -> list[Path]:
         files.append(file)
         size += file.stat().st_size
         if len(files) > _MAX_FILES:
-            raise PackingError(f"{root} holds more than {_MAX_FILES:,} files; {_SLIM_DOWN}")
+            raise PackingError(f"{root} holds more than {_MAX_FILES:,} files; {_IGNORE_ADVICE}")
         if size > _MAX_UNPACKED_BYTES:
-            raise PackingError(f"{root} holds more than {_MAX_UNPACKED_BYTES // _MB} MB; {_SLIM_DOWN}")
+            raise PackingError(f"{root} holds more than {_MAX_UNPACKED_BYTES // _MB} MB; {_IGNORE_ADVICE}")
     if not files:
         raise PackingError(f"{root} holds no files to send; check the path, its .gitignore and .arenaignore")
     return files
@@ -100,21 +100,21 @@ def _within_limits(root: Path) -> list[Path]:
 def _walk(folder: Path, root: Path, inherited: _Rules) -> Iterator[Path]:
     rules = inherited + [(folder, _spec(folder / name)) for name in _IGNORE_FILES if (folder / name).is_file()]
     for path in sorted(folder.iterdir()):
-        if _stays_behind(path, rules):
+        if _is_ignored(path, rules):
             continue
         if not path.name.isprintable():
-            raise PackingError(f"{str(path)!r} has an unprintable name; rename it or {_SLIM_DOWN}")
+            raise PackingError(f"{str(path)!r} has an unprintable name; rename it or {_IGNORE_ADVICE}")
         if path.is_symlink() and not (path.is_file() and path.resolve().is_relative_to(root)):
             raise PackingError(
                 f"{path} is a link, and only links to files inside the bot's folder are followed; "
-                f"put a copy in its place, or {_SLIM_DOWN}"
+                f"put a copy in its place, or {_IGNORE_ADVICE}"
             )
         if path.is_dir():
             yield from _walk(path, root, rules)
         elif path.is_file():
             yield path
         else:
-            raise PackingError(f"{path} is not a regular file; remove it or {_SLIM_DOWN}")
+            raise PackingError(f"{path} is not a regular file; remove it or {_IGNORE_ADVICE}")
 
 
 def _spec(file: Path) -> GitIgnoreSpec:
@@ -124,8 +124,8 @@ def _spec(file: Path) -> GitIgnoreSpec:
         raise PackingError(f"{file}: {error}; mend or remove that line") from error
 
 
-def _stays_behind(path: Path, rules: _Rules) -> bool:
-    if any(fnmatchcase(path.name, pattern) for pattern in _ALWAYS_LEFT):
+def _is_ignored(path: Path, rules: _Rules) -> bool:
+    if any(fnmatchcase(path.name, pattern) for pattern in _ALWAYS_IGNORED):
         return True
     slash = "/" if path.is_dir() else ""
     if slash and any(os.path.exists(path / mark) for mark in _ENVIRONMENT_MARKS):

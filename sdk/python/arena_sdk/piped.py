@@ -1,4 +1,4 @@
-"""A program that is sent lines on its standard input, and answers on its standard output."""
+"""Runs a program that is sent lines on its standard input, and answers on its standard output."""
 
 import errno
 import os
@@ -12,11 +12,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-_GLANCE_SECONDS = 0.2
+_POLL_SECONDS = 0.2
 _EXIT_SECONDS = 1.5
 _START_SECONDS = 10.0
 _CHUNK_BYTES = 64 * 1024
-_FLUSH = "End each answer with a newline, and flush standard output (fflush(stdout) in C)"
+_FLUSH_ADVICE = "End each answer with a newline, and flush standard output (fflush(stdout) in C)"
 _CANNOT_WAKE_ITSELF = ("pipe_read", "pipe_wait", "do_wait")
 
 
@@ -55,17 +55,20 @@ class PipedProgram:
         overdue, seen = time.monotonic() + seconds, None
         while sent < len(data) or len(self.answers) < wanted:
             inputs = [self._stdin] if sent < len(data) else []
-            readable, writable, _ = select.select([self._stdout], inputs, [], _GLANCE_SECONDS)
+            readable, writable, _ = select.select([self._stdout], inputs, [], _POLL_SECONDS)
             if readable:
                 # Until it has been sent something, whatever it prints is one line too many.
                 self._read(wanted if sent else 0)
             elif writable:
                 sent += self._write(data[sent : sent + _CHUNK_BYTES])
             else:
-                seen = self._check_silence(seen)
+                seen = self._check_stuck(seen)
                 if time.monotonic() > overdue:
                     overdue = float("inf")
-                    print(f"No answer for {seconds:.1f} s. Is the program still thinking? {_FLUSH}.", file=sys.stderr)
+                    print(
+                        f"No answer for {seconds:.1f} s. Is the program still thinking? {_FLUSH_ADVICE}.",
+                        file=sys.stderr,
+                    )
         return self.answers
 
     def _write(self, data: bytes) -> int:
@@ -74,12 +77,12 @@ class PipedProgram:
         except BlockingIOError:
             return 0
         except BrokenPipeError:
-            raise self._gone("input") from None
+            raise self._closed_pipe_error("input") from None
 
     def _read(self, wanted: int) -> None:
         data = os.read(self._stdout.fileno(), _CHUNK_BYTES)
         if not data:
-            raise self._gone("output")
+            raise self._closed_pipe_error("output")
         *lines, self._partial = (self._partial + data).split(b"\n")
         self.answers += filter(None, (line.decode(errors="replace").lstrip("\ufeff").strip() for line in lines))
         if len(self.answers) > wanted:
@@ -88,17 +91,17 @@ class PipedProgram:
                 'Print one line for each line of type "turn", none for the others, and all else to standard error'
             )
         if len(self._partial) > _CHUNK_BYTES:
-            raise ProgramError(f"it printed a line of over {_CHUNK_BYTES // 1024} KB. {_FLUSH}")
+            raise ProgramError(f"it printed a line of over {_CHUNK_BYTES // 1024} KB. {_FLUSH_ADVICE}")
 
-    def _check_silence(self, seen: list[str] | None) -> list[str]:
+    def _check_stuck(self, seen: list[str] | None) -> list[str]:
         """Raise if no answer can ever come. Slowness is for the referee to judge."""
         if self._process.poll() is not None:
-            raise self._gone("output")
+            raise self._closed_pipe_error("output")
         threads = self._threads()
-        # A status counts the thread's context switches, so an equal one has not run since the last glance.
+        # A status counts the thread's context switches, so an equal one has not run since the last poll.
         stuck = threads and threads == seen and all(each.endswith(_CANNOT_WAKE_ITSELF) for each in threads)
         if stuck and not select.select([self._stdout], [], [], 0)[0]:
-            raise ProgramError(f"it is waiting for more input, but no answer to its turn has come out. {_FLUSH}")
+            raise ProgramError(f"it is waiting for more input, but no answer to its turn has come out. {_FLUSH_ADVICE}")
         return threads
 
     def _threads(self) -> list[str]:
@@ -115,7 +118,7 @@ class PipedProgram:
             return []
         return found
 
-    def _gone(self, pipe: str) -> ProgramError:
+    def _closed_pipe_error(self, pipe: str) -> ProgramError:
         try:
             status = self._process.wait(_EXIT_SECONDS)
         except subprocess.TimeoutExpired:
@@ -135,7 +138,7 @@ class PipedProgram:
 
 
 def _start(command: Sequence[str]) -> "subprocess.Popen[bytes]":
-    """Find the program as hosting does: on PATH, then in the bot's folder; a .sh file needs no #! line."""
+    """Start the program, found as hosting finds it: on PATH, then in the bot's folder. A .sh file needs no #! line."""
     name, *arguments = command
     path = name if "/" in name else shutil.which(name) or f"./{name}"
     try:

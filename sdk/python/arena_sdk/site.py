@@ -24,7 +24,7 @@ class Announcement(NamedTuple):
 
 
 def ask_site(url: str, ca_file: str | None) -> Announcement:
-    """Whatever answers at a mistyped address can make this fail in any way."""
+    """Return where the site says its gRPC port is. At a mistyped address this can raise any exception."""
     opener = build_opener(ProxyHandler({}), _Handler(ca_file, urlsplit(url).scheme == "https"))
     with opener.open(f"{url}/api/v1/server", timeout=_SECONDS) as reply:
         server = json.loads(reply.read(_MOST_BYTES))
@@ -32,9 +32,9 @@ def ask_site(url: str, ca_file: str | None) -> Announcement:
 
 
 def own_refusal(error: Exception) -> str | None:
-    """Return the arena's own words, if the error is its reply that it cannot serve for now."""
+    """Return the arena's own message, if the error is its reply that it cannot serve for now."""
     if isinstance(error, HTTPError) and error.code == 503:
-        with suppress(Exception):  # A proxy's page has no such words.
+        with suppress(Exception):  # A proxy's page has no such message.
             return str(json.loads(error.read(_MOST_BYTES))["error"])
     return None
 

@@ -1,4 +1,4 @@
-"""Games in this process, with no server, clock or sandbox: for training, tests and debuggers."""
+"""Plays games in this process, with no server, clock or sandbox: for training, tests and debuggers."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -23,11 +23,12 @@ class LocalSeat:
     def __init__(self, variant: Variant, state: State, game: int, seat: int) -> None:
         self.variant, self.state, self.game, self.seat = variant, state, game, seat
         self.memory: dict[Any, Any] = {}
-        self._told = 0
+        self._events_seen = 0
 
     def news(self) -> list[Event]:
-        events = self.state.events(self.seat, self._told)
-        self._told = len(self.state.log or ())
+        """Return the events that the seat has seen since the last call."""
+        events = self.state.events(self.seat, self._events_seen)
+        self._events_seen = len(self.state.log or ())
         return events
 
 

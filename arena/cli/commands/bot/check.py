@@ -49,7 +49,7 @@ def _validate(source: str, variants: Sequence[str], offline: bool) -> pb.Submiss
 
 
 def _server_ladders() -> list[pb.Ladder]:
-    """Return none if no server answers, since a check must work without one."""
+    """Return the server's ladders, or none if no server answers, since a check must work without one."""
     try:
         with Client() as arena:
             arena.server()  # It gives up sooner than other calls.

@@ -36,12 +36,12 @@ def connect(
     """Run a bot on this machine and play the server's matches with it, until Ctrl-C."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
-        parting = _connect(bot, name, variants or (), pb.Practice(deals=deals) if practice else None)
-        print_json({"goodbye": parting}) if as_json else say(parting)
+        reason = _connect(bot, name, variants or (), pb.Practice(deals=deals) if practice else None)
+        print_json({"goodbye": reason}) if as_json else say(reason)
 
 
 def _connect(source: str, name: str, variants: Sequence[str], practice: pb.Practice | None) -> str:
-    """Return what the server said in parting."""
+    """Play until the server says Goodbye, and return its reason."""
     settings, endpoint = load_settings(), find_endpoint()
     specs = [spec_to_send(each) for each in variants]
     if is_house(source):

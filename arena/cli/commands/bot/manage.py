@@ -29,10 +29,10 @@ def submit(
     with Client() as arena, progress_bar("Validating" if wait else "Uploading"):
         sent = arena.submit(bot, name=name, variants=variants or (), placement=placement, wait=wait)
     if sent.status == "pending":
-        sequel = f"is waiting for validation. See `arena bot logs {shlex.quote(sent.bot)}`."
+        ending = f"is waiting for validation. See `arena bot logs {shlex.quote(sent.bot)}`."
     else:
-        sequel = f"passed and is {sent.status}. See `arena ladder {shlex.quote([*sent.variants, 'sheepshead'][0])}`."
-    print_verdict(sent, f"{sent.bot} v{sent.version} {sequel}", as_json)
+        ending = f"passed and is {sent.status}. See `arena ladder {shlex.quote([*sent.variants, 'sheepshead'][0])}`."
+    print_verdict(sent, f"{sent.bot} v{sent.version} {ending}", as_json)
 
 
 def list_bots(

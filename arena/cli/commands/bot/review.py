@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from arena.cli.options import LARGEST, BotName, JsonFlag, SaveOption
-from arena.cli.rendering.losses import described, print_losses, save_games
+from arena.cli.rendering.losses import losses_as_json, print_losses, save_games
 from arena.cli.rendering.output import print_json, say
 from arena_sdk.client import Client
 
@@ -24,7 +24,7 @@ def review(
     with Client() as arena:
         found = arena.review(name, version=version or 0, variant=variant)
     file = save_games(found.losses, [], save)
-    losses = described(found.losses, file, source)
+    losses = losses_as_json(found.losses, file, source)
     if as_json:
         scope = {key: getattr(found, key) for key in ("bot", "version", "variant", "matches", "deals")}
         print_json({**scope, "records": file and str(file), "losses": losses})

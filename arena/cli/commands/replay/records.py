@@ -39,20 +39,20 @@ def show(
     as_json: JsonFlag = False,
 ) -> None:
     """Tell the games in a file, with all cards open or from one seat's view."""
-    all_legal, told = True, []
+    all_legal, games = True, []
     for number, record in _chosen(file, game):
         result = check_record(record)
         if not isinstance(record, ArenaError):
             narration = Narration(number, record, result, seat)
             if as_json:
-                told.append(narration.to_json())
+                games.append(narration.to_json())
             else:
                 say("\n".join(narration.lines()) + "\n")
         if result.error:
             all_legal = False
             note(f"Error: game {number}: {result.error}")
     if as_json:
-        print_json(told)
+        print_json(games)
     if not all_legal:
         raise typer.Exit(1)
 

@@ -68,7 +68,7 @@ def _script_of(bot: str) -> Iterator[str | Path]:
 
 @contextmanager
 def _bot_errors(bot: str) -> Iterator[None]:
-    """Show an exception of the bot's from its own code on."""
+    """Print the traceback of a bot's exception without the CLI's and the SDK's frames."""
     try:
         yield
     except BdbQuit:
@@ -76,16 +76,16 @@ def _bot_errors(bot: str) -> Iterator[None]:
     except Exception as error:
         report = traceback.TracebackException.from_exception(error)
         cli, sdk = Path(__file__).parents[2], Path(arena_sdk.__file__).parent
-        shown = [frame for frame in report.stack if not _lies_in(frame, cli, sdk)]
-        bot_ran = any(not _lies_in(frame, cli.parent) for frame in shown)
-        if isinstance(error, ArenaError) and (not bot_ran or _lies_in(report.stack[-1], sdk)):
+        shown = [frame for frame in report.stack if not _is_in(frame, cli, sdk)]
+        bot_ran = any(not _is_in(frame, cli.parent) for frame in shown)
+        if isinstance(error, ArenaError) and (not bot_ran or _is_in(report.stack[-1], sdk)):
             raise
         report.stack = traceback.StackSummary.from_list(shown)
         note("".join(report.format()).rstrip())
         raise ArenaError(f"{bot} raised {type(error).__name__}.") from None
 
 
-def _lies_in(frame: traceback.FrameSummary, *folders: Path) -> bool:
-    """The standard library's part in running a script counts as ours."""
+def _is_in(frame: traceback.FrameSummary, *folders: Path) -> bool:
+    """Return whether the frame is in one of the folders, or in the standard library's code that runs a script."""
     path = Path(frame.filename)
     return path.name in ("contextlib.py", "runpy.py", "<frozen runpy>") or any(map(path.is_relative_to, folders))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.options import LARGEST, Chosen, Deals, Id, JsonFlag, Rounds, Seed, Spec, Title, Unrated
+from arena.cli.options import LARGEST, ChosenBots, Deals, Id, JsonFlag, Rounds, Seed, Spec, TournamentName, Unrated
 from arena.cli.rendering.messages import print_message, print_messages
 from arena.cli.rendering.output import note, print_json, say
 from arena.cli.rendering.progress import progress_bar
@@ -39,8 +39,8 @@ def run(
     rounds: Rounds = 1,
     deals: Deals = None,
     seed: Seed = None,
-    name: Title = "",
-    bots: Chosen = None,
+    name: TournamentName = "",
+    bots: ChosenBots = None,
     unrated: Unrated = False,
     wait: Wait = False,
     as_json: JsonFlag = False,

@@ -46,8 +46,8 @@ def revoke(
     """End a user's tokens. Their hosted bots play on until they are retired."""
     with Client() as arena:
         user = arena.revoke_user(name, reissue=reissue)
-    sequel = f" The new one is {user.token}" if user.token else ""
-    print_message(user) if as_json else say(f"Revoked the tokens of {user.name}.{sequel}")
+    ending = f" The new one is {user.token}" if user.token else ""
+    print_message(user) if as_json else say(f"Revoked the tokens of {user.name}.{ending}")
 
 
 def invite(
