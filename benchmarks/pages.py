@@ -15,7 +15,7 @@ from statistics import median
 import httpx
 
 from arena.league.bootstrap import open_arena
-from arena.league.reports.server import ServerInfo
+from arena.league.use_cases import Arena, ServerInfo
 from arena.settings import Settings
 from arena.web.app import create_app
 from benchmarks.history import bot_name, fill
@@ -29,7 +29,7 @@ def site_with(home: Path, versions: int, matches: int) -> httpx.AsyncClient:
     settings = Settings(home=home, database_url="")
     database = open_arena(settings)
     fill(database, versions, matches)
-    app = create_app(database, settings, ServerInfo("http://arena", "arena:0"))
+    app = create_app(Arena(database, settings, ServerInfo("http://arena", "arena:0")))
     return httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://arena")
 
 

@@ -6,28 +6,31 @@ from typing import Any
 import grpc
 from google.protobuf.descriptor import MethodDescriptor
 
-from arena.api.calls import LEAGUE, STALL_SECONDS, Access, Arena, Context
+from arena.api.calls import LEAGUE, STALL_SECONDS, Context, OpenStreams, caller_of
 from arena.api.site_link import SiteLink, passed_on
 from arena.api.uploads import receive_bot
 from arena.games.errors import ArenaError
+from arena.league.use_cases import Arena
 from arena.protocol.v1 import league_pb2 as pb
 
 
-def forwarding_handler(arena: Arena, site: SiteLink) -> grpc.GenericRpcHandler:
-    handlers = {method.name: _handler(arena, site, method) for method in LEAGUE.methods}
+def forwarding_handler(arena: Arena, streams: OpenStreams, site: SiteLink) -> grpc.GenericRpcHandler:
+    handlers = {method.name: _handler(arena, streams, site, method) for method in LEAGUE.methods}
     return grpc.method_handlers_generic_handler(LEAGUE.full_name, handlers)
 
 
-def _handler(arena: Arena, site: SiteLink, described: MethodDescriptor) -> "grpc.RpcMethodHandler[Any, Any]":
+def _handler(
+    arena: Arena, streams: OpenStreams, site: SiteLink, described: MethodDescriptor
+) -> "grpc.RpcMethodHandler[Any, Any]":
     path = f"/{LEAGUE.full_name}/{described.name}"
     unary: grpc.aio.UnaryUnaryMultiCallable[bytes, bytes] = site.channel.unary_unary(path)
     streamed: grpc.aio.UnaryStreamMultiCallable[bytes, bytes] = site.channel.unary_stream(path)
 
     async def upload(_requests: object, context: Context) -> bytes:
-        return await receive_bot(arena, site, context)
+        return await receive_bot(arena, streams, site, context)
 
     async def download(request: bytes, context: Context) -> None:
-        with arena.stream_of(await arena.caller(context, Access.ANYONE)):
+        with streams.counting(await caller_of(arena, context)):
             await site.ready()
             chunks = streamed(request, metadata=passed_on(context))
             try:

@@ -1,4 +1,4 @@
-"""Serves league.proto in the site process. A call with no access rule in METHODS stops it starting."""
+"""Serves league.proto in the site process. An RPC with no use case in METHODS stops it starting."""
 
 import asyncio
 from typing import Any
@@ -6,8 +6,9 @@ from typing import Any
 import grpc
 from google.protobuf.descriptor import MethodDescriptor
 
-from arena.api.calls import LEAGUE, Arena, Context
+from arena.api.calls import LEAGUE, Context, caller_of
 from arena.api.methods import METHODS
+from arena.league.use_cases import Arena
 from arena.processes.download_threads import take_in_turn
 from arena.protocol.v1 import league_pb2 as pb
 
@@ -21,14 +22,14 @@ def league_handler(arena: Arena) -> grpc.GenericRpcHandler:
 
 
 def _handler(arena: Arena, described: MethodDescriptor) -> "grpc.RpcMethodHandler[Any, Any]":
-    method = METHODS[described.name]
+    use_case = METHODS[described.name]
     codecs = (
         getattr(pb, described.input_type.name).FromString,
         getattr(pb, described.output_type.name).SerializeToString,
     )
 
     async def call(request: object, context: Context) -> Any:
-        return await asyncio.to_thread(method.handle, arena, await arena.caller(context, method.access), request)
+        return await asyncio.to_thread(use_case, arena, await caller_of(arena, context), request)
 
     async def download(request: object, context: Context) -> None:
         async for piece in take_in_turn(await call(request, context)):

@@ -4,39 +4,34 @@ import asyncio
 import logging
 import secrets
 import time
-from collections.abc import Collection
 from contextlib import suppress
 
 import grpc
 from sqlalchemy.exc import SQLAlchemyError
 
-from arena.api.calls import Access, Arena, Context, bearer_token
+from arena.api.calls import Context, OpenStreams, bearer_token, caller_of
 from arena.api.site_link import SiteLink
 from arena.games.errors import ArenaError
-from arena.league.accounts import Caller
-from arena.league.bots import presence, submissions
-from arena.league.errors import LimitError, NotFoundError, UnauthenticatedError
-from arena.league.ladders import lookup, opening
+from arena.league.errors import NotFoundError
+from arena.league.use_cases import THE_SERVER, Arena, Caller, first_line, remote_bots
 from arena.processes.daemons import Outage
 from arena.protocol.relay.v1.site_pb2 import PractiseRequest
 from arena.protocol.v1 import referee_pb2 as pb
 from arena.referee.loop_clock import LoopClock
-from arena.referee.practice import MOST_PRACTICE_DEALS
 from arena.referee.remote import RemoteBot
 from arena.referee.streams import BotStream
 from arena.store.columns import LARGEST_ID
-from arena.store.database import first_line
-from arena.store.models import Version
 
 log = logging.getLogger(__name__)
 
-_PRESENCE_CHECK_SECONDS = presence.PRESENCE_SECONDS / 4
 _PRACTICE_TABLES = 4  # They share the site's process. Others wait their turn.
 
 
 class Lobby:
-    def __init__(self, arena: Arena, site: SiteLink) -> None:
-        self._arena, self._site = arena, site
+    """Holds the streams of the remote bots, whether they wait for matches or practise."""
+
+    def __init__(self, arena: Arena, streams: OpenStreams, site: SiteLink) -> None:
+        self._arena, self._streams, self._site = arena, streams, site
         self._opened_at = time.monotonic()
         self._clock = LoopClock()
         self._bots: dict[int, RemoteBot] = {}
@@ -56,26 +51,25 @@ class Lobby:
         return self._bots[version_id]
 
     def _new_bot(self) -> RemoteBot:
-        """After a restart of the server, every bot has its whole grace period to come back in."""
+        """Return a bot that has been away since the server started, so that a restart leaves it its whole grace."""
         return RemoteBot(self._arena.settings.grace_seconds, self._clock, away_since=self._opened_at)
 
     async def play(self, context: Context) -> None:
-        caller = await self._arena.caller(context, Access.USER)
-        with self._arena.stream_of(caller):
+        caller = await caller_of(self._arena, context)
+        remote_bots.register.admit(caller)
+        with self._streams.counting(caller):
             stream = BotStream(context)
             try:
                 hello = await asyncio.wait_for(stream.read_hello(), self._arena.settings.startup_seconds)
             except TimeoutError:
                 raise ArenaError("No Hello came. Send one as soon as the stream is open.") from None
             if hello.HasField("practice"):
-                await self._practise(stream, hello)
+                await self._practise(caller, stream, hello)
             else:
                 await self._wait_for_tables(caller, stream, hello, bearer_token(context))
 
-    async def _practise(self, stream: BotStream, hello: pb.Hello) -> None:
-        if hello.practice.deals > MOST_PRACTICE_DEALS:
-            raise LimitError(f"Practice is at most {MOST_PRACTICE_DEALS} deals. `arena play` has no such limit.")
-        specs = await asyncio.to_thread(self._practice_specs, hello)
+    async def _practise(self, caller: Caller, stream: BotStream, hello: pb.Hello) -> None:
+        specs = await asyncio.to_thread(remote_bots.plan_practice, self._arena, caller, hello)
         async with self._practice_tables:
             await self._site.ready()
             number = LARGEST_ID + 1 + secrets.randbelow(LARGEST_ID)  # No version has it.
@@ -98,48 +92,37 @@ class Lobby:
         except grpc.RpcError:
             stream.finish("The server failed. Run the practice again.")
 
-    def _practice_specs(self, hello: pb.Hello) -> list[str]:
-        with self._arena.database.read() as session:
-            specs = opening.playable_specs(session, hello.variants, False, [])
-            return specs or [ladder.spec for ladder in lookup.open_ladders(session)]
-
     async def _wait_for_tables(self, caller: Caller, stream: BotStream, hello: pb.Hello, token: str | None) -> None:
-        version = await asyncio.to_thread(self._register, caller, hello)
+        version_id, name, number = await asyncio.to_thread(remote_bots.register, self._arena, caller, hello)
         grace = self._arena.settings.grace_seconds
-        stream.welcome(pb.Welcome(bot=version.bot.name, version=version.number, grace_seconds=grace))
-        bot = self.bot(version.id)
+        stream.welcome(pb.Welcome(bot=name, version=number, grace_seconds=grace))
+        bot = self.bot(version_id)
         bot.attach(stream)
-        self._tokens[version.id] = token
-        log.info("a remote bot connected", extra={"bot": version.bot.name, "version": version.number})
+        self._tokens[version_id] = token
+        log.info("a remote bot connected", extra={"bot": name, "version": number})
         try:
             await stream.run()
         finally:
             # Not awaited: this call is being cancelled when the bot hangs up.
-            asyncio.get_running_loop().run_in_executor(None, self._note_absence, version.id, bot)
+            asyncio.get_running_loop().run_in_executor(None, self._record_departure, version_id)
         stream.raise_any_fault()
 
-    def _register(self, caller: Caller, hello: pb.Hello) -> Version:
-        with self._arena.database.write() as session:
-            if hello.resume_version:
-                with suppress(NotFoundError):  # A restore may have gone back to before this version.
-                    return submissions.resume_remote(session, caller, hello.bot, hello.resume_version)
-            return submissions.register_remote(
-                session, caller, hello.bot, hello.revision, hello.variants, self._arena.settings
-            )
+    def _is_online(self, version_id: int) -> bool:
+        return self._bots[version_id].online
 
-    def _note_absence(self, version_id: int, bot: RemoteBot) -> None:
-        with suppress(SQLAlchemyError), self._arena.database.write() as session:  # Its presence lapses anyway.
-            presence.mark_online(session, [version_id], bot.online)
+    def _record_departure(self, version_id: int) -> None:
+        with suppress(SQLAlchemyError):  # Its presence lapses anyway.
+            remote_bots.record_departure(self._arena, THE_SERVER, remote_bots.Departure(version_id, self._is_online))
 
     async def keep_presence(self) -> None:
-        """Keep telling the database who is here, and show out those whose token has been revoked."""
+        """Keep recording which bots are connected, and disconnect those whose token has been revoked."""
         while True:
-            await asyncio.sleep(_PRESENCE_CHECK_SECONDS)
+            await asyncio.sleep(remote_bots.RENEWAL_SECONDS)
             present = {version_id: self._tokens[version_id] for version_id, bot in self._bots.items() if bot.online}
             try:
                 if time.monotonic() - self._opened_at > self._arena.settings.grace_seconds:
-                    await asyncio.to_thread(presence.give_up_on_absent, self._arena.database, present)
-                revoked = await asyncio.to_thread(self._note_presence, present) if present else []
+                    await asyncio.to_thread(remote_bots.give_up_on_absent, self._arena, THE_SERVER, present)
+                revoked = await asyncio.to_thread(self._renew_presence, present) if present else []
             except SQLAlchemyError as error:
                 self._outage.goes_on(first_line(error))
                 continue
@@ -147,13 +130,5 @@ class Lobby:
             for version_id in revoked:
                 self._bots[version_id].dismiss("Your token has been revoked.")
 
-    def _note_presence(self, tokens: dict[int, str | None]) -> Collection[int]:
-        revoked = set()
-        for version_id, token in tokens.items():
-            try:
-                self._arena.authenticate(token)
-            except UnauthenticatedError:
-                revoked.add(version_id)
-        with self._arena.database.write() as session:
-            presence.mark_online(session, [id_ for id_ in tokens if self._bots[id_].online], True)
-        return revoked
+    def _renew_presence(self, tokens: dict[int, str | None]) -> list[int]:
+        return remote_bots.renew_presence(self._arena, THE_SERVER, remote_bots.Connected(tokens, self._is_online))

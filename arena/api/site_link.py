@@ -8,8 +8,8 @@ import grpc
 
 from arena.api.calls import Context, bearer_token
 from arena.api.refusals import SITE_AWAY
+from arena.league.use_cases import UnavailableError
 from arena.protocol.relay.v1.site_pb2_grpc import SiteStub
-from arena.store.database import UnavailableError
 
 _RESTART_SECONDS = 30
 _OPTIONS = [

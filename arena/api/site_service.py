@@ -3,18 +3,12 @@
 import asyncio
 import os
 import time
-from collections.abc import Sequence
 from pathlib import Path
 
 import grpc
 
-from arena.api.calls import Access, Arena, Context
-from arena.api.unpacking import store_bot
-from arena.games.game import Variant
-from arena.league.bootstrap import RELAY_SECRET, fact
-from arena.league.ladders.conditions import variants_with_conditions
-from arena.league.ladders.lookup import find_ladder
-from arena.protocol.conditions import Conditions
+from arena.api.calls import Context, caller_of
+from arena.league.use_cases import THE_SERVER, Arena, remote_bots, server, uploads
 from arena.protocol.relay.v1 import site_pb2 as pb
 from arena.protocol.relay.v1.site_pb2_grpc import SiteServicer
 from arena.protocol.v1.league_pb2 import SubmissionHeader
@@ -28,8 +22,7 @@ _RELAY_OPTIONS = [("grpc.enable_http_proxy", 0), ("grpc.max_receive_message_leng
 class SiteService(SiteServicer):
     def __init__(self, arena: Arena, relay: str) -> None:
         self._arena, self._relay = arena, relay
-        with arena.database.read() as session:
-            self._secret = fact(session, RELAY_SECRET)
+        self._secret = server.get_relay_secret(arena, THE_SERVER, None)
         self._trouble, self._reported_at = "", time.monotonic()
 
     def trouble(self) -> str:
@@ -43,18 +36,14 @@ class SiteService(SiteServicer):
         return pb.ReportResponse()
 
     async def Store(self, request: pb.StoreRequest, context: Context) -> pb.StoreResponse:
-        caller = await self._arena.caller(context, Access.USER)
-        header, upload = SubmissionHeader.FromString(request.header), Path(os.fsdecode(request.path))
-        submission = await asyncio.to_thread(store_bot, self._arena, caller, header, upload)
+        caller = await caller_of(self._arena, context)
+        upload = uploads.Upload(SubmissionHeader.FromString(request.header), Path(os.fsdecode(request.path)))
+        submission = await asyncio.to_thread(uploads.submit_bot, self._arena, caller, upload)
         return pb.StoreResponse(submission=submission.SerializeToString())
 
     async def Practise(self, request: pb.PractiseRequest, context: Context) -> pb.PractiseResponse:
-        ladders = await asyncio.to_thread(self._conditions, request.specs)
+        ladders = await asyncio.to_thread(remote_bots.get_practice_conditions, self._arena, THE_SERVER, request.specs)
         async with grpc.aio.insecure_channel(self._relay, _RELAY_OPTIONS) as channel:
             link = RelayLink(channel, self._secret, request.bot)
             summary = await practise(link, ladders, request.deals)
         return pb.PractiseResponse(summary=summary)
-
-    def _conditions(self, specs: Sequence[str]) -> dict[Variant, Conditions]:
-        with self._arena.database.read() as session:
-            return variants_with_conditions(session, [find_ladder(session, spec) for spec in specs])

@@ -6,28 +6,27 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from arena.api.calls import STALL_SECONDS, Access, Arena, Context
+from arena.api.calls import STALL_SECONDS, Context, OpenStreams, caller_of
 from arena.api.site_link import SiteLink, passed_on
 from arena.games.errors import ArenaError
 from arena.hosting.limits import MAX_PACKED_BYTES, MB
-from arena.league.accounts import Caller
-from arena.league.bots import quotas
 from arena.league.errors import LimitError
+from arena.league.use_cases import Arena, uploads
 from arena.protocol.relay.v1.site_pb2 import StoreRequest
 from arena.protocol.v1 import league_pb2 as pb
 
 
-async def receive_bot(arena: Arena, site: SiteLink, context: Context) -> bytes:
-    """Return a serialised Submission."""
-    caller = await arena.caller(context, Access.USER)
-    await asyncio.to_thread(_check_may_upload, arena, caller)
+async def receive_bot(arena: Arena, streams: OpenStreams, site: SiteLink, context: Context) -> bytes:
+    """Receive an upload, have it stored, and return the serialised Submission."""
+    caller = await caller_of(arena, context)
+    await asyncio.to_thread(uploads.check_may_upload, arena, caller, None)
     with ExitStack() as held:
-        held.enter_context(arena.stream_of(caller))
+        held.enter_context(streams.counting(caller))
         upload = Path(held.enter_context(tempfile.TemporaryDirectory(prefix="arena-upload-")), "upload")
         try:
             header = await _receive(context, upload)
         except ArenaError:
-            await asyncio.to_thread(count_refusal, arena, caller)
+            await asyncio.to_thread(uploads.count_refused_upload, arena, caller, None)
             raise
         # To `read`, a call that was cut off looks like one that is complete. Sending on it fails.
         await context.send_initial_metadata(())
@@ -59,13 +58,3 @@ async def _next_part(context: Context) -> pb.SubmitBotRequest | None:
     except TimeoutError:
         raise ArenaError(f"The upload stalled for {STALL_SECONDS} s. Submit it again.") from None
     return part if isinstance(part, pb.SubmitBotRequest) else None
-
-
-def _check_may_upload(arena: Arena, caller: Caller) -> None:
-    with arena.database.read() as session:
-        quotas.check_may_upload(session, caller, arena.settings)
-
-
-def count_refusal(arena: Arena, caller: Caller) -> None:
-    with arena.database.write() as session:
-        quotas.count_fruitless_upload(session, caller)

@@ -22,16 +22,35 @@ _MOST_INVITE_DAYS, _MOST_INVITE_USES = 365, 10_000
 
 
 class Caller(NamedTuple):
+    """Who is asking: a user, an anonymous visitor or the server itself."""
+
     id: int
     name: str
     admin: bool
+    bad_token: bool = False
+    """Whether an anonymous caller sent a token that is unknown or revoked."""
+
+    @property
+    def is_user(self) -> bool:
+        return self.id > 0
+
+    def require_user(self) -> None:
+        if self.bad_token:
+            raise UnauthenticatedError("This token is unknown or has been revoked. Ask the organiser for a new one.")
+        if not self.is_user:
+            raise UnauthenticatedError("This needs a token. Run `arena login URL`, or set ARENA_TOKEN.")
 
     def require_admin(self) -> None:
+        self.require_user()
         if not self.admin:
             raise ForbiddenError(f"Only an admin may do this, and {self.name} is not one. Ask the organiser.")
 
+    def require_server(self) -> None:
+        if self is not THE_SERVER:
+            raise ForbiddenError("Only the server itself may do this.")
+
     def owns(self, bot: Bot) -> bool:
-        """Admins may do all that an owner may."""
+        """Return whether the caller may act as the bot's owner, as every admin may."""
         return self.admin or bot.owner_id == self.id
 
     def require_owner(self, bot: Bot) -> None:
@@ -39,18 +58,19 @@ class Caller(NamedTuple):
             raise ForbiddenError(f"The bot {bot.name} belongs to {bot.owner_name}, not to {self.name}.")
 
 
+ANONYMOUS = Caller(0, "nobody", admin=False)
+THE_SERVER = Caller(-1, "the server", admin=False)
+
+
 def _digest(secret: str) -> str:
-    """Tokens are long and random, so a fast hash is enough."""
+    """Hash a token or an invite code. They are long and random, so a fast hash is enough."""
     return hashlib.sha256(secret.strip().encode()).hexdigest()
 
 
-def authenticate(session: Session, token: str | None) -> Caller:
-    if not token:
-        raise UnauthenticatedError("This needs a token. Run `arena login URL`, or set ARENA_TOKEN.")
+def authenticate(session: Session, token: str) -> Caller:
+    """Return the token's user, or an anonymous caller marked with `bad_token`."""
     user = session.scalar(select(User).join(Token).where(Token.digest == _digest(token)))
-    if user is None:
-        raise UnauthenticatedError("This token is unknown or has been revoked. Ask the organiser for a new one.")
-    return Caller(user.id, user.name, user.admin)
+    return Caller(user.id, user.name, user.admin) if user else ANONYMOUS._replace(bad_token=True)
 
 
 def issue_token(session: Session, user: User) -> str:

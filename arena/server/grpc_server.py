@@ -10,7 +10,7 @@ import grpc
 from grpc_health.v1 import health, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from arena.api.calls import LEAGUE, LOCK_SECONDS, Arena
+from arena.api.calls import LEAGUE, LOCK_SECONDS, OpenStreams
 from arena.api.forwarding import forwarding_handler
 from arena.api.lobby import Lobby
 from arena.api.refusals import Refusals
@@ -19,6 +19,7 @@ from arena.api.site_link import SiteLink
 from arena.games.errors import ArenaError
 from arena.league.bootstrap import RELAY_SECRET, RELAY_URL, fact, open_arena, renew_admin_token
 from arena.league.ladders.conditions import longest_thought
+from arena.league.use_cases import Arena
 from arena.processes.daemons import Daemon
 from arena.protocol.channels import server_options
 from arena.protocol.hosts import address, is_loopback
@@ -73,11 +74,12 @@ async def serve(plan: Plan, daemon: Daemon) -> None:
     server = grpc.aio.server(options=options, interceptors=[Refusals()])
     plan = plan._replace(listening=_open_ports(server, plan.listening))
     arena, site = Arena(database.impatient(LOCK_SECONDS), settings, server_info(plan)), SiteLink(plan.site_socket)
-    lobby, healthy = Lobby(arena, site), Health(database, site)
+    streams = OpenStreams(settings)
+    lobby, healthy = Lobby(arena, streams, site), Health(database, site)
     with database.write() as session:
         session.merge(Fact(name=RELAY_URL, value=plan.listening.relay_url))
         add_RelayServicer_to_server(Relay(lobby, fact(session, RELAY_SECRET)), server)
-    server.add_generic_rpc_handlers([forwarding_handler(arena, site), referee_handler(lobby.play)])
+    server.add_generic_rpc_handlers([forwarding_handler(arena, streams, site), referee_handler(lobby.play)])
     health_pb2_grpc.add_HealthServicer_to_server(healthy.servicer, server)
     reflection.enable_server_reflection(_REFLECTED, server)
 

@@ -11,11 +11,12 @@ from pathlib import Path
 import grpc
 import uvicorn
 
-from arena.api.calls import LOCK_SECONDS, Arena
+from arena.api.calls import LOCK_SECONDS
 from arena.api.league import league_handler
 from arena.api.refusals import Refusals
 from arena.api.site_service import SiteService
 from arena.games.errors import ArenaError
+from arena.league.use_cases import Arena
 from arena.processes.daemons import Daemon
 from arena.protocol.relay.v1.site_pb2_grpc import add_SiteServicer_to_server
 from arena.server.health import until_replaced
@@ -55,7 +56,7 @@ async def serve(plan: Plan, listener: socket.socket, daemon: Daemon) -> None:
     except RuntimeError:
         raise ArenaError(f"Cannot listen on {plan.site_socket}. Set TMPDIR to a folder with a short name.") from None
     config = uvicorn.Config(
-        create_app(database, settings, arena.info, service.trouble),
+        create_app(arena, service.trouble),
         log_config=None,
         access_log=False,
         ssl_certfile=listening.certificate or None,

@@ -1,23 +1,21 @@
 """The JSON API: the public reads of league.proto over HTTP, and each game's record."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from fastapi.responses import JSONResponse
 from google.protobuf.descriptor import FieldDescriptor, MethodDescriptor
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
-from sqlalchemy.orm import Session
 
 from arena.games.errors import ArenaError, unknown
 from arena.games.records import record_game
 from arena.league.errors import NotFoundError
-from arena.league.reports import bots, ladders, server, tournaments
+from arena.league.use_cases import UseCase, bots, ladders, matches, server, tournaments
 from arena.protocol.plain import to_plain
 from arena.protocol.v1 import league_pb2 as pb
 from arena.store.columns import LARGEST_ID
 from arena.web.context import Router, WithContext
-from arena.web.games import find_game
 
 PREFIX = "/api/v1"
 GAME_PATH = "/matches/{id}/games/{deal}/{rotation}"
@@ -26,12 +24,12 @@ router = Router(prefix=PREFIX)
 
 
 class Endpoint(NamedTuple):
-    """The fields of the RPC's request are the parameters: those named in the path, and the rest in the query."""
+    """An RPC served as JSON. Its request's fields are the parameters: in the path if named there, else the query."""
 
     path: str
     rpc: str
     summary: str
-    report: Callable[[Session, Any], Message]
+    use_case: UseCase[Any, Any]
 
     @property
     def method(self) -> MethodDescriptor:
@@ -45,8 +43,8 @@ ENDPOINTS = (
     Endpoint("/bots/{bot}", "GetBot", "A bot and how it has done", bots.get_bot),
     Endpoint("/tournaments", "ListTournaments", "The tournaments, newest first", tournaments.list_tournaments),
     Endpoint("/tournaments/{id}", "GetTournament", "A tournament and its standings", tournaments.get_tournament),
-    Endpoint("/matches", "ListMatches", "The matches of a tournament or of a bot", tournaments.list_matches),
-    Endpoint("/matches/{id}", "GetMatch", "One match", tournaments.get_match),
+    Endpoint("/matches", "ListMatches", "The matches of a tournament or of a bot", matches.list_matches),
+    Endpoint("/matches/{id}", "GetMatch", "One match", matches.get_match),
     Endpoint("/schedules", "ListSchedules", "The scheduled tournaments", tournaments.list_schedules),
     Endpoint("/queue", "GetQueue", "What is waiting, and who is working", server.get_queue),
     Endpoint("/server", "GetServer", "The server's version and ports", server.get_server),
@@ -81,9 +79,7 @@ def _add_route(endpoint: Endpoint) -> None:
     @router.reads(endpoint.path)
     def answer(context: WithContext) -> JSONResponse:
         request = _request(endpoint, context.request.path_params, context.request.query_params)
-        subject = context.site.info if isinstance(request, pb.GetServerRequest) else request
-        with context.read() as session:
-            return JSONResponse(to_plain(endpoint.report(session, subject)))
+        return JSONResponse(to_plain(context.ask(endpoint.use_case, request)))
 
 
 for _endpoint in ENDPOINTS:
@@ -92,7 +88,6 @@ for _endpoint in ENDPOINTS:
 
 @router.reads(GAME_PATH)
 def record(context: WithContext, id: int, deal: int, rotation: int) -> JSONResponse:
-    with context.read() as session:
-        game = find_game(session, id, deal, rotation)
+    game = context.ask(matches.get_game, matches.GameRequest(id, deal, rotation))
     names = [game.match.players[position].bot for position in game.seating]
     return JSONResponse(record_game(game.variant, game.deal, game.actions, names).to_json())

@@ -9,11 +9,8 @@ from fastapi.staticfiles import StaticFiles
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from arena.league.reports.server import ServerInfo
-from arena.settings import Settings
-from arena.store.database import Database
+from arena.league.use_cases import Arena
 from arena.web import api, refusals
-from arena.web.context import Site
 from arena.web.monitoring import monitoring_routes
 from arena.web.pages import bots, developers, ladders, matches, overview, tournaments
 
@@ -39,16 +36,14 @@ class _StrictHeaders:
         await self.app(scope, receive, send_strictly)
 
 
-def create_app(
-    database: Database, settings: Settings, info: ServerInfo, trouble: Callable[[], str] = lambda: ""
-) -> FastAPI:
-    """`trouble` says why the arena is not healthy, if it is not."""
+def create_app(arena: Arena, trouble: Callable[[], str] = lambda: "") -> FastAPI:
+    """Return the site. `trouble` says why the arena is not healthy, if it is not."""
     # FastAPI's own docs pages load scripts from other hosts.
     app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None)
-    app.state.site = Site(database, settings, info)
+    app.state.arena = arena
     for module in (overview, ladders, bots, tournaments, matches, developers, api):
         app.include_router(module.router)
-    app.include_router(monitoring_routes(database, trouble))
+    app.include_router(monitoring_routes(trouble))
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     refusals.install(app)
     app.add_middleware(GZipMiddleware, compresslevel=4)

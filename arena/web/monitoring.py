@@ -2,37 +2,33 @@
 
 from collections.abc import Callable, Iterator, Mapping
 
-from fastapi import APIRouter
 from fastapi.responses import JSONResponse, Response
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 from sqlalchemy.exc import SQLAlchemyError
 
-from arena.league.jobs.workers import live_workers
-from arena.league.reports.metrics import get_metrics
-from arena.store.counters import Counter
-from arena.store.database import Database
+from arena.league.use_cases import server
+from arena.web.context import PageContext, Router, WithContext
 
 _FRESH = {"Cache-Control": "no-store"}
 _TOTALS = {
-    Counter.DECISIONS: ("arena_decisions", "Decisions put to bots in stored matches."),
-    Counter.FAULTS: ("arena_faults", "Bots' faults in stored matches."),
-    Counter.FORFEITS: ("arena_forfeits", "Seats forfeited in stored matches."),
-    Counter.HOST_FAILURES: ("arena_host_failures", "Attempts at a match or a validation that the host lost."),
+    "decisions": ("arena_decisions", "Decisions put to bots in stored matches."),
+    "faults": ("arena_faults", "Bots' faults in stored matches."),
+    "forfeits": ("arena_forfeits", "Seats forfeited in stored matches."),
+    "host_failures": ("arena_host_failures", "Attempts at a match or a validation that the host lost."),
 }
 
 
 class _ArenaCollector(Collector):
-    """Reads the database, so that one scrape covers every worker on every machine."""
+    """Collects the figures from the database, so that one scrape covers every worker on every machine."""
 
-    def __init__(self, database: Database, trouble: Callable[[], str]) -> None:
-        self._database, self._trouble = database, trouble
+    def __init__(self, context: PageContext, trouble: Callable[[], str]) -> None:
+        self._context, self._trouble = context, trouble
 
     def collect(self) -> Iterator[Metric]:
         try:
-            with self._database.read() as session:
-                figures = get_metrics(session)
+            figures = self._context.ask(server.get_metrics, None)
         except SQLAlchemyError:
             figures = None
         yield GaugeMetricFamily("arena_database_up", "Whether the database answers.", value=figures is not None)
@@ -55,22 +51,23 @@ def _gauge(name: str, meaning: str, label: str, values: Mapping[str, int]) -> Me
     return gauge
 
 
-def monitoring_routes(database: Database, trouble: Callable[[], str]) -> APIRouter:
-    routes, registry = APIRouter(include_in_schema=False), CollectorRegistry()
-    registry.register(_ArenaCollector(database, trouble))
+def monitoring_routes(trouble: Callable[[], str]) -> Router:
+    routes = Router(include_in_schema=False)
 
-    @routes.api_route("/healthz", methods=["GET", "HEAD"])
-    def health() -> JSONResponse:
+    @routes.reads("/healthz")
+    def health(context: WithContext) -> JSONResponse:
+        context.admit(server.count_workers)
         if cause := trouble():
             return JSONResponse({"status": cause}, 503, headers=_FRESH)
         try:
-            with database.read() as session:
-                return JSONResponse({"status": "ok", "workers": len(live_workers(session))}, headers=_FRESH)
+            return JSONResponse({"status": "ok", "workers": context.ask(server.count_workers, None)}, headers=_FRESH)
         except SQLAlchemyError:
             return JSONResponse({"status": "the database is not answering"}, 503, headers=_FRESH)
 
     @routes.get("/metrics")
-    def metrics() -> Response:
+    def metrics(context: WithContext) -> Response:
+        registry = CollectorRegistry()
+        registry.register(_ArenaCollector(context, trouble))
         return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST, headers=_FRESH)
 
     return routes

@@ -9,9 +9,9 @@ from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
 from arena.games.errors import ArenaError, VariantError
-from arena.league.errors import NotFoundError
+from arena.league.errors import ForbiddenError, NotFoundError, UnauthenticatedError
+from arena.league.use_cases import first_line
 from arena.processes.daemons import Outage
-from arena.store.database import first_line
 from arena.store.outages import SILENT, outage_of
 from arena.web.context import PageContext
 
@@ -23,6 +23,10 @@ def _status_and_cause(error: Exception) -> tuple[int, str]:
     match error:
         case NotFoundError() | VariantError():
             return 404, str(error)
+        case UnauthenticatedError():
+            return 401, str(error)
+        case ForbiddenError():
+            return 403, str(error)
         case ArenaError():
             return 400, str(error)
         case RequestValidationError():

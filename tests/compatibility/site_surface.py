@@ -6,6 +6,7 @@ Only a release's own interpreter runs it, so it names that release's modules, wh
 import json
 import warnings
 from importlib import import_module
+from inspect import signature
 from unittest import mock
 
 from fastapi import APIRouter
@@ -14,7 +15,8 @@ from fastapi import APIRouter
 def routes():
     add = mock.patch.object(APIRouter, "add_api_route", autospec=True, side_effect=APIRouter.add_api_route)
     with add as added:  # The OpenAPI document leaves some out.
-        app = import_module("arena.web.app").create_app(None, None, None)
+        create_app = import_module("arena.web.app").create_app
+        app = create_app(*[None for each in signature(create_app).parameters.values() if each.default is each.empty])
     found = {call.args[0].prefix + call.args[1].replace(":path", ""): [] for call in added.call_args_list}
     for document in (app.openapi(), import_module("arena.web.openapi").document()):
         for path, methods in document["paths"].items():

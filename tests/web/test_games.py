@@ -5,8 +5,9 @@ import pytest
 from arena.games.deals import KeyedDeal
 from arena.games.variants import parse_spec
 from arena.league.errors import LimitError
+from arena.league.use_cases.matches import Game
 from arena.protocol.v1 import league_pb2 as pb
-from arena.web.games import MOST_ACTIONS, Game, packed_frames, table_names
+from arena.web.games import MOST_ACTIONS, packed_frames, table_names
 
 
 def random_game(spec):

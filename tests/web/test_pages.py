@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from arena.league.bootstrap import open_arena
-from arena.league.reports.server import ServerInfo
+from arena.league.use_cases import Arena, ServerInfo
 from arena.settings import Settings
 from arena.store.database import Database
 from arena.web.app import create_app
@@ -28,7 +28,7 @@ PATTERNS = """
 
 def visitor(database, settings):
     """Return a function that fetches a page from a site with no server around it."""
-    transport = httpx.ASGITransport(create_app(database, settings, ServerInfo("http://arena", "arena:1")))
+    transport = httpx.ASGITransport(create_app(Arena(database, settings, ServerInfo("http://arena", "arena:1"))))
     return lambda path: asyncio.run(httpx.AsyncClient(transport=transport, base_url="http://arena").get(path))
 
 

@@ -116,6 +116,12 @@ def bot_logs(session: Session, version: Version) -> pb.BotLogs:
     return pb.BotLogs(bot=version.bot.name, version=version.number, logs=entries)
 
 
+def rated_specs(session: Session, version: Version) -> list[str]:
+    """Return the specs of the ladders on which a version is rated."""
+    rated = select(Ladder.spec).join(Rating).where(Rating.version_id == version.id)
+    return list(session.scalars(rated.order_by(Ladder.id)))
+
+
 def get_bot(session: Session, request: pb.GetBotRequest) -> pb.BotProfile:
     bot = find_bot(session, request.bot)
     version = shown_version(session, bot, request.version)

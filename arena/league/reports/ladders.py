@@ -22,6 +22,11 @@ def list_ladders(session: Session, request: pb.ListLaddersRequest) -> pb.Ladders
     return pb.Ladders(ladders=[ladder_message(session, ladder, slice(request.leaders)) for ladder in ladders])
 
 
+def ladder_names(session: Session) -> dict[str, str]:
+    """Return what each ladder is called, by spec."""
+    return {spec: name or spec for spec, name in session.execute(select(Ladder.spec, Ladder.name).order_by(Ladder.id))}
+
+
 def get_ladder(session: Session, request: pb.GetLadderRequest) -> pb.Ladder:
     return ladder_message(session, find_ladder(session, request.variant), page(request.offset, request.limit))
 

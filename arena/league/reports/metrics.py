@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from arena.league.jobs.workers import live_workers
 from arena.store.columns import now
-from arena.store.counters import Counter, totals
+from arena.store.counters import totals
 from arena.store.models import UNDONE, Match, Status, Submission, Tournament, Version
 
 _OF_MATCHES = (*UNDONE, Status.FINISHED, Status.FAILED, Status.CANCELLED, Status.VOID)
@@ -20,7 +20,8 @@ class Metrics(NamedTuple):
     tournaments: dict[str, int]
     workers: dict[str, int]
     remote_bots: int
-    totals: dict[Counter, int]
+    totals: dict[str, int]
+    """By the counter's name, in lower case."""
 
 
 def get_metrics(session: Session) -> Metrics:
@@ -36,5 +37,5 @@ def get_metrics(session: Session) -> Metrics:
         tournaments={status.value: tournaments.get(status, 0) for status in _OF_TOURNAMENTS},
         workers={"busy": busy.count(True), "idle": busy.count(False)},
         remote_bots=session.scalar(select(func.count()).where(Version.online_until > now())) or 0,
-        totals=totals(session),
+        totals={counter.name.lower(): total for counter, total in totals(session).items()},
     )

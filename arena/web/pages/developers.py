@@ -1,10 +1,11 @@
-"""For those who write bots and scripts: the SDKs, the .proto files and the API's reference."""
+"""The SDKs, the .proto files and the API's reference. Whoever may see the server may have them."""
 
 from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 
 from arena.games.errors import unknown
 from arena.league.errors import NotFoundError
-from arena.league.reports.server import get_server
+from arena.league.use_cases.server import get_server
+from arena.protocol.v1 import league_pb2 as pb
 from arena.web.context import Router, WithContext, download
 from arena.web.downloads import DOWNLOADS, WHEEL, public_protos
 from arena.web.openapi import document
@@ -14,20 +15,21 @@ router = Router()
 
 @router.reads("/sdk")
 def sdk(context: WithContext) -> HTMLResponse:
-    with context.read() as session:
-        server = get_server(session, context.site.info)
-    return context.page("sdk.html", server=server, settings=context.site.settings, wheel=WHEEL, protos=public_protos())
+    server = context.ask(get_server, pb.GetServerRequest())
+    return context.page("sdk.html", server=server, settings=context.arena.settings, wheel=WHEEL, protos=public_protos())
 
 
 @router.reads("/sdk/{filename}")
-def kit(filename: str) -> Response:
+def sdk_file(context: WithContext, filename: str) -> Response:
+    context.admit(get_server)
     if filename not in DOWNLOADS:
         raise NotFoundError(unknown("download", filename, DOWNLOADS))
     return download(filename, DOWNLOADS[filename]())
 
 
 @router.reads("/sdk/protos/{name:path}")
-def proto(name: str) -> PlainTextResponse:
+def proto(context: WithContext, name: str) -> PlainTextResponse:
+    context.admit(get_server)
     protos = public_protos()
     if name not in protos:
         raise NotFoundError(unknown("file", name, protos))
@@ -36,9 +38,11 @@ def proto(name: str) -> PlainTextResponse:
 
 @router.reads("/docs")
 def reference(context: WithContext) -> HTMLResponse:
+    context.admit(get_server)
     return context.page("reference.html", api=document())
 
 
 @router.reads("/openapi.json")
-def openapi() -> JSONResponse:
+def openapi(context: WithContext) -> JSONResponse:
+    context.admit(get_server)
     return JSONResponse(document())

@@ -6,12 +6,10 @@ from typing import NamedTuple
 from fastapi.responses import HTMLResponse, JSONResponse
 
 from arena.league.errors import NotFoundError
-from arena.league.reports.tournaments import match_messages
-from arena.league.results.stored import Result, deals_of, find_match
+from arena.league.use_cases.matches import DealScores, GameRequest, ScoresRequest, get_game, get_scores
 from arena.web.api import GAME_PATH
 from arena.web.context import PageNumber, Paging, Router, WithContext
-from arena.web.games import find_game, packed_frames, table_names
-from arena.web.pages.ladders import ladder_names
+from arena.web.games import packed_frames, table_names
 
 router = Router()
 
@@ -25,15 +23,10 @@ class Played(NamedTuple):
     """Over the mean of all who held those cards; with fresh deals, over the mean of the table."""
 
 
-def _deal_row(result: Result, deal: int) -> list[list[Played]]:
-    """By rotation and seat."""
-    deals = deals_of(result.match)
-    games = [
-        [(position, scores[position]) for position in deals.seating(deal, rotation)]
-        for rotation, scores in enumerate(result.outcome.scores[deal])
-    ]
+def _deal_row(games: DealScores, fresh: bool) -> list[list[Played]]:
+    """Return one deal's results, by rotation and seat."""
     seat_means = [fmean(score for _, score in held) for held in zip(*games, strict=True)]
-    pars = [fmean(seat_means)] * len(seat_means) if result.match.fresh else seat_means
+    pars = [fmean(seat_means)] * len(seat_means) if fresh else seat_means
     return [
         [Played(position, score, score - par) for (position, score), par in zip(game, pars, strict=True)]
         for game in games
@@ -42,13 +35,9 @@ def _deal_row(result: Result, deal: int) -> list[list[Played]]:
 
 @router.reads("/matches/{id}")
 def match(context: WithContext, id: int, page: PageNumber = 1) -> HTMLResponse:
-    paging, grid = Paging(page, 10), {}
-    with context.read() as session:
-        stored = find_match(session, id)
-        (found,), names = match_messages(session, [stored]), ladder_names(session)
-        if stored.games:
-            result = Result(stored)
-            grid = {deal: _deal_row(result, deal) for deal in range(len(result.outcome.scores))[paging.rows]}
+    paging = Paging(page, 10)
+    (found, deals), names = context.ask(get_scores, ScoresRequest(id, paging.rows)), context.ladder_names()
+    grid = {deal: _deal_row(games, found.fresh_deals) for deal, games in deals.items()}
     paging.check(len(grid))
     # The scale follows the usual edge, so that one disaster does not wash out the rest.
     largest = 4 * fmean([abs(seat.edge) for row in grid.values() for game in row for seat in game] or [0.0])
@@ -59,8 +48,7 @@ def match(context: WithContext, id: int, page: PageNumber = 1) -> HTMLResponse:
 
 @router.reads(GAME_PATH)
 def replay(context: WithContext, id: int, deal: int, rotation: int, seat: int | None = None) -> HTMLResponse:
-    with context.read() as session:
-        game, names = find_game(session, id, deal, rotation), ladder_names(session)
+    game, names = context.ask(get_game, GameRequest(id, deal, rotation)), context.ladder_names()
     if seat is not None and not 0 <= seat < game.variant.players:
         raise NotFoundError(f"This table has seats 0 to {game.variant.players - 1}.")
     players = table_names(game.match)
@@ -69,6 +57,5 @@ def replay(context: WithContext, id: int, deal: int, rotation: int, seat: int | 
 
 @router.reads(GAME_PATH + "/frames")
 def frames(context: WithContext, id: int, deal: int, rotation: int, seat: int | None = None) -> JSONResponse:
-    with context.read() as session:
-        game = find_game(session, id, deal, rotation)
+    game = context.ask(get_game, GameRequest(id, deal, rotation))
     return JSONResponse(packed_frames(game, seat))

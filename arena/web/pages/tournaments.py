@@ -6,12 +6,11 @@ from fastapi.responses import HTMLResponse, Response
 
 from arena.games.errors import unknown
 from arena.league.errors import NotFoundError
-from arena.league.reports.tournaments import list_matches, list_tournaments, tournament_message
-from arena.league.tournaments.exports import export
-from arena.league.tournaments.lifecycle import find_tournament
+from arena.league.use_cases.matches import list_matches
+from arena.league.use_cases.tournaments import export_tournament, get_tournament, list_tournaments
 from arena.protocol.v1 import league_pb2 as pb
+from arena.store.columns import LARGEST_ID
 from arena.web.context import PageNumber, Paging, Router, WithContext, download
-from arena.web.pages.ladders import ladder_names
 
 router = Router()
 
@@ -24,6 +23,13 @@ class CrossTable(NamedTuple):
     cells: dict[tuple[str, str], pb.HeadToHead]
     """By row and column, from the row's side."""
     largest: float
+
+
+def _checked_id(id: int) -> int:
+    """Return an id from a path, or refuse one that a request's field cannot hold."""
+    if not 0 <= id <= LARGEST_ID:
+        raise NotFoundError(f"There is no tournament {id}. `arena tournament list` shows them all.")
+    return id
 
 
 def _cross_table(tournament: pb.Tournament) -> CrossTable:
@@ -46,8 +52,7 @@ def tournaments(
     wanted = pb.ListTournamentsRequest(
         variant=variant, with_placements=placements, offset=paging.offset, limit=paging.size
     )
-    with context.read() as session:
-        found, names = list_tournaments(session, wanted), ladder_names(session)
+    found, names = context.ask(list_tournaments, wanted), context.ladder_names()
     paging.check(len(found.tournaments))
     return context.page("tournaments.html", listed=found, wanted=wanted, names=names, paging=paging)
 
@@ -55,10 +60,9 @@ def tournaments(
 @router.reads("/tournaments/{id}")
 def tournament(context: WithContext, id: int, page: PageNumber = 1, matches: PageNumber = 1) -> HTMLResponse:
     paging, match_paging = Paging(page, 50), Paging(matches, 15, "matches")
-    with context.read() as session:
-        found = tournament_message(session, find_tournament(session, id))
-        wanted = pb.ListMatchesRequest(tournament=id, offset=match_paging.offset, limit=match_paging.size)
-        played, names = list_matches(session, wanted), ladder_names(session)
+    found = context.ask(get_tournament, pb.TournamentRequest(id=_checked_id(id)))
+    wanted = pb.ListMatchesRequest(tournament=id, offset=match_paging.offset, limit=match_paging.size)
+    played, names = context.ask(list_matches, wanted), context.ladder_names()
     paging.check(len(found.standings[paging.rows]))
     match_paging.check(len(played.matches))
     return context.page(
@@ -76,4 +80,5 @@ def tournament(context: WithContext, id: int, page: PageNumber = 1, matches: Pag
 def tournament_file(context: WithContext, id: int, filename: str) -> Response:
     if filename not in _EXPORTS:
         raise NotFoundError(unknown("download", filename, _EXPORTS))
-    return download(f"tournament-{id}-{filename}", export(context.site.database, id, _EXPORTS[filename]))
+    wanted = pb.ExportTournamentRequest(id=_checked_id(id), format=_EXPORTS[filename])
+    return download(f"tournament-{id}-{filename}", context.ask(export_tournament, wanted))

@@ -1,0 +1,21 @@
+"""All that a front may ask of the league. Each use case declares who may call it, and owns its transaction.
+
+A front calls `use_case(arena, caller, request)`, which blocks. The names here are what else it needs for that.
+"""
+
+from arena.league.accounts import ANONYMOUS, THE_SERVER, Caller
+from arena.league.reports.server import ServerInfo
+from arena.league.use_cases.gate import Arena, UseCase, identify
+from arena.store.database import UnavailableError, first_line
+
+__all__ = [
+    "ANONYMOUS",
+    "THE_SERVER",
+    "Arena",
+    "Caller",
+    "ServerInfo",
+    "UnavailableError",
+    "UseCase",
+    "first_line",
+    "identify",
+]

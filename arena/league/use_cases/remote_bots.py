@@ -1,0 +1,97 @@
+"""Bots that dial in: their registration, their practice and the record of which are connected."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from arena.games.game import Variant
+from arena.league.accounts import Caller
+from arena.league.bots import presence, submissions
+from arena.league.errors import LimitError, NotFoundError
+from arena.league.ladders import lookup, opening
+from arena.league.ladders.conditions import variants_with_conditions
+from arena.league.use_cases.gate import Arena, Call, identify, in_steps, reads, writes
+from arena.league.use_cases.rules import SERVER, USER
+from arena.protocol.conditions import Conditions
+from arena.protocol.v1.referee_pb2 import Hello
+from arena.referee.practice import MOST_PRACTICE_DEALS
+from arena.store.models import Version
+
+RENEWAL_SECONDS = presence.PRESENCE_SECONDS / 4
+"""How often to call `renew_presence`."""
+
+
+class Registration(NamedTuple):
+    """The version as which a connected bot plays."""
+
+    version_id: int
+    bot: str
+    number: int
+
+
+class Departure(NamedTuple):
+    """A version whose stream has ended."""
+
+    version_id: int
+    is_online: Callable[[int], bool]
+    """Asked under the write lock, as the bot may have dialled again while that was awaited."""
+
+
+class Connected(NamedTuple):
+    """The versions that have a stream."""
+
+    tokens: Mapping[int, str | None]
+    """By version id."""
+    is_online: Callable[[int], bool]
+    """Asked under the write lock, as a bot may have left while that was awaited."""
+
+
+@writes(USER)
+def register(call: Call, hello: Hello) -> Registration:
+    """Return the version that a bot resumes, or else the one that its revision makes."""
+    version = _version(call, hello)
+    call.session.flush()
+    return Registration(version.id, version.bot.name, version.number)
+
+
+def _version(call: Call, hello: Hello) -> Version:
+    if hello.resume_version:
+        with suppress(NotFoundError):  # A restore may have gone back to before this version.
+            return submissions.resume_remote(call.session, call.caller, hello.bot, hello.resume_version)
+    return submissions.register_remote(
+        call.session, call.caller, hello.bot, hello.revision, hello.variants, call.arena.settings
+    )
+
+
+@reads(USER)
+def plan_practice(call: Call, hello: Hello) -> list[str]:
+    """Return the specs to practise: those that the bot lists, or else every open ladder's."""
+    if hello.practice.deals > MOST_PRACTICE_DEALS:
+        raise LimitError(f"Practice is at most {MOST_PRACTICE_DEALS} deals. `arena play` has no such limit.")
+    specs = opening.playable_specs(call.session, hello.variants, False, [])
+    return specs or [ladder.spec for ladder in lookup.open_ladders(call.session)]
+
+
+@reads(SERVER)
+def get_practice_conditions(call: Call, specs: Sequence[str]) -> dict[Variant, Conditions]:
+    return variants_with_conditions(call.session, [lookup.find_ladder(call.session, spec) for spec in specs])
+
+
+@writes(SERVER)
+def record_departure(call: Call, departure: Departure) -> None:
+    presence.mark_online(call.session, [departure.version_id], departure.is_online(departure.version_id))
+
+
+@in_steps(SERVER)
+def renew_presence(arena: Arena, _: Caller, connected: Connected) -> list[int]:
+    """Record that these versions are still online. Return those whose token has been revoked."""
+    revoked = [version_id for version_id, token in connected.tokens.items() if not identify(arena, token).is_user]
+    with arena.database.write() as session:
+        presence.mark_online(session, list(filter(connected.is_online, connected.tokens)), True)
+    return revoked
+
+
+@in_steps(SERVER)
+def give_up_on_absent(arena: Arena, _: Caller, present: Collection[int]) -> None:
+    """Count the versions that an outage cut off as gone, unless they are present again."""
+    presence.give_up_on_absent(arena.database, present)

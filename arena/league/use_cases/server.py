@@ -1,0 +1,34 @@
+"""The server itself: where it is, what it is doing and how it fares."""
+
+from arena.league.bootstrap import RELAY_SECRET, fact
+from arena.league.jobs.workers import live_workers
+from arena.league.reports import metrics
+from arena.league.reports import server as reports
+from arena.league.use_cases.gate import Call, reads
+from arena.league.use_cases.rules import ANYONE, SERVER
+from arena.protocol.v1 import league_pb2 as pb
+
+
+@reads(ANYONE)
+def get_server(call: Call, _request: pb.GetServerRequest) -> pb.Server:
+    return reports.get_server(call.session, call.arena.info)
+
+
+@reads(ANYONE)
+def get_queue(call: Call, request: pb.GetQueueRequest) -> pb.Queue:
+    return reports.get_queue(call.session, request)
+
+
+@reads(ANYONE)
+def count_workers(call: Call, _request: None) -> int:
+    return len(live_workers(call.session))
+
+
+@reads(ANYONE)
+def get_metrics(call: Call, _request: None) -> metrics.Metrics:
+    return metrics.get_metrics(call.session)
+
+
+@reads(SERVER)
+def get_relay_secret(call: Call, _request: None) -> str:
+    return fact(call.session, RELAY_SECRET)

@@ -1,0 +1,59 @@
+"""Submitting a hosted bot, and following its validation."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.games.errors import ArenaError
+from arena.hosting.bundles.bundle import normalise
+from arena.hosting.bundles.manifest import suggested_name
+from arena.hosting.errors import HostError
+from arena.league.accounts import Caller
+from arena.league.bots import quotas, submissions
+from arena.league.reports.bots import submission_message
+from arena.league.use_cases.gate import Arena, Call, in_steps, reads, writes
+from arena.league.use_cases.rules import SUBMISSION_OWNER, USER
+from arena.protocol.v1 import league_pb2 as pb
+
+
+class Upload(NamedTuple):
+    """A bot that a front has received."""
+
+    header: pb.SubmissionHeader
+    file: Path
+    """In a folder of its own, where it is unpacked."""
+
+
+@reads(USER)
+def check_may_upload(call: Call, _request: None) -> None:
+    """Refuse a caller who is over a quota, before the upload is received."""
+    quotas.check_may_upload(call.session, call.caller, call.arena.settings)
+
+
+@writes(USER)
+def count_refused_upload(call: Call, _request: None) -> None:
+    quotas.count_fruitless_upload(call.session, call.caller)
+
+
+@in_steps(USER)
+def submit_bot(arena: Arena, caller: Caller, upload: Upload) -> pb.Submission:
+    """Unpack an upload, store it and queue its validation."""
+    header = upload.header
+    try:
+        bundle = normalise(upload.file, header.filename, upload.file.parent)
+        name = header.name or bundle.manifest.name or suggested_name(header.filename)
+        submission_id, notes = submissions.submit(
+            arena.database, caller, bundle, name, header.variants, not header.skip_placement, arena.settings
+        )
+    except ArenaError as error:
+        # Counted here, since hanging up cancels the call but not this thread.
+        if not isinstance(error, HostError):
+            count_refused_upload(arena, caller, None)
+        raise
+    reply = get_submission(arena, caller, pb.GetSubmissionRequest(id=submission_id))
+    reply.notes.extend(notes)
+    return reply
+
+
+@reads(SUBMISSION_OWNER)
+def get_submission(call: Call, request: pb.GetSubmissionRequest) -> pb.Submission:
+    return submission_message(submissions.find_submission(call.session, request.id))
