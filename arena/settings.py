@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from arena.errors import RemediableError
 from arena.games.errors import ArenaError
 from arena.protocol.conditions import Conditions
 from arena.protocol.home import arena_home
@@ -64,7 +65,7 @@ def load_settings() -> Settings:
     except ValidationError as error:
         problem = error.errors()[0]
         name = _PREFIX + str(problem["loc"][0]).upper()
-        raise ArenaError(f"{name}={problem['input']!r} will not do. {problem['msg']}.") from None
+        raise RemediableError(f"{name}={problem['input']!r} will not do", f"{problem['msg']}.") from None
 
 
 def _check_names() -> None:

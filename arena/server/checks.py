@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from sqlalchemy.exc import SQLAlchemyError
 
+from arena.errors import RemediableError
 from arena.games.errors import ArenaError
 from arena.hosting.sandbox.detection import detect_sandbox
 from arena.install.compiled import why_plain
@@ -44,9 +45,10 @@ class Finding(NamedTuple):
 
 
 def failure(check: str, error: ArenaError) -> Finding:
-    """An ArenaError's last sentence is its remedy."""
-    cause, _, remedy = str(error).rpartition(". ")
-    return Finding(check, Verdict.FAILED, cause or remedy, remedy if cause else "")
+    """Return the finding for a check that raised, with the remedy if the error carries one."""
+    if isinstance(error, RemediableError):
+        return Finding(check, Verdict.FAILED, error.cause, error.remedy)
+    return Finding(check, Verdict.FAILED, str(error))
 
 
 def check_database(settings: Settings) -> Iterator[Finding]:
@@ -58,7 +60,7 @@ def check_database(settings: Settings) -> Iterator[Finding]:
         with closing(Database(settings.database)) as database:
             require_suitable(database, embedded_broker=not settings.broker_url)
             if database.is_damaged():
-                raise ArenaError(f"{database} is damaged. Stop the arena, and `arena restore` a backup.")
+                raise RemediableError(f"{database} is damaged", "Stop the arena, and `arena restore` a backup.")
             yield Finding("database", Verdict.OK, str(database))
             yield from _check_tables(database)
     except ArenaError as error:

@@ -12,6 +12,7 @@ from sqlalchemy import URL, Engine, create_engine, event, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 from sqlalchemy.orm import Session
 
+from arena.errors import RemediableError
 from arena.games.errors import ArenaError
 from arena.store.long_writes import announce_lengthy_write
 from arena.store.outages import DISK_FULL, outage_of
@@ -36,7 +37,7 @@ _POSTGRES_TIMEOUTS = {
 }
 
 
-class UnavailableError(ArenaError):
+class UnavailableError(RemediableError):
     """The database is away, or not ready. Waiting may mend it."""
 
 
@@ -123,7 +124,7 @@ class Database:
                 remedy = "`arena restore` a backup." if _is_damage(error) else "Check its permissions and its disk."
             if outage_of(error) == DISK_FULL:
                 remedy = "Its disk is full: free some space."
-            raise UnavailableError(f"Cannot open the database {self}: {first_line(error)}. {remedy}") from None
+            raise UnavailableError(f"Cannot open the database {self}: {first_line(error)}", remedy) from None
 
     def is_damaged(self) -> bool:
         """Read the whole of a SQLite file. PostgreSQL looks after its own."""

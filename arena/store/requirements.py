@@ -4,7 +4,7 @@ import sqlite3
 
 from sqlalchemy import text
 
-from arena.games.errors import ArenaError
+from arena.errors import RemediableError
 from arena.store.database import Database
 from arena.store.schema import known_schemas, schema_of
 
@@ -19,9 +19,10 @@ def require_sqlite() -> None:
     """Refuse a SQLite library that is too old for the default database and the embedded broker."""
     if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
         found, oldest = (".".join(map(str, each)) for each in (sqlite3.sqlite_version_info, _OLDEST_SQLITE))
-        raise ArenaError(
-            f"This Python has SQLite {found}, and the arena needs {oldest} or newer. Install Card Arena in a Python "
-            "with a newer one (from uv or conda, for example), or use PostgreSQL and Redis."
+        raise RemediableError(
+            f"This Python has SQLite {found}, and the arena needs {oldest} or newer",
+            "Install Card Arena in a Python "
+            "with a newer one (from uv or conda, for example), or use PostgreSQL and Redis.",
         )
 
 
@@ -30,16 +31,16 @@ def require_postgres(database: Database) -> None:
     with database.read() as session:
         encoding, user, schema, may_create = session.execute(_ABOUT_POSTGRES).one()
         if encoding != "UTF8":
-            raise ArenaError(
-                f"The database {database} is encoded in {encoding}, which cannot hold every name. Make one with "
-                "`CREATE DATABASE NAME ENCODING 'UTF8' LOCALE 'C' TEMPLATE template0`, and move any data there with "
-                "`arena backup` and `arena restore`."
+            raise RemediableError(
+                f"The database {database} is encoded in {encoding}, which cannot hold every name",
+                "Make one with `CREATE DATABASE NAME ENCODING 'UTF8' LOCALE 'C' TEMPLATE template0`, "
+                "and move any data there with `arena backup` and `arena restore`.",
             )
         # Once the tables are there, a user who may only read and write them is enough.
         if not may_create and schema_of(session) != known_schemas()[-1]:
-            raise ArenaError(
-                f"The user {user} may not create tables in {database}. "
-                f"As its owner, run `GRANT USAGE, CREATE ON SCHEMA {schema or 'public'} TO {user}` in it."
+            raise RemediableError(
+                f"The user {user} may not create tables in {database}",
+                f"As its owner, run `GRANT USAGE, CREATE ON SCHEMA {schema or 'public'} TO {user}` in it.",
             )
 
 

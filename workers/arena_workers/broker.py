@@ -7,6 +7,7 @@ from typing import Any
 from kombu import Connection
 from kombu.transport import TRANSPORT_ALIASES
 
+from arena.errors import RemediableError
 from arena.games.errors import ArenaError
 from arena.protocol.certificates import certificate_problem
 from arena.settings import Settings
@@ -15,7 +16,7 @@ from arena_workers.broker_tls import with_tls
 
 QUEUE = "arena"
 _SCHEMES = ("redis://", "rediss://", "amqp://", "amqps://")
-_NOT_A_URL = "ARENA_BROKER_URL is not a URL. Its form is redis://:PASSWORD@HOST:PORT/N."
+_NOT_A_URL = "ARENA_BROKER_URL is not a URL", "Its form is redis://:PASSWORD@HOST:PORT/N."
 
 TRANSPORT_ALIASES["embedded"] = "arena_workers.embedded_broker:Transport"
 
@@ -38,7 +39,7 @@ def broker_config(settings: Settings) -> dict[str, Any]:
     try:
         url, tls = with_tls(settings.broker_url, settings.ca_file)
     except ValueError:
-        raise ArenaError(_NOT_A_URL) from None
+        raise RemediableError(*_NOT_A_URL) from None
     return {"broker_url": url, "broker_use_ssl": tls, "broker_transport_options": options}
 
 
@@ -48,7 +49,7 @@ def _connection(settings: Settings) -> Connection:
     try:
         return Connection(config["broker_url"], ssl=tls, transport_options=options)
     except ValueError:
-        raise ArenaError(_NOT_A_URL) from None
+        raise RemediableError(*_NOT_A_URL) from None
 
 
 def broker_place(settings: Settings) -> str:
@@ -68,4 +69,4 @@ def check_broker(settings: Settings) -> None:
                 remedy = (
                     "Free some space." if outage_of(error) == DISK_FULL else "It holds nothing of value: delete it."
                 )
-            raise ArenaError(f"Cannot reach the broker {broker_place(settings)}: {cause}. {remedy}") from None
+            raise RemediableError(f"Cannot reach the broker {broker_place(settings)}: {cause}", remedy) from None

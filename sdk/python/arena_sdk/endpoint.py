@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 import grpc
 
+from arena.errors import RemediableError
 from arena.games.errors import ArenaError
 from arena.protocol.certificates import certificate_problem
 from arena.protocol.channels import CHANNEL_OPTIONS, channel_credentials
@@ -24,7 +25,7 @@ _HTTP_STATUS = re.compile(r"http2 header with status: \d+")
 """gRPC's words for a reply from something that is not a gRPC server, such as a proxy in front of one."""
 
 
-class UnreachableError(ArenaError):
+class UnreachableError(RemediableError):
     """No server answered, or it cannot serve for now."""
 
 
@@ -73,7 +74,7 @@ def find_endpoint(url: str | None = None, token: str | None = None, ca_file: str
     elif not url or url in (local.get("web"), local.get("grpc")):
         if not local:
             raise UnreachableError(
-                f"No arena is running in {home}. Start one with `arena up`, or use another with `arena login URL`."
+                f"No arena is running in {home}", "Start one with `arena up`, or use another with `arena login URL`."
             )
         return Endpoint(local["local"], False, _checked(_admin_token(home) if token is None else token), own=True)
     return Endpoint(*_resolve(url, ca_file), _checked(token), ca_file)
@@ -89,7 +90,7 @@ def _admin_token(home: Path) -> str | None:
 def _checked(token: str | None) -> str | None:
     token = token.strip() if token else None
     if token and not (token.isascii() and token.isprintable()):
-        raise ArenaError("The token holds characters that no token has. Copy it again.")
+        raise RemediableError("The token holds characters that no token has", "Copy it again.")
     return token
 
 
@@ -100,9 +101,9 @@ def _resolve(url: str, ca_file: str | None) -> tuple[str, bool]:
         return _announced(url, ca_file)
     if host and port and scheme in ("", "grpc", "grpcs"):
         return address(host, port), scheme == "grpcs" or (not scheme and not is_loopback(host))
-    raise ArenaError(
-        f"{url!r} is not a server's address. Give its site (https://host:port), "
-        "or its gRPC port (grpcs://host:port, or grpc://host:port without TLS)."
+    raise RemediableError(
+        f"{url!r} is not a server's address",
+        "Give its site (https://host:port), or its gRPC port (grpcs://host:port, or grpc://host:port without TLS).",
     )
 
 
@@ -122,27 +123,29 @@ def _announced(url: str, ca_file: str | None) -> tuple[str, bool]:
     except ArenaError:
         raise
     except Exception as error:
-        failure = f"No arena answered at {url} ({error!s:.200}). {_advice(str(error), site_host)}"
-        raise UnreachableError(own_refusal(error) or failure) from None
+        if refusal := own_refusal(error):
+            raise UnreachableError(refusal) from None
+        cause = f"No arena answered at {url} ({error!s:.200})"
+        raise UnreachableError(*_with_advice(cause, str(error), site_host)) from None
     if not grpc_url:
         return address(site_host, port), tls or site_scheme == "https"
     scheme, host, public_port = _split(grpc_url)
     if not (host and public_port and scheme in ("grpc", "grpcs")):
-        raise ArenaError(f"{url} names {grpc_url!r:.200} for gRPC, which is no address. Tell its organiser.")
+        raise RemediableError(f"{url} names {grpc_url!r:.200} for gRPC, which is no address", "Tell its organiser.")
     if site_scheme == "https" and scheme == "grpc" and not is_loopback(host):
-        raise ArenaError(
-            f"{url} names {grpc_url} for gRPC, which would send your token without TLS. Tell its organiser."
+        raise RemediableError(
+            f"{url} names {grpc_url} for gRPC, which would send your token without TLS", "Tell its organiser."
         )
     return address(host, public_port), scheme == "grpcs"
 
 
-def _advice(failure: str, host: str) -> str:
-    """Say what to do about another's server that did not answer."""
+def _with_advice(cause: str, failure: str, host: str) -> tuple[str, str]:
+    """Return the cause and the remedy for another's server that did not answer."""
     if problem := certificate_problem(failure):
-        return problem
+        return cause, problem
     if proxy := proxy_for(host):
-        return f"It was dialled through {proxy}. Check that and the address, or add {host} to no_proxy."
-    return "Check the address, or ask the organiser whether it is down."
+        return f"{cause}. It was dialled through {proxy}", f"Check that and the address, or add {host} to no_proxy."
+    return cause, "Check the address, or ask the organiser whether it is down."
 
 
 def is_refusal(error: grpc.RpcError) -> bool:
@@ -156,9 +159,11 @@ def call_error(error: grpc.RpcError, endpoint: Endpoint) -> ArenaError:
         return UnreachableError(details)
     unreachable = code in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED)
     if unreachable or _HTTP_STATUS.search(details):
-        advice = "Is `arena up` running?" if endpoint.own else _advice(details, endpoint.host)
-        kind = UnreachableError if unreachable else ArenaError
-        return kind(f"The arena at {endpoint.address} is not answering ({details}). {advice}")
+        kind = UnreachableError if unreachable else RemediableError
+        cause = f"The arena at {endpoint.address} is not answering ({details})"
+        if endpoint.own:
+            return kind(cause, "Is `arena up` running?")
+        return kind(*_with_advice(cause, details, endpoint.host))
     if code is grpc.StatusCode.UNIMPLEMENTED:
-        return ArenaError("The server is older than this SDK. Install the SDK that its home page offers.")
+        return RemediableError("The server is older than this SDK", "Install the SDK that its home page offers.")
     return ArenaError(details)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote, urlsplit
 from urllib.request import getproxies_environment
 
-from arena.games.errors import ArenaError
+from arena.errors import RemediableError
 from arena.protocol.hosts import address, is_loopback
 
 
@@ -52,7 +52,7 @@ def _parse(variable: str, url: str) -> Proxy:
             headers = {"Proxy-Authorization": f"Basic {secret}"} if parts.username else {}
             return Proxy(variable, address(parts.hostname, parts.port or 80), headers)
     # The value is not shown, as it may hold a password.
-    raise ArenaError(
-        f"{variable} (or {variable.upper()}) must be http://HOST:PORT, as gRPC can use no other kind of proxy. "
-        "Change it, or add the arena's host to no_proxy."
+    raise RemediableError(
+        f"{variable} (or {variable.upper()}) must be http://HOST:PORT, as gRPC can use no other kind of proxy",
+        "Change it, or add the arena's host to no_proxy.",
     )
