@@ -9,7 +9,7 @@ from google.protobuf.descriptor import MethodDescriptor
 from arena.api.calls import LEAGUE, Context, caller_of
 from arena.api.methods import METHODS
 from arena.league.use_cases import Arena
-from arena.processes.download_threads import take_in_turn
+from arena.processes.download_threads import read_on_download_threads
 from arena.protocol.v1 import league_pb2 as pb
 
 _CHUNK_BYTES = 1024 * 1024
@@ -32,7 +32,7 @@ def _handler(arena: Arena, described: MethodDescriptor) -> "grpc.RpcMethodHandle
         return await asyncio.to_thread(use_case, arena, await caller_of(arena, context), request)
 
     async def download(request: object, context: Context) -> None:
-        async for piece in take_in_turn(await call(request, context)):
+        async for piece in read_on_download_threads(await call(request, context)):
             for start in range(0, len(piece), _CHUNK_BYTES):
                 await context.write(pb.Chunk(data=piece[start : start + _CHUNK_BYTES]))
 

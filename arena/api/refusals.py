@@ -38,8 +38,8 @@ _BROKEN_OFF = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED, grpc.Stat
 _outage = Outage("calls are being refused")
 
 
-class Refusals(grpc.aio.ServerInterceptor):
-    """Wraps every handler of a server, the health and reflection services included."""
+class RefusalInterceptor(grpc.aio.ServerInterceptor):
+    """Gives a status to the errors of every handler of a server, those of health and reflection included."""
 
     async def intercept_service(
         self, continuation: Callable[[grpc.HandlerCallDetails], Awaitable[Any]], details: grpc.HandlerCallDetails

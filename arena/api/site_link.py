@@ -1,4 +1,4 @@
-"""The server's way to the site process, which does all the work that could make a bot's clock late."""
+"""The server's channel to the site process, which does all the work that could make a bot's clock late."""
 
 import asyncio
 from collections.abc import Sequence
@@ -34,7 +34,7 @@ class SiteLink:
                 raise UnavailableError(SITE_AWAY) from None
 
 
-def passed_on(context: Context) -> Sequence[tuple[str, str]]:
+def token_metadata(context: Context) -> Sequence[tuple[str, str]]:
     """Return the metadata that carries a caller's token on. It is escaped, as gRPC sends only printable ASCII."""
     token = bearer_token(context)
     return [("authorization", f"Bearer {token.encode('unicode_escape').decode()}")] if token else []

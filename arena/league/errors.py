@@ -4,16 +4,16 @@ from arena.games.errors import ArenaError
 
 
 class NotFoundError(ArenaError):
-    pass
+    """What was asked for does not exist."""
 
 
 class UnauthenticatedError(ArenaError):
-    pass
+    """The caller sent no token, or one that does not work."""
 
 
 class ForbiddenError(ArenaError):
-    pass
+    """The caller may not do this."""
 
 
 class LimitError(ArenaError):
-    pass
+    """The request is over a limit or a quota."""

@@ -65,7 +65,7 @@ class Daemon:
         if SUPERVISED in sys.argv:
             threading.Thread(target=self._follow_supervisor, daemon=True).start()
             os.set_blocking(1, False)
-            threading.Thread(target=self._beat, daemon=True).start()
+            threading.Thread(target=self._send_heartbeats, daemon=True).start()
         try:
             main(self)
         except Exception as error:
@@ -78,10 +78,10 @@ class Daemon:
         """Tell the supervisor that this process is ready."""
         _tell_supervisor(line)
 
-    async def run_until_one_ends(self, *chores: Coroutine[Any, Any, None]) -> None:
-        """Run the chores side by side. Heartbeats now pass through their loop, and so stop if it hangs."""
+    async def run_until_one_ends(self, *coroutines: Coroutine[Any, Any, None]) -> None:
+        """Run them side by side. Heartbeats now pass through their loop, and so stop if it hangs."""
         self._loop = asyncio.get_running_loop()
-        self._tasks = [asyncio.create_task(chore) for chore in chores]
+        self._tasks = [asyncio.create_task(coroutine) for coroutine in coroutines]
         ended, _ = await asyncio.wait(self._tasks, return_when=asyncio.FIRST_COMPLETED)
         ended.pop().result()
 
@@ -103,7 +103,7 @@ class Daemon:
             self._status = 1
         self.stop()
 
-    def _beat(self) -> None:
+    def _send_heartbeats(self) -> None:
         while True:
             if self._loop:
                 self._loop.call_soon_threadsafe(_tell_supervisor)
@@ -112,7 +112,7 @@ class Daemon:
             time.sleep(_HEARTBEAT_SECONDS)
 
     def _follow_supervisor(self) -> None:
-        """The supervisor holds the other end of stdin, which closes however it ends: even by kill -9."""
+        """Stop when the supervisor ends. It holds the other end of stdin, which closes even on kill -9."""
         while os.read(0, 1):
             pass
         self.stop()

@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 _THREADS = ThreadPoolExecutor(2, "download")
 
 
-async def take_in_turn(pieces: Iterator[bytes]) -> AsyncIterator[bytes]:
+async def read_on_download_threads(pieces: Iterator[bytes]) -> AsyncIterator[bytes]:
+    """Yield a blocking iterator's pieces, taking turns with the other downloads."""
     loop = asyncio.get_running_loop()
     while (piece := await loop.run_in_executor(_THREADS, next, pieces, None)) is not None:
         yield piece

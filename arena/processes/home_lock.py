@@ -39,8 +39,8 @@ def _open(home: Path, name: str) -> IO[str]:
 
 
 @contextmanager
-def hold_home(home: Path) -> Iterator[int]:
-    """Yield a second lock for the children to inherit. After kill -9, they keep their ports a moment longer."""
+def lock_home(home: Path) -> Iterator[int]:
+    """Lock the home, and yield a second lock for the children, who keep their ports a moment after kill -9."""
     with _open(home, _LOCK_FILE) as own, _open(home, _CHILDREN_FILE) as shared:
         if not _wait_for(own, 0.3):  # `home_is_held` has the lock for an instant.
             raise ArenaError(f"An arena is already running in {home}. Stop it, or set another ARENA_HOME.")

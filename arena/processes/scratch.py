@@ -14,13 +14,13 @@ class Scratch:
     """Becomes this process's temporary folder. The kernel keeps it locked for as long as the process lives."""
 
     def __init__(self) -> None:
-        sweep()
+        remove_abandoned()
         while not self._claim():
             pass
         tempfile.tempdir = self._path
 
     def _claim(self) -> bool:
-        """Another's sweep may take a new folder before it is locked."""
+        """Make and lock a folder. Return False if another process removed it as abandoned before it was locked."""
         self._path = tempfile.mkdtemp(prefix=_PREFIX)
         with suppress(FileNotFoundError):
             fcntl.flock(os.open(self._path, os.O_RDONLY), fcntl.LOCK_EX)
@@ -30,7 +30,7 @@ class Scratch:
         shutil.rmtree(self._path, ignore_errors=True)
 
 
-def sweep() -> None:
+def remove_abandoned() -> None:
     """Remove the folders of this user's daemons that have died."""
     for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
         with suppress(OSError):

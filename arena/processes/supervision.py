@@ -6,6 +6,6 @@ SUPERVISED = "--supervised"
 
 
 def stop_signals() -> list[signal.Signals]:
-    """A closed terminal is one too, except under nohup."""
+    """Return the signals that stop a process. A closed terminal's SIGHUP is one, except under nohup."""
     hang_up = [] if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN else [signal.SIGHUP]
     return [signal.SIGINT, signal.SIGTERM, *hang_up]

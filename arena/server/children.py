@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import IO
 
 from arena.processes.supervision import SUPERVISED
-from arena.server.freezes import Silence
+from arena.server.freezes import FreezeDetector
 from arena.server.shared_log import SharedLog
 
 _LONGEST_LINE = 64 * 1024
@@ -20,17 +20,15 @@ _LONGEST_PAUSE_SECONDS = 10.0
 
 
 class Child:
-    """Its stdout carries its heartbeats, which are empty lines, and its announcement. Its stderr is its log."""
+    """A supervised process. Its stdout carries heartbeats (empty lines) and its announcement; stderr is its log."""
 
-    def __init__(
-        self, name: str, module: str, arguments: Sequence[str], journal: SharedLog, fds: Sequence[int]
-    ) -> None:
+    def __init__(self, name: str, module: str, arguments: Sequence[str], log: SharedLog, fds: Sequence[int]) -> None:
         self.name, self.arguments = name, arguments
-        self._module, self._journal, self._fds = module, journal, fds
+        self._module, self._log, self._fds = module, log, fds
         self._pause = 0.0
         self._restart_at: float | None = None
-        self._told = ""
-        self.announcement = self.last_words = ""
+        self._stdin_line = ""
+        self.announcement = self.last_logged = ""
         self.start()
 
     def start(self) -> None:
@@ -46,55 +44,55 @@ class Child:
         )
         assert self.process.stdout
         os.set_blocking(self.process.stdout.fileno(), False)
-        self._silence = Silence(self.process.pid)
+        self._freeze_detector = FreezeDetector(self.process.pid)
         self._started_at, self._restart_at = time.monotonic(), None
         self._reader = threading.Thread(target=self._read, args=[self.process.stderr], daemon=True)
         self._reader.start()
-        if self._told:
-            self.tell(self._told)
+        if self._stdin_line:
+            self.send_line(self._stdin_line)
 
-    def tell(self, line: str) -> None:
+    def send_line(self, line: str) -> None:
         """Write a line to its stdin, now and whenever it is restarted."""
-        self._told = line
+        self._stdin_line = line
         assert self.process.stdin
         with suppress(OSError, ValueError):  # It has ended.
             os.write(self.process.stdin.fileno(), f"{line}\n".encode())
 
-    def listen(self, seconds: float) -> None:
-        """Take what it has said in the `seconds` since the last call, and kill it if it has frozen."""
+    def read_heartbeats(self, seconds: float) -> None:
+        """Read what it has written in the `seconds` since the last call, and kill it if it has frozen."""
         if self.process.poll() is not None:
             return
         assert self.process.stdout
         if said := self.process.stdout.read():
-            self._silence = Silence(self.process.pid)
+            self._freeze_detector = FreezeDetector(self.process.pid)
             self.announcement = self.announcement or said.decode(errors="replace").strip()
-        elif frozen := self._silence.look(seconds):
-            self._journal.write(self.name, f"was {frozen}; ending it", "warning")
-            self._silence = Silence(self.process.pid)
+        elif frozen := self._freeze_detector.sample(seconds):
+            self._log.write(self.name, f"was {frozen}; ending it", "warning")
+            self._freeze_detector = FreezeDetector(self.process.pid)
             self.process.kill()
 
     def _read(self, stream: IO[bytes]) -> None:
         with stream:
             while line := stream.readline(_LONGEST_LINE):
                 if text := line.decode(errors="replace").rstrip():
-                    self.last_words = self._journal.write(self.name, text)["event"]
+                    self.last_logged = self._log.write(self.name, text)["event"]
 
     def keep_alive(self) -> None:
-        """Restart it if it has died: at once, or after a growing pause if it keeps dying young."""
+        """Restart it if it has died: at once, or after a growing pause if it keeps dying soon after it starts."""
         if self.process.poll() is None:
             return
         if self._restart_at is None:
-            young = time.monotonic() - self._started_at < _STEADY_SECONDS and self.process.returncode > 0
-            self._pause = min(self._pause * 2 + 0.5, _LONGEST_PAUSE_SECONDS) if young else 0.0
+            short_lived = time.monotonic() - self._started_at < _STEADY_SECONDS and self.process.returncode > 0
+            self._pause = min(self._pause * 2 + 0.5, _LONGEST_PAUSE_SECONDS) if short_lived else 0.0
             self._restart_at = time.monotonic() + self._pause
             self.finish(0)
-            self._journal.write(self.name, f"ended with status {self.process.returncode}; restarting it", "warning")
+            self._log.write(self.name, f"ended with status {self.process.returncode}; restarting it", "warning")
         if time.monotonic() >= self._restart_at:
             try:
                 self.start()
             except OSError as error:
                 self._restart_at = time.monotonic() + _LONGEST_PAUSE_SECONDS
-                self._journal.write(self.name, f"cannot be restarted yet: {error.strerror}", "error")
+                self._log.write(self.name, f"cannot be restarted yet: {error.strerror}", "error")
 
     def finish(self, seconds: float) -> None:
         """Wait for it to end, kill it if it has not, and read the last of its log."""

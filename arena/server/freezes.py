@@ -7,10 +7,10 @@ _STOPPED = (psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP)
 _WAITING_FOR_HOST = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 
 
-class Silence:
-    """The time since a child's last heartbeat, by how the child spent it.
+class FreezeDetector:
+    """Adds up the time since a child's last heartbeat, by how the child spent it.
 
-    It adds up the supervisor's own looks and reads no clock, so a machine that was suspended has lost no time. Nor
+    It counts the supervisor's samples and reads no clock, so a machine that was suspended has lost no time. Nor
     does waiting for a core or a disk count.
     """
 
@@ -19,8 +19,8 @@ class Silence:
         self._stopped = self._asleep = 0.0
         self._cpu_at_first: float | None = None
 
-    def look(self, seconds: float) -> str | None:
-        """Count one look, which stands for so many seconds. Return how the child is frozen, if it is."""
+    def sample(self, seconds: float) -> str | None:
+        """Take one sample, which stands for so many seconds. Return how the child is frozen, if it is."""
         try:
             process = psutil.Process(self._pid)
             status, cpu = process.status(), sum(process.cpu_times()[:2])

@@ -13,7 +13,7 @@ from grpc_reflection.v1alpha import reflection
 from arena.api.calls import LEAGUE, LOCK_SECONDS, OpenStreams
 from arena.api.forwarding import forwarding_handler
 from arena.api.lobby import Lobby
-from arena.api.refusals import Refusals
+from arena.api.refusals import RefusalInterceptor
 from arena.api.relay import Relay
 from arena.api.site_link import SiteLink
 from arena.games.errors import ArenaError
@@ -26,7 +26,7 @@ from arena.protocol.hosts import address, is_loopback
 from arena.protocol.relay.v1.relay_pb2_grpc import add_RelayServicer_to_server
 from arena.referee.streams import REFEREE_SERVICE, referee_handler
 from arena.server.health import Health, until_replaced
-from arena.server.launch_plan import Plan
+from arena.server.launch_plan import LaunchPlan
 from arena.server.listening import Listening
 from arena.server.server_info import server_info
 from arena.server.tls import server_credentials
@@ -48,7 +48,7 @@ def _open_database(settings: Settings) -> Database:
 
 
 def _open_ports(server: grpc.aio.Server, listening: Listening) -> Listening:
-    """Return the same with the ports that were got."""
+    """Open the gRPC ports, and return `listening` with the numbers that they were given."""
     public = address(listening.host, listening.grpc_port)
     try:
         if listening.tls:
@@ -63,15 +63,15 @@ def _open_ports(server: grpc.aio.Server, listening: Listening) -> Listening:
         raise ArenaError(f"Cannot listen on {public}. Choose another --grpc-port, or 0 for any free one.") from None
 
 
-async def serve(plan: Plan, daemon: Daemon) -> None:
-    """It holds nothing that the database does not, so it is simply ended, and its clients dial again."""
+async def serve(plan: LaunchPlan, daemon: Daemon) -> None:
+    """Serve gRPC until the process ends. All state is in the database, so there is no orderly shutdown."""
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
     settings = load_settings()
     database = _open_database(settings)
 
     with database.read() as session:
         options = server_options(longest_thought(session), settings.grace_seconds)
-    server = grpc.aio.server(options=options, interceptors=[Refusals()])
+    server = grpc.aio.server(options=options, interceptors=[RefusalInterceptor()])
     plan = plan._replace(listening=_open_ports(server, plan.listening))
     arena, site = Arena(database.impatient(LOCK_SECONDS), settings, server_info(plan)), SiteLink(plan.site_socket)
     streams = OpenStreams(settings)
@@ -90,7 +90,7 @@ async def serve(plan: Plan, daemon: Daemon) -> None:
 
 def main(daemon: Daemon) -> None:
     # The loop is left open: closing it would wait for any call that is stuck on the database.
-    asyncio.new_event_loop().run_until_complete(serve(Plan.from_json(sys.argv[1]), daemon))
+    asyncio.new_event_loop().run_until_complete(serve(LaunchPlan.from_json(sys.argv[1]), daemon))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The server's watch on the database and on the site process. All health checks read what it last found."""
+"""Monitors the database and the site process. All health checks read the latest result."""
 
 import asyncio
 import logging
@@ -25,7 +25,10 @@ _PATIENCE_SECONDS = 30
 
 
 class Health:
-    """The probe runs here because the site process, under load, would hold the write lock for far longer."""
+    """Probes the database and publishes the result.
+
+    It runs in the server because the site process, under load, would hold the write lock for far longer.
+    """
 
     def __init__(self, database: Database, site: SiteLink) -> None:
         self._database, self._site = database, site

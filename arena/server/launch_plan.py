@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 from arena.server.listening import Listening
 
 
-class Plan(NamedTuple):
+class LaunchPlan(NamedTuple):
     listening: Listening
     workers: int
     site_socket: Path

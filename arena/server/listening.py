@@ -32,7 +32,7 @@ class Listening:
     public_url: str = ""
     """The site's address, where a proxy stands before it."""
     public_grpc: str = ""
-    """The same for gRPC."""
+    """The gRPC address, where a proxy stands before it."""
     local_port: int = 0
     """With TLS or beyond loopback, a second gRPC port on loopback, for this machine's commands and workers."""
 
@@ -70,7 +70,7 @@ class Listening:
 
     @property
     def grpc_url(self) -> str:
-        """Empty unless the organiser has named one."""
+        """The public gRPC URL. It is empty unless the organiser has named one."""
         return _url("grpc", self.grpc_origin) if self.public_grpc else ""
 
     @property

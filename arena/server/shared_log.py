@@ -26,7 +26,7 @@ class SharedLog:
         self._alert = alert
 
     def write(self, process: str, line: str, level: str = "info") -> dict[str, str]:
-        """Lines that are not ours, such as a library's or a crash's, are wrapped."""
+        """Log a line and return its entry. One that is not our JSON, such as a library's or a crash's, is wrapped."""
         entry = {"time": datetime.now(UTC).isoformat(timespec="milliseconds"), "level": level, "process": process}
         try:
             entry |= json.loads(line) if line.startswith('{"time"') else {"event": line}

@@ -13,14 +13,14 @@ import uvicorn
 
 from arena.api.calls import LOCK_SECONDS
 from arena.api.league import league_handler
-from arena.api.refusals import Refusals
+from arena.api.refusals import RefusalInterceptor
 from arena.api.site_service import SiteService
 from arena.games.errors import ArenaError
 from arena.league.use_cases import Arena
 from arena.processes.daemons import Daemon
 from arena.protocol.relay.v1.site_pb2_grpc import add_SiteServicer_to_server
 from arena.server.health import until_replaced
-from arena.server.launch_plan import Plan
+from arena.server.launch_plan import LaunchPlan
 from arena.server.server_info import server_info
 from arena.settings import load_settings
 from arena.store.database import Database
@@ -36,19 +36,22 @@ class _WebServer(uvicorn.Server):
 
 
 def _lower_priority() -> None:
-    """Call it before any thread starts. Linux may share time between sessions first, and this process has its own."""
+    """Lower the priority of this process and of its session, as Linux may share time between sessions first.
+
+    Call it before any thread starts.
+    """
     with suppress(OSError):
         Path("/proc/self/autogroup").write_text(str(os.nice(_NICENESS)))
 
 
-async def serve(plan: Plan, listener: socket.socket, daemon: Daemon) -> None:
+async def serve(plan: LaunchPlan, listener: socket.socket, daemon: Daemon) -> None:
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
     settings, listening = load_settings(), plan.listening
     database = Database(settings.database).pinned().impatient(LOCK_SECONDS)
     arena = Arena(database, settings, server_info(plan))
     service = SiteService(arena, listening.local)
 
-    private = grpc.aio.server(options=[("grpc.max_receive_message_length", -1)], interceptors=[Refusals()])
+    private = grpc.aio.server(options=[("grpc.max_receive_message_length", -1)], interceptors=[RefusalInterceptor()])
     private.add_generic_rpc_handlers([league_handler(arena)])
     add_SiteServicer_to_server(service, private)
     try:
@@ -72,7 +75,7 @@ def main() -> None:
     # The plan comes once the server has readied the database and knows its ports. Until then, this has been importing.
     if line := sys.stdin.readline():
         _lower_priority()
-        plan, listener = Plan.from_json(line), socket.socket(fileno=int(sys.argv[1]))
+        plan, listener = LaunchPlan.from_json(line), socket.socket(fileno=int(sys.argv[1]))
         listener.set_inheritable(False)
         Daemon("site").run(lambda daemon: asyncio.new_event_loop().run_until_complete(serve(plan, listener, daemon)))
 

@@ -16,11 +16,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from arena.games.errors import ArenaError
-from arena.processes.home_lock import hold_home
-from arena.processes.scratch import Scratch, sweep
+from arena.processes.home_lock import lock_home
+from arena.processes.scratch import Scratch, remove_abandoned
 from arena.protocol.home import SERVER_FILE, write_private
 from arena.server.children import Child
-from arena.server.launch_plan import Plan
+from arena.server.launch_plan import LaunchPlan
 from arena.server.listening import Listening, bind
 from arena.server.shared_log import SharedLog
 from arena.settings import Settings
@@ -38,11 +38,11 @@ def _private_folder() -> Iterator[Path]:
         yield folder
     finally:
         scratch.remove()
-        sweep()
+        remove_abandoned()
 
 
 class Supervisor:
-    """Entering it starts the children, side by side. `await_server` then waits until both ports are served."""
+    """Runs the arena's processes. Entering it starts them all; `await_server` waits until both ports are served."""
 
     def __init__(self, settings: Settings, listening: Listening, workers: int, alert: Callable[[str], None]) -> None:
         self._settings, self.listening, self._workers, self._alert = settings, listening, workers, alert
@@ -54,7 +54,7 @@ class Supervisor:
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
-            self._lock = stack.enter_context(hold_home(self._settings.home))
+            self._lock = stack.enter_context(lock_home(self._settings.home))
             self.listening.check()
             self.journal = SharedLog(self._settings.home / "logs" / "arena.log", self._alert_once_up)
             stack.callback(self.journal.close)
@@ -78,7 +78,7 @@ class Supervisor:
         (home / SERVER_FILE).unlink(missing_ok=True)
         listening = dataclasses.replace(self.listening, port=self._site_port.getsockname()[1])
         self._spawn(
-            "server", "arena.server.grpc_server", Plan(listening, self._workers, self._folder / "site").to_json()
+            "server", "arena.server.grpc_server", LaunchPlan(listening, self._workers, self._folder / "site").to_json()
         )
         self._spawn("site", "arena.server.site_server", str(self._site_port.fileno()), fds=[self._site_port.fileno()])
         # A restarted worker takes over its own entry, rather than being counted twice.
@@ -91,9 +91,9 @@ class Supervisor:
         server, site = self._children[:2]
         # A restarted server must be where its clients last saw it, even if it was given port 0.
         server.arguments = [plan := self._await_announcement(server)]
-        site.tell(plan)
+        site.send_line(plan)
         self._await_announcement(site)
-        self.listening = at = Plan.from_json(plan).listening
+        self.listening = at = LaunchPlan.from_json(plan).listening
         found = {"web": at.web, "grpc": at.grpc, "local": at.local}
         write_private(self._settings.home / SERVER_FILE, json.dumps(found))
         self.server = found
@@ -103,11 +103,11 @@ class Supervisor:
         while not awaited.announcement:
             time.sleep(_STARTING_WATCH_SECONDS)
             for child in self._children:
-                child.listen(_STARTING_WATCH_SECONDS)
+                child.read_heartbeats(_STARTING_WATCH_SECONDS)
             if awaited.process.poll() is not None:
                 awaited.finish(0)
                 if awaited.process.returncode not in (0, -signal.SIGKILL, -signal.SIGTERM):
-                    raise ArenaError(awaited.last_words or f"The server did not start; see {self.journal.path}.")
+                    raise ArenaError(awaited.last_logged or f"The server did not start; see {self.journal.path}.")
                 awaited.start()
         return awaited.announcement
 
@@ -117,7 +117,7 @@ class Supervisor:
     def _watch(self) -> None:
         while not self._stopping.wait(_WATCH_SECONDS):
             for child in self._children:
-                child.listen(_WATCH_SECONDS)
+                child.read_heartbeats(_WATCH_SECONDS)
                 child.keep_alive()
 
     def _stop_children(self) -> None:
@@ -134,7 +134,7 @@ class Supervisor:
         self._close_sqlite()
 
     def _close_sqlite(self) -> None:
-        """The last connection to close folds the write-ahead log into the file, which can then be copied alone."""
+        """Fold the write-ahead log into the file, by being the last connection to close, so it can be copied alone."""
         file = self._settings.database.removeprefix("sqlite:///")
         if os.path.isfile(file):
             with suppress(sqlite3.Error), closing(sqlite3.connect(file, timeout=1)) as last:

@@ -37,7 +37,7 @@ def ceiling(skill: pb.LadderEntry | pb.RatingPoint) -> float:
 
 
 def rating_scale(entries: Sequence[pb.LadderEntry]) -> Scale:
-    """One newcomer's wide band must not squash everyone else's, so it may run off the top."""
+    """Return a ladder's scale. A newcomer's wide band may run off the top, so as not to squash the others."""
     settled = [entry for entry in entries if not entry.provisional] or entries
     return scale_of([*(value for entry in entries for value in (entry.rating, entry.mu)), *map(ceiling, settled)])
 

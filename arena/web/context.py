@@ -1,4 +1,4 @@
-"""What every route works with: the arena behind the site, and one visitor's request."""
+"""What every route works with: its router, one visitor's request, paging and downloads."""
 
 from collections.abc import Callable, Coroutine, Iterator
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from fastapi.routing import APIRoute
 
 from arena.league.errors import ForbiddenError, NotFoundError
 from arena.league.use_cases import ANONYMOUS, Arena, UseCase, ladders
-from arena.processes.download_threads import take_in_turn
+from arena.processes.download_threads import read_on_download_threads
 from arena.store.columns import LARGEST_ID
 from arena.web.templating import TEMPLATES
 
@@ -120,4 +120,4 @@ def download(filename: str, content: bytes | Iterator[bytes]) -> Response:
     media_type = _MEDIA_TYPES[filename.rpartition(".")[2]]
     if isinstance(content, bytes):
         return Response(content, headers=headers, media_type=media_type)
-    return StreamingResponse(take_in_turn(content), headers=headers, media_type=media_type)
+    return StreamingResponse(read_on_download_threads(content), headers=headers, media_type=media_type)

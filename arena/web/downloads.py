@@ -27,7 +27,7 @@ Files = Mapping[str, Path | bytes]
 
 
 def _files(root: Path) -> Iterator[tuple[str, Path]]:
-    """Yield names and paths. In a checkout, hidden files may hold things that are not for strangers."""
+    """Yield the names and paths of the files to ship. In a checkout, hidden files may hold things that are not for strangers."""
     for folder, folders, names in os.walk(root):
         folders[:] = [name for name in folders if not name.startswith(".") and name not in _SKIPPED_FOLDERS]
         for name in names:
@@ -41,7 +41,7 @@ def _content(source: Path | bytes) -> bytes:
 
 
 def _zipped(files: Files) -> bytes:
-    """Dates are left out, so that the same files always make the same archive."""
+    """Return a zip of the files. Dates are left out, so that the same files always make the same archive."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, source in files.items():
@@ -82,7 +82,7 @@ def _wheel() -> bytes:
 
 
 def public_protos() -> dict[str, Path]:
-    """By the name that imports use. The relay's, between server and workers, is no part of the contract."""
+    """Return the public .proto files, by import name. The relay's are no part of the contract."""
     return {name: path for name, path in sorted(_files(resource("protos"))) if name.startswith("arena/protocol/v1/")}
 
 

@@ -48,7 +48,7 @@ _DECLARATION = re.compile(r"^((?: *//.*\n)*) *(?:message (\w+)|[\w. ]+ (\w+) = \
 
 @cache
 def _comments() -> dict[str, str]:
-    """By `Message` and `Message.field`. Generated code does not keep them."""
+    """Return the comments of league.proto, by `Message` and `Message.field`. Generated code does not keep them."""
     comments, message = {}, ""
     source = resource(f"protos/{pb.DESCRIPTOR.name}").read_text(encoding="utf-8")
     for comment, declared, field in _DECLARATION.findall(source):

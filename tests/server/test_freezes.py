@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from arena.server import freezes
-from arena.server.freezes import Silence
+from arena.server.freezes import FreezeDetector
 from tests.harness import eventually
 
 
@@ -29,16 +29,16 @@ def start():
 def test_a_stopped_child_is_frozen_sooner_than_a_sleeping_one(start):
     child = start("import signal; signal.pause()")
     eventually(lambda: child.status() == psutil.STATUS_SLEEPING)
-    asleep = Silence(child.pid)
-    assert [asleep.look(30), asleep.look(30)] == [None, "silent for 60 s"]
+    asleep = FreezeDetector(child.pid)
+    assert [asleep.sample(30), asleep.sample(30)] == [None, "silent for 60 s"]
     child.suspend()
     eventually(lambda: child.status() == psutil.STATUS_STOPPED)
-    stopped = Silence(child.pid)
-    assert [stopped.look(4), stopped.look(1)] == [None, "stopped for 5 s"]
+    stopped = FreezeDetector(child.pid)
+    assert [stopped.sample(4), stopped.sample(1)] == [None, "stopped for 5 s"]
 
 
 def test_a_child_that_wants_a_core_is_judged_by_its_own_cpu_time_alone(start, monkeypatch):
-    busy = Silence(start("while True: pass").pid)
-    assert busy.look(3600) is None
+    busy = FreezeDetector(start("while True: pass").pid)
+    assert busy.sample(3600) is None
     monkeypatch.setattr(freezes, "_SPINNING_SECONDS", 0.05)
-    assert "CPU time" in eventually(lambda: busy.look(0))
+    assert "CPU time" in eventually(lambda: busy.sample(0))

@@ -93,7 +93,7 @@ def _bot_message(bot: Bot, versions: Sequence[Version]) -> pb.Bot:
 
 
 def _owner_id(session: Session, name: str) -> int | None:
-    """Anyone may ask, so users who have no bot are not given away."""
+    """Return an owner's id, or None for the house. Anyone may ask, so users who have no bot are not found."""
     owners = {HOUSE: None, **dict(session.execute(select(User.folded_name, User.id).join(Bot).distinct()).all())}
     if fold(name) not in owners:
         raise NotFoundError(unknown("owner of a bot", name, owners))

@@ -1,4 +1,4 @@
-"""Ladders."""
+"""Ladders and their rankings."""
 
 from typing import Any
 
