@@ -27,7 +27,7 @@ Files = Mapping[str, Path | bytes]
 
 
 def _files(root: Path) -> Iterator[tuple[str, Path]]:
-    """Yield the names and paths of the files to ship. In a checkout, hidden files may hold things that are not for strangers."""
+    """Yield the names and paths of the files to ship. Hidden ones are left out, as a checkout may have secrets."""
     for folder, folders, names in os.walk(root):
         folders[:] = [name for name in folders if not name.startswith(".") and name not in _SKIPPED_FOLDERS]
         for name in names:
