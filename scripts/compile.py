@@ -15,13 +15,14 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
+from arena.games.families import FAMILIES  # noqa: E402
 from arena.install import compiled  # noqa: E402
 
 HOT = (
     "games/game.py",
     "games/*/*.py",
     "bots/*/*.py",
-    "protocol/sh*head.py",
+    *(family.codec.removeprefix("arena.").replace(".", "/") + ".py" for family in FAMILIES),
     "protocol/turns.py",
     "referee/games.py",
     "referee/game_pool.py",

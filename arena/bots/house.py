@@ -7,19 +7,18 @@ from random import Random
 
 from arena.games.actions import Action
 from arena.games.errors import ArenaError, unknown
+from arena.games.families import FAMILIES
 from arena.games.game import View
-from arena.games.sheepshead import SheepsheadView
-from arena.games.shithead import ShitheadView
 
 Policy = Callable[[View, Sequence[Action], Random], Action]
 
-_FAMILIES: dict[type[View], str] = {SheepsheadView: "sheepshead", ShitheadView: "shithead"}
+_PACKAGES = {family.view: family.house_bots for family in FAMILIES}
 
 
 @cache
-def _family_policy(family: str, style: str) -> Policy:
-    # Imported on first use: a bot process needs one family at most, and often none.
-    policy: Policy = getattr(import_module(f"arena.bots.{family}.{style}"), style)
+def _family_policy(package: str, style: str) -> Policy:
+    """Import a family's policy on first use, as a bot process needs one family at most, and often none."""
+    policy: Policy = getattr(import_module(f"{package}.{style}"), style)
     return policy
 
 
@@ -30,12 +29,12 @@ def random_action(view: View, legal: Sequence[Action], rng: Random) -> Action:
 
 def heuristic(view: View, legal: Sequence[Action], rng: Random) -> Action:
     """Choose by rules of thumb, as a decent club player would."""
-    return _family_policy(_FAMILIES[type(view)], "heuristic")(view, legal, rng)
+    return _family_policy(_PACKAGES[type(view)], "heuristic")(view, legal, rng)
 
 
 def search(view: View, legal: Sequence[Action], rng: Random) -> Action:
     """Choose by playing out deals that agree with what the seat knows."""
-    return _family_policy(_FAMILIES[type(view)], "search")(view, legal, rng)
+    return _family_policy(_PACKAGES[type(view)], "search")(view, legal, rng)
 
 
 HOUSE_BOTS: dict[str, Policy] = {"house:random": random_action, "house:heuristic": heuristic, "house:search": search}

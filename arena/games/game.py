@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
 from random import Random
 from typing import ClassVar, Final, NamedTuple
 
@@ -143,9 +144,8 @@ class Variant(ABC):
         return hash(self.spec)
 
     def __reduce__(self) -> tuple[object, tuple[str]]:
-        from arena.games.variants import parse_spec  # It imports this module.
-
-        return parse_spec, (self.spec,)
+        """Pickle as a call of `parse_spec`. It is found by name, as an import would tie this module to every game."""
+        return import_module("arena.games.variants").parse_spec, (self.spec,)
 
     @abstractmethod
     def start(self, deal: Deal, logged: bool = True) -> State:

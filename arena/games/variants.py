@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Final
 
-from arena.games import sheepshead, shithead
 from arena.games.errors import VariantError, unknown
+from arena.games.families import FAMILIES
 from arena.games.game import OptionValue, Variant
 from arena.games.presets import Option, Preset
 
-PRESETS: Final[dict[str, Preset]] = {preset.name: preset for preset in shithead.PRESETS + sheepshead.PRESETS}
+PRESETS: Final[dict[str, Preset]] = {preset.name: preset for family in FAMILIES for preset in family.presets}
 DEFAULT_SPECS: Final[tuple[str, ...]] = tuple(PRESETS)
 MAX_SPEC_LENGTH: Final = 1000
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from importlib import import_module
 from typing import Any, NamedTuple
 
+from arena.games.families import FAMILIES, Family
 from arena.games.game import Variant, View
-from arena.games.sheepshead import SheepsheadVariant
-from arena.games.shithead import ShitheadVariant
-from arena.protocol import sheepshead, shithead
 from arena.protocol.v1 import referee_pb2 as pb
 
 
@@ -19,14 +18,17 @@ class Codec(NamedTuple):
     decode_view: Callable[[Any, Any], View]
 
 
-_CODECS: dict[type[Variant], Codec] = {
-    SheepsheadVariant: Codec("sheepshead", sheepshead.encode_rules, sheepshead.encode_view, sheepshead.decode_view),
-    ShitheadVariant: Codec("shithead", shithead.encode_rules, shithead.encode_view, shithead.decode_view),
-}
+def _load_codec(family: Family) -> Codec:
+    module = import_module(family.codec)
+    return Codec(family.name, module.encode_rules, module.encode_view, module.decode_view)
+
+
+# All are loaded now, so that no import runs on the clock of a bot's first turn.
+_CODECS = {family.name: _load_codec(family) for family in FAMILIES}
 
 
 def codec_for(variant: Variant) -> Codec:
-    return next(codec for family, codec in _CODECS.items() if isinstance(variant, family))
+    return _CODECS[variant.family]
 
 
 @lru_cache(maxsize=64)

@@ -44,6 +44,11 @@ def test_a_canonical_spec_rebuilds_the_same_rules(variant):
     assert all(heading and text for heading, text in variant.explain())
 
 
+def test_a_variant_pickles_as_it_did_in_the_first_release():
+    released = b"carena.games.variants\nparse_spec\np0\n(Vdogfight\np1\ntp2\nRp3\n."
+    assert pickle.dumps(parse_spec("dogfight"), protocol=0) == released
+
+
 def test_a_live_game_always_has_a_legal_action_and_every_game_ends(variant):
     for state in random_game(variant, 0):
         legal = state.legal()

@@ -1,0 +1,61 @@
+"""Every registered family has all its parts, and no import circle joins a family to the rest."""
+
+import pkgutil
+from random import Random
+
+import grimp
+import pytest
+
+import arena.games
+from arena.bots.house import HOUSE_BOTS
+from arena.games.families import FAMILIES
+from arena.games.variants import PRESETS, parse_spec
+from arena.protocol.families import codec_for, variant_message
+from arena.protocol.v1 import referee_pb2 as pb
+from tests.games.mixes import deal_of
+
+NAMES = [family.name for family in FAMILIES]
+EVERY_PRESET = [pytest.param(family, each.name, id=each.name) for family in FAMILIES for each in family.presets]
+
+
+def test_every_package_of_rules_is_registered_once_and_has_presets():
+    packages = [module.name for module in pkgutil.iter_modules(arena.games.__path__) if module.ispkg]
+    assert sorted(NAMES) == sorted(packages)
+    assert all(family.presets for family in FAMILIES)
+
+
+def test_no_two_presets_share_a_name():
+    assert [preset.name for family in FAMILIES for preset in family.presets] == list(PRESETS)
+
+
+@pytest.mark.parametrize(("message", "oneof"), [(pb.Variant, "rules"), (pb.Turn, "view")])
+def test_the_protocol_has_a_field_for_each_family(message, oneof):
+    assert {field.name for field in message.DESCRIPTOR.oneofs_by_name[oneof].fields} == set(NAMES)
+
+
+@pytest.mark.parametrize(("family", "spec"), EVERY_PRESET)
+def test_a_preset_has_its_familys_classes_and_codec(family, spec):
+    variant = parse_spec(spec)
+    view, codec = variant.start(deal_of(0)).view(0), codec_for(variant)
+    assert (variant.family, type(variant), type(view)) == (family.name, family.variant, family.view)
+    assert variant_message(variant).WhichOneof("rules") == family.name
+    message = getattr(pb.Turn(), family.name).FromString(codec.encode_view(view))
+    assert codec.decode_view(message, variant) == view
+
+
+@pytest.mark.parametrize("bot", HOUSE_BOTS)
+@pytest.mark.parametrize("family", FAMILIES, ids=NAMES)
+def test_every_house_bot_plays_every_family(family, bot):
+    state = parse_spec(family.presets[0].name).start(deal_of(0))
+    assert HOUSE_BOTS[bot](state.view(state.to_move), state.legal(), Random(0)) in state.legal()
+
+
+def test_an_import_circle_holds_only_one_familys_variant_state_and_view_with_their_helpers():
+    """Those three classes name each other's types. Imports inside functions and for type checking count too."""
+    graph = grimp.build_graph("arena", cache_dir=None)
+    imported = {module: graph.find_upstream_modules(module) for module in graph.find_descendants("arena.games")}
+    for module, others in imported.items():
+        if circle := {other for other in others if module in imported.get(other, ())}:
+            owners = {member.split(".")[2] for member in (module, *circle)}
+            assert owners in [{name} for name in NAMES], f"{module} is in a circle with {sorted(circle)}"
+            assert len(circle) < 4, f"{module} is in a circle with {sorted(circle)}"
