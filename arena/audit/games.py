@@ -13,6 +13,7 @@ from arena.audit.reading import flaw
 from arena.games.deals import Deal, MatchDeals
 from arena.games.errors import ArenaError
 from arena.games.game import Variant
+from arena.games.stepping import steps
 
 _TOLERANCE: Final = 1e-9
 """Some programs keep only 15 digits of a number when they save a file again."""
@@ -119,11 +120,10 @@ def _wrong_cards(where: str, stated: object, dealt: object) -> Iterator[str]:
 
 def _illegal_action(variant: Variant, deal: Deal, game: StatedGame) -> str | None:
     state = variant.start(deal, logged=False)
-    for place, action in zip(game.places(), game.actions(), strict=True):
+    for place, action in zip(game.places(), steps(state, game.actions()), strict=True):
         if action not in state.legal():
             open_to_it = "the game is over" if state.finished else f"legal were: {', '.join(state.legal())}"
             return f"{place} ({action[:60]!r}) is illegal; {open_to_it}"
-        state.apply(action)
     return None
 
 
@@ -134,7 +134,7 @@ def _altered_action(variant: Variant, deal: Deal, game: StatedGame) -> str | Non
         return None
     state = variant.start(deal, logged=False)
     before, after = hashlib.sha256(), "\n".join(actions).encode(errors="surrogatepass")
-    for place, action in zip(game.places(), actions, strict=True):
+    for place, action in zip(game.places(), steps(state, actions), strict=True):
         after = after[len(action.encode(errors="surrogatepass")) :]
         legal = state.legal()
         for original in legal:
@@ -144,7 +144,6 @@ def _altered_action(variant: Variant, deal: Deal, game: StatedGame) -> str | Non
                 return f"{place} is {action[:60]!r}, but the digest shows that {str(original)!r} was played"
         if action not in legal:
             return None
-        state.apply(action)
         before.update(f"{action}\n".encode())
         after = after[1:]
     return None

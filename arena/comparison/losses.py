@@ -1,15 +1,15 @@
 """Finds the decision at which a bot and a rival with the same cards parted ways."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Final, NamedTuple
 
-from arena.games.actions import Action, action
+from arena.games.actions import Action
 from arena.games.deals import MatchDeals
 from arena.games.game import Variant
 from arena.games.records import record_game
+from arena.games.stepping import choices
 from arena.protocol.v1 import league_pb2 as pb
 from arena.referee.games import Game
 from arena.referee.matches import Match
@@ -61,14 +61,9 @@ class SeatedGame:
         game = self._begin()
         state, seat = game.state, game.seats[self.seat]
         decisions = []
-        by_hand: dict[int, list[str]] = defaultdict(list)
-        for text in self.actions:
-            earlier = by_hand[state.hand]
-            if state.to_move == seat.number and len(legal := state.legal()) > 1:
-                decisions.append(Decision(state.hand + 1, earlier.copy(), legal, text, seat.turn_seed))
-                seat.turns += 1
-            earlier.append(text)
-            state.apply(action(text))
+        for earlier, legal, played in choices(state, self.actions, seat.number):
+            decisions.append(Decision(state.hand + 1, earlier, legal, played, seat.turn_seed))
+            seat.turns += 1
         return decisions
 
     def record(self) -> str:

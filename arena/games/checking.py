@@ -7,6 +7,7 @@ from arena.games.errors import ArenaError, IllegalActionError
 from arena.games.game import HandResult, State
 from arena.games.layouts import ListedDeal
 from arena.games.records import Record
+from arena.games.stepping import state_after
 
 _SCORE_TOLERANCE: Final = 0.005
 """People type a third as 0.33."""
@@ -100,10 +101,7 @@ def _whatever_the_cards(
     record: Record, deal: ListedDeal, played: list[Action]
 ) -> tuple[int | None, list[Action] | None]:
     """The next hand is not listed: report only what several different shuffles of it agree on."""
-    states = [record.variant.start(ListedDeal(deal.decks, n), logged=False) for n in range(_STAND_INS)]
-    for state in states:
-        for action in played:
-            state.apply(action)
+    states = [state_after(record.variant, ListedDeal(deal.decks, n), played) for n in range(_STAND_INS)]
     first = states[0]
     if any(state.to_move != first.to_move for state in states):
         return None, None

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -11,6 +12,7 @@ from arena.games.deals import Deal
 from arena.games.errors import ArenaError, MalformedError, unknown
 from arena.games.game import Layout, Variant
 from arena.games.layouts import ListedDeal, read_layout, stack_deck
+from arena.games.stepping import steps
 from arena.games.text import unpasted
 from arena.games.variants import parse_spec
 
@@ -64,15 +66,13 @@ class Record:
 def record_game(variant: Variant, deal: Deal, actions: Sequence[str], bots: Sequence[str] | None = None) -> Record:
     """Return the record of a game from its deal and all of its actions, forced ones too."""
     state = variant.start(deal, logged=False)
-    by_hand: list[list[str]] = [[]]
-    for action in actions:
-        by_hand[-1].append(str(action))
-        state.apply(action)
-        if not state.finished and state.hand == len(by_hand):
-            by_hand.append([])
+    by_hand: dict[int, list[str]] = defaultdict(list)
+    for action in steps(state, actions):
+        by_hand[state.hand].append(str(action))
+    hands_dealt = len(state.results) + (not state.finished)
     hands = [
-        RecordedHand(variant.lay_out(number, deal.shuffle(number, variant.deck())), played)
-        for number, played in enumerate(by_hand)
+        RecordedHand(variant.lay_out(number, deal.shuffle(number, variant.deck())), by_hand[number])
+        for number in range(hands_dealt)
     ]
     scores = state.scores() if state.finished else None
     return Record(variant, hands, None if bots is None else list(bots), scores, variant.rules_version)

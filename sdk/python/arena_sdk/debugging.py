@@ -14,6 +14,7 @@ from arena.games.checking import check_record
 from arena.games.errors import ArenaError, MalformedError
 from arena.games.record_files import read_record_file
 from arena.games.records import Record
+from arena.games.stepping import choices, state_after
 from arena_sdk.bot import Bot, Turn
 from arena_sdk.runner import diversion
 from arena_sdk.training import LocalSeat, LocalTurn, as_bot, decide
@@ -65,9 +66,7 @@ def _turns_until(record: Record, hand: int, action: int) -> list[tuple[Turn, Act
         raise ArenaError(f"there is no action {action}: hand {hand} has {len(record.hands[hand - 1].actions)}")
     if index >= len(check.actions):
         raise ArenaError(f"the game cannot be replayed that far: {check.error}")
-    state = record.variant.start(record.deal(), logged=False)
-    for played in check.actions[:index]:
-        state.apply(played)
+    state = state_after(record.variant, record.deal(), check.actions[:index])
     if len(state.legal()) == 1:
         raise ArenaError(f"hand {hand}, action {action} ({check.actions[index]}) was forced, so no bot was asked")
     return list(_turns_of(record, state.to_move, check.actions[: index + 1]))
@@ -77,13 +76,11 @@ def _turns_of(record: Record, seat: int, actions: Sequence[Action]) -> Iterator[
     game_id, seeds = _ids(record, seat)
     state = record.variant.start(record.deal())
     told = LocalSeat(record.variant, state, game_id, seat)
-    for played in actions:
-        if state.to_move == seat and len(legal := state.legal()) > 1:
-            seed = next(seeds, None)
-            if seed is None:
-                raise MalformedError('the record\'s "turns" has too few "seeds"; save it again, or remove "turns"')
-            yield LocalTurn(told, legal, seed), played
-        state.apply(played)
+    for choice in choices(state, actions, seat):
+        seed = next(seeds, None)
+        if seed is None:
+            raise MalformedError('the record\'s "turns" has too few "seeds"; save it again, or remove "turns"')
+        yield LocalTurn(told, choice.legal, seed), Action(choice.played)
 
 
 def _ids(record: Record, seat: int) -> tuple[int, Iterator[int]]:
