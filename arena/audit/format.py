@@ -91,7 +91,7 @@ class Player(Part):
 
 
 class Match(Part):
-    """In the file it also has `games`, which are too large to hold for all matches at once."""
+    """A match without its `games`, which are too large to hold for all matches at once."""
 
     number: Count
     id: Count

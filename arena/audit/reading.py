@@ -17,7 +17,7 @@ _REMEDY: Final = "`arena tournament export ID --format json` writes the file tha
 
 
 class PackedGames:
-    """Parsed JSON takes ten times the room of its text, so a match's games are packed until their turn."""
+    """A match's games, compressed until they are checked, as parsed JSON takes ten times the room of its text."""
 
     def __init__(self, games: list[Any]) -> None:
         self._packed = zlib.compress(marshal.dumps(games), 1)

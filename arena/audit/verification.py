@@ -70,7 +70,10 @@ class _Audit:
         self.report = Report(tournament.id, self._variant.spec, commitment, digest, statuses)
 
     def problems(self, published_hash: str | None) -> Iterator[str]:
-        """Each stage builds on those before it, so one slip is not reported again as all its consequences."""
+        """Yield the problems of the first stage that has any.
+
+        Each stage builds on those before it, so one slip is not reported again as all its consequences.
+        """
         for stage in (self._check_key(published_hash), self._check_plan(), self._check_matches()):
             sound = True
             for problem in stage:

@@ -60,7 +60,7 @@ def check_record(record: Record | ArenaError) -> Check:
         return Check(error, played, state.results, state.scores(), None, [])
     if deal.is_known(state.hand):
         return Check(error, played, state.results, None, state.to_move, state.legal())
-    to_move, legal = _whatever_the_cards(record, deal, played)
+    to_move, legal = _turn_in_unlisted_hand(record, deal, played)
     return Check(error, played, state.results, None, to_move, legal)
 
 
@@ -97,10 +97,10 @@ def _wrong_scores(record: Record, state: State) -> str | None:
     return f"the record states the scores {record.scores!s:.200}, but {outcome} {replayed}"
 
 
-def _whatever_the_cards(
+def _turn_in_unlisted_hand(
     record: Record, deal: ListedDeal, played: list[Action]
 ) -> tuple[int | None, list[Action] | None]:
-    """The next hand is not listed: report only what several different shuffles of it agree on."""
+    """Return the seat to move and its legal actions, each only if several shuffles of the hand agree on it."""
     states = [state_after(record.variant, ListedDeal(deal.decks, n), played) for n in range(_STAND_INS)]
     first = states[0]
     if any(state.to_move != first.to_move for state in states):

@@ -1,4 +1,4 @@
-"""Between a shuffled deck and the cards by seat that a record lists."""
+"""Converts between a shuffled deck and the cards by seat that a record lists."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence

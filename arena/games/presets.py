@@ -9,6 +9,8 @@ Options = Mapping[str, OptionValue]
 
 
 class Option(NamedTuple):
+    """A setting that a spec may give, with its choices or its range."""
+
     name: str
     default: OptionValue
     """Its type is the option's type."""
@@ -19,6 +21,8 @@ class Option(NamedTuple):
 
 
 class Preset(NamedTuple):
+    """A named game of a family, with the options that it takes."""
+
     name: str
     summary: str
     options: tuple[Option, ...]

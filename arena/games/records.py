@@ -150,7 +150,10 @@ def parse_record(data: object, find_variant: Callable[[str], Variant] = parse_sp
 
 
 def _keys(data: object, what: str, expected: Sequence[str]) -> dict[str, Any]:
-    """Other keys are welcome, unless one looks like a misspelling of a key that is absent."""
+    """Return a JSON object with its keys in lower case.
+
+    Other keys are welcome, unless one looks like a misspelling of a key that is absent.
+    """
     if not isinstance(data, dict):
         raise MalformedError(f'{what} must be a JSON object, with keys such as "{expected[0]}"')
     keys = {str(key).strip().lower(): value for key, value in data.items()}

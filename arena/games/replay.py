@@ -32,48 +32,51 @@ def frames(
     """
     if seat is not None and not 0 <= seat < variant.players:
         raise ArenaError(f"there is no seat {seat}: {variant.spec} has seats 0 to {variant.players - 1}")
-    camera = _Camera(variant, deal, seat, names or [f"Seat {n}" for n in range(variant.players)])
+    builder = _FrameBuilder(variant, deal, seat, names or [f"Seat {n}" for n in range(variant.players)])
     for action in actions:
-        camera.follow(Action(action))
-    return camera.frames
+        builder.play(Action(action))
+    return builder.frames
 
 
-class _Camera:
+class _FrameBuilder:
+    """Plays a game's actions, and collects the frames that one viewer sees."""
+
     def __init__(self, variant: Variant, deal: Deal, seat: int | None, names: Sequence[str]) -> None:
         self.variant, self.deal, self.seat, self.names = variant, deal, seat, names
-        self.eyes = EVERYONE if seat is None else 1 << seat
+        self.viewers = EVERYONE if seat is None else 1 << seat
         self.state = variant.start(deal)
-        self.state.on_hand_end = self._shoot_move
+        self.state.on_hand_end = self._add_move_frame
         self.log = self.state.log or []
-        self.told = 0
+        self.narrated = 0
+        """How many events of the log the frames have covered."""
         self.move: tuple[int, Action] | None = None
-        """The move being made, until it has been shot."""
+        """The move being made, until it has its frame."""
         self.frames: list[Frame] = []
-        self._shoot(None, None)
+        self._add_frame(None, None)
 
-    def follow(self, action: Action) -> None:
+    def play(self, action: Action) -> None:
         hand = self.state.hand
         self.move = self.state.to_move, action
         self.state.apply(action)
-        self._shoot_move()
+        self._add_move_frame()
         if self.state.hand > hand and self.deal.is_known(self.state.hand):
-            self._shoot(None, None)
+            self._add_frame(None, None)
 
-    def _shoot_move(self) -> None:
+    def _add_move_frame(self) -> None:
         if self.move is None:
             return
         (mover, action), self.move = self.move, None
         # An action's own event comes first, and whatever it causes follows.
-        audience, event = self.log[self.told]
-        if audience & self.eyes:
-            self._shoot(action if self.seat in (None, mover) else _as_seen(action, event), mover)
+        audience, event = self.log[self.narrated]
+        if audience & self.viewers:
+            self._add_frame(action if self.seat in (None, mover) else _as_seen(action, event), mover)
         else:
             last = self.frames.pop()
-            self._shoot(last.action, last.mover, last.lines)
+            self._add_frame(last.action, last.mover, last.lines)
 
-    def _shoot(self, action: str | None, mover: int | None, earlier: tuple[str, ...] = ()) -> None:
-        seen = [event for audience, event in self.log[self.told :] if audience & self.eyes]
-        self.told = len(self.log)
+    def _add_frame(self, action: str | None, mover: int | None, earlier: tuple[str, ...] = ()) -> None:
+        seen = [event for audience, event in self.log[self.narrated :] if audience & self.viewers]
+        self.narrated = len(self.log)
         lines = filter(None, (self.variant.narrate(event, self.names) for event in seen))
         self.frames.append(Frame(self.state.scene(self.seat), action, mover, (*earlier, *lines)))
 

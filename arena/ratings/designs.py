@@ -42,14 +42,14 @@ def plan_round(entrants: int, seats: int, round_number: int) -> list[Table]:
     else:
         groups = (_turns(base, entrants) for base in _base_tables(entrants, seats, rng))
     names = rng.sample(range(entrants), entrants)
-    return [tuple(sorted(names[point] for point in table)) for group in groups for table in _in_turn(group)]
+    return [tuple(sorted(names[point] for point in table)) for group in groups for table in _least_played_first(group)]
 
 
 def _turns(base: Sequence[int], entrants: int) -> list[Table]:
     return [tuple(sorted((point + turn) % entrants for point in base)) for turn in range(entrants)]
 
 
-def _in_turn(tables: Sequence[Table]) -> list[Table]:
+def _least_played_first(tables: Sequence[Table]) -> list[Table]:
     """Order the tables so that those whose players have played least come next."""
     played: Counter[int] = Counter()
     waiting = [(0, index) for index in range(len(tables))]
@@ -65,7 +65,7 @@ def _in_turn(tables: Sequence[Table]) -> list[Table]:
     return ordered
 
 
-class _Circle:
+class _CyclicDesign:
     """The base tables, and how often they make two entrants meet, by distance in either direction."""
 
     def __init__(self, entrants: int) -> None:
@@ -117,11 +117,11 @@ class _Circle:
 
 def _base_tables(entrants: int, seats: int, rng: Random) -> list[list[int]]:
     wanted = ceil(max(MEETINGS * (entrants - 1) / (seats * (seats - 1)), LEAST_TABLES / entrants))
-    circle = _Circle(entrants)
-    while len(circle.bases) < wanted or 0 in circle.meetings[1:]:
-        circle.bases.append([])
+    design = _CyclicDesign(entrants)
+    while len(design.bases) < wanted or 0 in design.meetings[1:]:
+        design.bases.append([])
         for _ in range(seats):
-            circle.seat_best(circle.bases[-1], rng)
-        if len(circle.bases) >= wanted:
-            circle.improve(rng)
-    return circle.bases
+            design.seat_best(design.bases[-1], rng)
+        if len(design.bases) >= wanted:
+            design.improve(rng)
+    return design.bases

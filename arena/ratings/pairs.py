@@ -89,7 +89,10 @@ def pair_tallies(evidence: Evidence) -> dict[tuple[int, int], PairTally]:
 
 
 def _deviations(values: Sequence[float]) -> list[float]:
-    """A lone deal has no mean to stray from: all of it counts as noise, which errs on the wide side."""
+    """Return each value less the mean.
+
+    A lone deal has no mean to stray from: all of it counts as noise, which errs on the wide side.
+    """
     mean = fsum(values) / len(values) if len(values) > 1 else 0.0
     return [value - mean for value in values]
 

@@ -36,7 +36,7 @@ _MARGIN_GAMES: Final = 100
 
 
 class Comparison:
-    """Takes, for each deal, the new bot's mean game score less the old bot's."""
+    """A sequential test of two bots. It takes, for each deal, the new bot's mean game score less the old bot's."""
 
     def __init__(self, margin: float, alpha: float = 0.05) -> None:
         if not (isfinite(margin) and margin >= 0):

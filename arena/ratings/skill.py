@@ -21,7 +21,7 @@ class Skill(NamedTuple):
 
 
 class Parameters(NamedTuple):
-    """For a default duplicate match. `python -m benchmarks.calibration` compares other values."""
+    """TrueSkill's constants for a default duplicate match. `python -m benchmarks.calibration` compares other values."""
 
     beta: float = 3.0
     """The luck left in one match's performance."""
@@ -83,7 +83,10 @@ def _rate(model: "_Model", skills: Mapping[int, Skill], ranks: Mapping[int, int]
 
 
 def _model(parameters: Parameters, weight: float) -> "_Model":
-    """The luck in a mean score falls with the square root of the deals played."""
+    """Return the TrueSkill model for a match of this weight.
+
+    The luck in a mean score falls with the square root of the deals played.
+    """
     normal = NormalDist()
     return _Model(
         beta=parameters.beta / sqrt(weight),
@@ -94,7 +97,7 @@ def _model(parameters: Parameters, weight: float) -> "_Model":
 
 
 def _normal_cdf(x: float) -> float:
-    """Unlike NormalDist.cdf, this keeps its precision in the lower tail."""
+    """Return the standard normal CDF. Unlike NormalDist.cdf, this keeps its precision in the lower tail."""
     return erfc(-x / sqrt(2)) / 2
 
 
@@ -103,7 +106,7 @@ _ALMOST_ONE: Final = 1 - 1 / _FAR**2
 
 
 class _Model(trueskill.TrueSkill):  # type: ignore[misc]
-    """Takes the corrections' limits beyond _FAR standard deviations, where the library would underflow."""
+    """TrueSkill with the corrections' limits beyond _FAR standard deviations, where the library would underflow."""
 
     def v_win(self, diff: float, draw_margin: float) -> float:
         if abs(diff - draw_margin) > _FAR:

@@ -29,7 +29,10 @@ class Manifest(NamedTuple):
 
 
 def write_archive(path: Path, database: Path, schema: str) -> Manifest:
-    """The file is its owner's alone, and takes the path's place only once it is whole and on the disk."""
+    """Write a backup of the database.
+
+    The file is its owner's alone, and takes the path's place only once it is whole and on the disk.
+    """
     manifest = Manifest(schema, now().isoformat(timespec="seconds"))
     with tempfile.NamedTemporaryFile(dir=database.parent, delete=False) as file:
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -50,7 +53,7 @@ def is_archive(path: Path) -> bool:
 
 
 def read_archive(path: Path, database: Path) -> Manifest:
-    """Unpack its database, which the zip's checksums vouch for."""
+    """Unpack a backup's database, which the zip's checksums vouch for, and return its manifest."""
     try:
         with zipfile.ZipFile(path) as archive:
             with _member(archive, _MANIFEST) as file:

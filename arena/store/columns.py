@@ -14,7 +14,7 @@ def now() -> datetime:
 
 
 class UtcTime(TypeDecorator[datetime]):
-    """SQLite would hand back naive times."""
+    """A time that is stored in UTC and read back with that zone, as SQLite would hand back naive times."""
 
     impl = DateTime
     cache_ok = True

@@ -9,7 +9,10 @@ _NOT_DATA = ("alembic_version", "workers")
 
 
 def data_tables(connection: Connection) -> dict[str, Table]:
-    """By name, each after those it refers to. They are read from the database, which may be older than the models."""
+    """Return the tables by name, each after those it refers to.
+
+    They are read from the database, which may be older than the models.
+    """
     metadata = MetaData()
     metadata.reflect(connection)
     return {table.name: table for table in metadata.sorted_tables if table.name not in _NOT_DATA}

@@ -16,7 +16,7 @@ class Counter(StrEnum):
 
 
 def add(session: Session, counter: Counter, amount: int) -> None:
-    """Call it in a write."""
+    """Add to a running total. Call it in a write."""
     if not amount:
         return
     if total := session.get(Fact, counter.value):

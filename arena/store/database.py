@@ -42,17 +42,19 @@ class UnavailableError(RemediableError):
 
 
 class ReplacedError(OperationalError):
-    """To whoever began with the old data, a restore or an upgrade is an outage."""
+    """The database has been restored or upgraded. To whoever began with the old data, that is an outage."""
 
     def __init__(self) -> None:
         super().__init__(None, None, RuntimeError("the database has been restored or upgraded"))
 
 
 class Database:
-    """Readers see a snapshot, and writers take turns, on SQLite and PostgreSQL alike.
+    """Opens read and write transactions.
 
-    Writes are short and few (a handful for each batch of matches), so one lock costs little, and
-    whatever a writer has read stays true until it commits.
+    Readers see a snapshot, and writers take turns, on SQLite and PostgreSQL alike.
+
+    Writes are short and few (a handful for each batch of matches), so one lock costs little, and whatever a writer
+    has read stays true until it commits.
     """
 
     def __init__(self, url: str) -> None:
@@ -95,7 +97,10 @@ class Database:
 
     @contextmanager
     def write(self, *, lengthy: bool = False) -> Iterator[Session]:
-        """A `lengthy` write does not count against health, and PostgreSQL lets it stand idle for over a minute."""
+        """Yield a session that holds the write lock, and commit it at the end.
+
+        A `lengthy` write does not count against health, and PostgreSQL lets it stand idle for over a minute.
+        """
         with Session(self.engine, expire_on_commit=False) as session, session.begin():
             if self.is_sqlite:
                 session.execute(text(f"PRAGMA busy_timeout={self._lock_ms or 1000 * _WAIT_SECONDS}"))
@@ -180,7 +185,10 @@ def _sqlite_engine(url: URL) -> Engine:
 
 
 def _use_wal(connection: sqlite3.Connection) -> None:
-    """When two processes open a new file together, one fails at once, whatever the busy timeout."""
+    """Switch to write-ahead logging, and retry while the file is busy.
+
+    When two processes open a new file together, one fails at once, whatever the busy timeout.
+    """
     deadline = time.monotonic() + _WAIT_SECONDS
     while True:
         try:

@@ -14,7 +14,7 @@ _CHUNK_BYTES = 1024 * 1024
 
 
 def store_file(database: Database, path: Path) -> str:
-    """Store a file and return its digest. A transaction a chunk, so that a large one holds nobody up."""
+    """Store a file and return its digest. Each chunk is a transaction, so that a large file holds nobody up."""
     with path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
         file.seek(0)

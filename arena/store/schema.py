@@ -24,7 +24,7 @@ def alembic_config(connection: Connection) -> "Config":
 
 
 def known_schemas() -> list[str]:
-    """Oldest first. A migration's file name starts with its revision."""
+    """Return the revisions, oldest first. A migration's file name starts with its revision."""
     return sorted(path.name.partition("_")[0] for path in MIGRATIONS.glob("versions/[0-9]*.py"))
 
 
@@ -39,7 +39,7 @@ def schema_of(session: Session) -> str | None:
 
 
 def require_schema(database: Database) -> None:
-    """For workers: an upgrade is the server's to make."""
+    """Refuse a database without this release's schema. Workers call this, as only the server upgrades."""
     database.check()
     with database.read() as session:
         current = schema_of(session)

@@ -64,7 +64,7 @@ class _Holder:
             self.partner_affinity[highest(known.partner_card)] = odds
 
     def _expect_discards(self, known: Table, place: int) -> None:
-        """Pickers bury points, and seldom trump."""
+        """Weight the cards that the picker may have put in this place. Pickers bury points, and seldom trump."""
         trumps = trumps_of(known.contract.trump)
         for card in range(32):
             if trumps >> card & 1:

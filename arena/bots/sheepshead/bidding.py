@@ -75,7 +75,7 @@ def pick(table: Table) -> int:
 
 
 def _bury_value(table: Table, eight: int, buried: int) -> float:
-    """Bury points and empty a suit, but keep trump, aces and a card to call with."""
+    """Rate a bury: it should hold points and empty a suit, but spare trump, aces and a card to call with."""
     trump = table.contract.trump
     hand, trumps = eight ^ buried, trumps_of(trump)
     value = points_of(buried) + 3.0 * strength(hand & trumps, trump)

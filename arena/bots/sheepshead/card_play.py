@@ -143,7 +143,7 @@ class Outlook:
         return self.as_it_lies
 
     def _value_of_leading(self, card: int) -> float:
-        """The offence draws trump. Defenders lead the called suit, hoping to trump the ace."""
+        """Rate a lead. The offence draws trump. Defenders lead the called suit, hoping to trump the ace."""
         table, bit = self.table, 1 << card
         if self.on_offence and bit & table.trumps:
             return self._value_of_drawing_trump(card)
@@ -153,7 +153,10 @@ class Outlook:
         return value + _CONVENTION if bit & table.unled and not self.on_offence else value
 
     def _value_of_drawing_trump(self, card: int) -> float:
-        """Lead a sure winner or, as partner, a queen; otherwise a low trump that gives little away."""
+        """Rate a lead of trump.
+
+        Best is a sure winner or, as partner, a queen; otherwise a low trump that gives little away.
+        """
         table, bit, theirs = self.table, 1 << card, 0
         for other in range(table.players):
             if other != self.seat and self.friendship(other) < 1:
@@ -165,7 +168,10 @@ class Outlook:
         return _CONVENTION + (0 if POINTS[card] >= 10 else 1 + card)
 
     def _value_of_ducking(self, card: int) -> float:
-        """In a leaster or moster, shed points and power on others' tricks; a leaster needs one cheap trick."""
+        """Rate a card in a leaster or moster.
+
+        The aim is to shed points and power on others' tricks; a leaster needs one cheap trick.
+        """
         table = self.table
         to_come = table.players - 1 - table.trick_size + table.contract.blind_tricks.count(len(table.leaders))
         at_stake = table.trick_points + POINTS[card] + _AVERAGE_CARD * to_come

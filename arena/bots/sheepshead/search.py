@@ -28,7 +28,7 @@ _BLIND_TO_ONE_TRICK: Final = [0, 14, 35]
 """The first, the third or the last."""
 
 
-class _Rival:
+class _Candidate:
     """A choice, and what it has gained over the club player's on the same deals."""
 
     def __init__(self, choice: int) -> None:
@@ -51,25 +51,27 @@ class _Rival:
 def search(view: SheepsheadView, legal: Sequence[Action], rng: Random) -> Action:
     known = view.raw_table()
     usual = club_choice(known)
-    rivals = [_Rival(choice) for choice in _alternatives(known, usual)]
-    if not rivals:
+    candidates = [_Candidate(choice) for choice in _alternatives(known, usual)]
+    if not candidates:
         return known.action(usual)
     beliefs, playouts = Beliefs(known, rng), 0
-    while rivals and playouts < _PLAYOUTS:
+    while candidates and playouts < _PLAYOUTS:
         for _ in range(_DEALS_A_ROUND):
             table = beliefs.guess()
             baseline = _play_out(view, table, usual)
-            for rival in rivals:
-                rival.add(_play_out(view, table, rival.choice) - baseline)
-            playouts += 1 + len(rivals)
-        to_beat = max(0.0, max([rival.gain(-_TO_DROP) for rival in rivals]))
-        rivals = [rival for rival in rivals if rival.gain(_TO_DROP) >= to_beat and rival.squares > 0]
-        if len(rivals) == 1 and rivals[0].gain(-_TO_STOP_EARLY) > 0:
+            for candidate in candidates:
+                candidate.add(_play_out(view, table, candidate.choice) - baseline)
+            playouts += 1 + len(candidates)
+        to_beat = max(0.0, max([candidate.gain(-_TO_DROP) for candidate in candidates]))
+        candidates = [
+            candidate for candidate in candidates if candidate.gain(_TO_DROP) >= to_beat and candidate.squares > 0
+        ]
+        if len(candidates) == 1 and candidates[0].gain(-_TO_STOP_EARLY) > 0:
             break
     best, most = usual, 0.0
-    for rival in rivals:
-        if rival.gain(-_TO_OVERRULE) > most:
-            best, most = rival.choice, rival.gain(-_TO_OVERRULE)
+    for candidate in candidates:
+        if candidate.gain(-_TO_OVERRULE) > most:
+            best, most = candidate.choice, candidate.gain(-_TO_OVERRULE)
     return known.action(best)
 
 

@@ -121,7 +121,10 @@ def _playable_after(table: Table, rank: int) -> int:
 
 
 def _how_many(table: Table, me: Player, rank: int, count: int) -> int:
-    """Shed low cards together, and spend good ones singly unless that empties the hand for good."""
+    """Choose how many cards of the rank to play.
+
+    Low cards go together, and good ones singly unless that empties the hand for good.
+    """
     if count == 1 or _completes_four(table, rank, count):
         return count
     holds_no_other = me.in_use() == count << 4 * rank

@@ -54,18 +54,18 @@ def search(view: ShitheadView, legal: Sequence[Action], rng: Random) -> Action:
     # While there are draws to come, their luck drowns what so few playouts could tell about one play.
     if len(legal) == 1 or (view.stock > _ENDGAME_STOCK and view.phase != SWAP):
         return usual
-    rivals = _rivals(view, legal, usual)
+    candidates = _candidates(view, legal, usual)
     trial = _Trial(view, _move(view, usual), dice_from(rng))
     budget = PLAYOUTS
-    while rivals and budget > 0:
+    while candidates and budget > 0:
         for _ in range(_SAMPLES_A_ROUND):
-            trial.compare(rivals)
-        budget -= _SAMPLES_A_ROUND * (1 + len(rivals))
-        rivals = [rival for rival in rivals if rival.is_ahead(trial.samples, -_ERRORS_TO_DROP)]
-        rivals.sort(key=lambda rival: -rival.gain)
-        rivals = rivals[: (len(rivals) + 1) * 2 // 3]
-    if rivals and rivals[0].is_ahead(trial.samples, _ERRORS_TO_SWITCH):
-        return rivals[0].action
+            trial.compare(candidates)
+        budget -= _SAMPLES_A_ROUND * (1 + len(candidates))
+        candidates = [candidate for candidate in candidates if candidate.is_ahead(trial.samples, -_ERRORS_TO_DROP)]
+        candidates.sort(key=lambda candidate: -candidate.gain)
+        candidates = candidates[: (len(candidates) + 1) * 2 // 3]
+    if candidates and candidates[0].is_ahead(trial.samples, _ERRORS_TO_SWITCH):
+        return candidates[0].action
     return usual
 
 
@@ -75,7 +75,7 @@ def _move(view: ShitheadView, action: Action) -> int:
     return (MOVES_OUT_OF_TURN if view.phase == JUMP else MOVES_IN_TURN)[action]
 
 
-def _rivals(view: ShitheadView, legal: Sequence[Action], usual: Action) -> list[_Candidate]:
+def _candidates(view: ShitheadView, legal: Sequence[Action], usual: Action) -> list[_Candidate]:
     """Return the other actions that are worth trying."""
     others = [action for action in legal if action != usual]
     if view.phase == SWAP:
@@ -99,15 +99,15 @@ class _Trial:
         self.sampler = Sampler(view)
         self.samples = 0
 
-    def compare(self, rivals: list[_Candidate]) -> None:
+    def compare(self, candidates: list[_Candidate]) -> None:
         table = self.sampler.sample(self.dice)
         self.samples += 1
         seed = 1 + self.dice.below(0xFFFF)
         usual = self._play_out(table.copy(), self.usual, Dice(seed))
-        for rival in rivals:
-            gain = self._play_out(table.copy(), rival.move, Dice(seed)) - usual
-            rival.gain += gain
-            rival.squares += gain * gain
+        for candidate in candidates:
+            gain = self._play_out(table.copy(), candidate.move, Dice(seed)) - usual
+            candidate.gain += gain
+            candidate.squares += gain * gain
 
     def _play_out(self, table: Table, move: int, dice: Dice) -> int:
         me = table.players[self.view.seat]

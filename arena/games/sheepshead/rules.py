@@ -9,7 +9,7 @@ WINNING_POINTS: Final = 61
 
 
 class Rules:
-    """The defaults are those of plain `sheepshead`."""
+    """A variant's resolved options. The defaults are those of plain `sheepshead`."""
 
     def __init__(
         self,

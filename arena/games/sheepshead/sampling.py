@@ -20,10 +20,10 @@ _MOST_TRIES: Final = 100_000
 
 
 class Sampler:
-    """Takes a table that holds only the secrets of the seat to move.
+    """Deals the unseen cards of a table that holds only the secrets of the seat to move.
 
-    Most knowledge bars a card from a place. Such cards are dealt first, each place weighted by the number
-    of ways to finish the deal from there. The little that is not of that form is met by dealing again.
+    Most knowledge bars a card from a place. Such cards are dealt first, each place weighted by the number of ways
+    to finish the deal from there. The little that is not of that form is met by dealing again.
     """
 
     def __init__(self, known: Table) -> None:

@@ -24,7 +24,10 @@ from arena.games.sheepshead.tricks import UNDER_BIT, Tricks
 
 
 class Table(Tricks):
-    """`options` gives the choices open to `to_move` as a bit mask, and `choose` trusts that it gets one."""
+    """One hand, from the bidding to the last trick.
+
+    `options` gives the choices open to `to_move` as a bit mask, and `choose` trusts that it gets one.
+    """
 
     def copy(self) -> "Table":
         twin = Table(self.rules, self.dealer, self.hands.copy(), self.contract)

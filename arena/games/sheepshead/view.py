@@ -35,7 +35,10 @@ def _card(card: int) -> Card | None:
 
 
 class SheepsheadView(View):
-    """Attributes whose names start with `raw_` are the engine's own numbers, and may change."""
+    """All that one seat knows.
+
+    Attributes whose names start with `raw_` are the engine's own numbers, and may change.
+    """
 
     def __init__(
         self,
@@ -86,12 +89,15 @@ class SheepsheadView(View):
 
     @property
     def hand(self) -> tuple[Card, ...]:
-        """Queens, jacks, then clubs, spades, hearts, diamonds. An unplayed under card is among them."""
+        """This seat's cards: queens, jacks, then clubs, spades, hearts, diamonds.
+
+        An unplayed under card is among them.
+        """
         return names_of(self.raw_held)
 
     @property
     def buried(self) -> tuple[Card, ...]:
-        """Empty, except for the picker."""
+        """The cards that this seat buried: none, unless it is the picker."""
         return names_of(self.raw_buried)
 
     @property
@@ -105,7 +111,7 @@ class SheepsheadView(View):
 
     @property
     def trump(self) -> Suit | None:
-        """None until the picker of a bid game names it."""
+        """The trump suit; None until the picker of a bid game names it."""
         return None if self.raw_contract.trump == NONE else SUITS[self.raw_contract.trump]
 
     @property
@@ -134,7 +140,7 @@ class SheepsheadView(View):
 
     @property
     def under_card(self) -> Card | None:
-        """Known to the picker, and to the winner of its trick."""
+        """The card laid under, which is known to the picker and to the winner of its trick."""
         return _card(self.raw_under_card)
 
     @property

@@ -47,7 +47,10 @@ class _Game(NamedTuple):
 
 
 def _players(usual: int, least: int) -> Option:
-    """Every game seats the same most. Whether the decks hold enough for them depends on the other options."""
+    """Return a game's `players` option.
+
+    All games have the same upper limit. Whether the decks hold enough cards depends on the other options.
+    """
     return Option("players", usual, "the number of players, if the cards go round", least=least, most=_MOST_PLAYERS)
 
 

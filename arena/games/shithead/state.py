@@ -121,7 +121,7 @@ class ShitheadState(State):
         move = (MOVES_OUT_OF_TURN if table.offered else MOVES_IN_TURN).get(action, NO_MOVE)
         if move == NO_MOVE or not table.allows(move):
             raise IllegalActionError(refusals.reason(table, action))
-        self._take_note(player, move)
+        self._update_clues(player, move)
         outcome = table.step(move) if self.log is None else events.logged_step(self.log, table, move)
         self.trail.append(trail_mark(player.seat, move, outcome))
         self._seat_views[player.seat] = None
@@ -133,7 +133,7 @@ class ShitheadState(State):
         played, hands = 0, len(self.results)
         while self.to_move != NOBODY and len(self.results) == hands:
             if not self.swapping and self.log is None:
-                return played + self._race_to_the_end(rng)
+                return played + self._finish_at_random(rng)
             self.apply(rng.choice(self.legal()))
             played += 1
         return played
@@ -217,7 +217,7 @@ class ShitheadState(State):
         if self.log is not None:
             events.revealed(self.log, self.table)
 
-    def _take_note(self, player: Player, move: int) -> None:
+    def _update_clues(self, player: Player, move: int) -> None:
         """Record what a move, about to be made, tells of the cards that the table has not seen."""
         table, seat = self.table, player.seat
         if move == PICKUP and not (self.rules.free_pickup and table.piled):
@@ -236,7 +236,7 @@ class ShitheadState(State):
         if surprises > 0 and self.traded[seat]:
             self.traded[seat] = without(self.traded[seat], surprises << 4 * rank)
 
-    def _race_to_the_end(self, rng: Random) -> int:
+    def _finish_at_random(self, rng: Random) -> int:
         """Finish the hand at random, without keeping track of what anybody knows."""
         table, dice, played = self.table, dice_from(rng), 0
         while table.actor != NOBODY:

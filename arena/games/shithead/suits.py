@@ -26,7 +26,10 @@ class Holding:
         return self.known + self.traded + self.unseen
 
     def take_from_hand(self, rank: str) -> Card:
-        """Of one rank, publicly known cards leave first, and then clubs, spades, hearts, diamonds."""
+        """Remove and return a card of this rank.
+
+        Publicly known cards leave first, and then clubs, spades, hearts, diamonds.
+        """
         if any(card[0] == rank for card in self.known):
             return _take(self.known, rank)
         # The partner in the exchange goes by ranks too, and so can no longer be sure of a traded card.
@@ -54,10 +57,10 @@ class Suits:
                 holding.up = [holding.take_from_hand(rank) for rank in spelled(bag)]
         for mark in trail[self._followed :]:
             if mark & 7 != DECLINED:
-                self._follow(self.holdings[mark >> 3 & 7], mark >> 6, mark & 7)
+                self._move_cards(self.holdings[mark >> 3 & 7], mark >> 6, mark & 7)
         self._followed = len(trail)
 
-    def _follow(self, holding: Holding, move: int, outcome: int) -> None:
+    def _move_cards(self, holding: Holding, move: int, outcome: int) -> None:
         laid = self.burnt if outcome == ATTACKED else self.pile
         if move == FLIP:
             laid.append(holding.down.pop(0))

@@ -44,7 +44,10 @@ class SeatView(NamedTuple):
 
 
 class ShitheadView(View):
-    """Cards are ranks only: `2` to `9`, `T`, `J`, `Q`, `K`, `A`. The rules are in `variant.rules`."""
+    """All that one seat knows.
+
+    Cards are ranks only: `2` to `9`, `T`, `J`, `Q`, `K`, `A`. The rules are in `variant.rules`.
+    """
 
     def __init__(
         self,

@@ -96,6 +96,9 @@ def _build(
 
 
 def _with_launch_file(files: dict[str, Path], launch: Path) -> dict[str, Path]:
-    """Keep the requirements, and nothing else that the build put in the arena's folder."""
+    """Return the files to pack, with the launch file.
+
+    Of what the build put in the arena's folder, only the requirements are kept.
+    """
     kept = (name for name in files if name.partition("/")[0] != RESERVED or name.startswith(f"{PACKAGES}/"))
     return {name: files[name] for name in kept} | {LAUNCH_FILE: launch}

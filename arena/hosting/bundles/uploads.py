@@ -124,7 +124,10 @@ def _tar_entries(file: _ReadLimited) -> list[Entry]:
 
 
 def _check_tar_end(file: _ReadLimited) -> None:
-    """gzip compares its checksum only at the end, and tarfile takes a damaged header for the end."""
+    """Refuse a tar file with data after its last header.
+
+    gzip compares its checksum only at the end, and tarfile takes a damaged header for the end.
+    """
     file.bytes_left = float("inf")
     if file.read(MB).strip(b"\0"):
         raise tarfile.TarError("data follows the last header")
