@@ -1,6 +1,7 @@
 """The real build, from sdist to wheel, around a toy engine that compiles in seconds."""
 
 import os
+import runpy
 import shutil
 import subprocess
 import sys
@@ -73,6 +74,12 @@ def built(tmp_path_factory):
 def site(built, tmp_path):
     """A copy at another path and with other file times, as a sandbox or an installer would give."""
     return shutil.copytree(built, tmp_path / "site", copy_function=shutil.copy)
+
+
+def test_every_pattern_of_files_to_compile_or_stamp_matches_one(monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    script = runpy.run_path(str(ROOT / "scripts" / "compile.py"))
+    assert [each for each in (*script["HOT"], *script["TRUSTED"]) if not any((ROOT / "arena").glob(each))] == []
 
 
 def test_with_no_compiler_a_plain_wheel_is_built_with_a_notice_and_the_bundled_folders(tmp_path):
