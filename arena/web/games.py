@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from arena.games.actions import Action
 from arena.games.replay import Frame, frames
+from arena.games.stepping import steps
 from arena.league.errors import LimitError
 from arena.league.use_cases.matches import Game
 from arena.protocol.v1 import league_pb2 as pb
@@ -38,11 +39,9 @@ def packed_frames(game: Game, seat: int | None) -> dict[str, object]:
 def _move_numbers(drawn: Sequence[Frame], game: Game) -> Iterator[int]:
     """Number frames as the open view does. A seat's view skips the actions that it never knew of."""
     state, played = game.variant.start(game.deal, logged=False), 0
+    moves = enumerate(((state.to_move, Action(text).kind) for text in steps(state, game.actions)), start=1)
     for frame in drawn:
-        found = False
-        while frame.action is not None and not found:
-            action = game.actions[played]
-            found = state.to_move == frame.mover and Action(action).kind == Action(frame.action).kind
-            state.apply(action)
-            played += 1
+        if frame.action is not None:
+            shown = frame.mover, Action(frame.action).kind
+            played = next(number for number, move in moves if move == shown)
         yield played + frame.scene.hand
