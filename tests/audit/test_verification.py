@@ -189,6 +189,7 @@ def test_every_value_that_bears_on_the_results_is_checked(check, data):
         for path, value in leaves(data)
         if path[-1] not in labels
         and path[:2] != ("tournament", "conditions")  # They are the server's word.
+        and "fault_list" not in path  # So is this; the digest covers only the count of faults.
         and path[:2] != ("entrants", 1)  # The filler has no row in the standings to agree with.
         and (path[0] != "matches" or (path[1] == 0 and (path[2] != "games" or path[3] == 6)))
         and ("hands" not in path or path[-1] % 5 == 1)
