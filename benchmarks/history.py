@@ -94,7 +94,7 @@ class _Past:
             chosen=[],
             status=Status.FINISHED,
             key=rng.randbytes(32),
-            **dict.fromkeys(("matches_total", "matches_done", "booked"), matches),
+            **dict.fromkeys(("matches_total", "matches_done", "applied"), matches),
             **dict.fromkeys(("started_at", "finished_at"), now()),
         )
         session.add(self.tournament)
