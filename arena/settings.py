@@ -65,7 +65,7 @@ def load_settings() -> Settings:
     except ValidationError as error:
         problem = error.errors()[0]
         name = _PREFIX + str(problem["loc"][0]).upper()
-        raise RemediableError(f"{name}={problem['input']!r} will not do", f"{problem['msg']}.") from None
+        raise RemediableError(f"{name}={problem['input']!r} will not do", remedy=f"{problem['msg']}.") from None
 
 
 def _check_names() -> None:

@@ -60,7 +60,7 @@ def check_database(settings: Settings) -> Iterator[Finding]:
         with closing(Database(settings.database)) as database:
             require_suitable(database, embedded_broker=not settings.broker_url)
             if database.is_damaged():
-                raise RemediableError(f"{database} is damaged", "Stop the arena, and `arena restore` a backup.")
+                raise RemediableError(f"{database} is damaged", remedy="Stop the arena, and `arena restore` a backup.")
             yield Finding("database", Verdict.OK, str(database))
             yield from _check_tables(database)
     except ArenaError as error:

@@ -129,7 +129,7 @@ class Database:
                 remedy = "`arena restore` a backup." if _is_damage(error) else "Check its permissions and its disk."
             if outage_of(error) == DISK_FULL:
                 remedy = "Its disk is full: free some space."
-            raise UnavailableError(f"Cannot open the database {self}: {first_line(error)}", remedy) from None
+            raise UnavailableError(f"Cannot open the database {self}: {first_line(error)}", remedy=remedy) from None
 
     def is_damaged(self) -> bool:
         """Read the whole of a SQLite file. PostgreSQL looks after its own."""

@@ -21,7 +21,7 @@ def require_sqlite() -> None:
         found, oldest = (".".join(map(str, each)) for each in (sqlite3.sqlite_version_info, _OLDEST_SQLITE))
         raise RemediableError(
             f"This Python has SQLite {found}, and the arena needs {oldest} or newer",
-            "Install Card Arena in a Python "
+            remedy="Install Card Arena in a Python "
             "with a newer one (from uv or conda, for example), or use PostgreSQL and Redis.",
         )
 
@@ -33,14 +33,14 @@ def require_postgres(database: Database) -> None:
         if encoding != "UTF8":
             raise RemediableError(
                 f"The database {database} is encoded in {encoding}, which cannot hold every name",
-                "Make one with `CREATE DATABASE NAME ENCODING 'UTF8' LOCALE 'C' TEMPLATE template0`, "
+                remedy="Make one with `CREATE DATABASE NAME ENCODING 'UTF8' LOCALE 'C' TEMPLATE template0`, "
                 "and move any data there with `arena backup` and `arena restore`.",
             )
         # Once the tables are there, a user who may only read and write them is enough.
         if not may_create and schema_of(session) != known_schemas()[-1]:
             raise RemediableError(
                 f"The user {user} may not create tables in {database}",
-                f"As its owner, run `GRANT USAGE, CREATE ON SCHEMA {schema or 'public'} TO {user}` in it.",
+                remedy=f"As its owner, run `GRANT USAGE, CREATE ON SCHEMA {schema or 'public'} TO {user}` in it.",
             )
 
 

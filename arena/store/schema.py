@@ -34,7 +34,7 @@ def schema_of(session: Session) -> str | None:
         return None
     current: str | None = session.scalar(text("SELECT version_num FROM alembic_version"))
     if current and current not in known_schemas():
-        raise RemediableError(f"The database (schema {current}) is from a newer Card Arena", "Upgrade this one.")
+        raise RemediableError(f"The database (schema {current}) is from a newer Card Arena", remedy="Upgrade this one.")
     return current
 
 
@@ -45,7 +45,7 @@ def require_schema(database: Database) -> None:
         current = schema_of(session)
     if current != known_schemas()[-1]:
         state = f"has the older schema {current}" if current else "is empty"
-        raise UnavailableError(f"The database {database} {state}", "Run `arena up` on it.")
+        raise UnavailableError(f"The database {database} {state}", remedy="Run `arena up` on it.")
 
 
 def migrate(database: Database, to: str | None = None) -> None:

@@ -6,7 +6,7 @@ from arena.server.checks import Finding, Verdict, failure
 
 
 def test_a_remedy_is_taken_from_the_error_and_not_from_its_wording():
-    error = RemediableError("Cannot open St. Ives", "Mount it. Then try again.")
+    error = RemediableError("Cannot open St. Ives", remedy="Mount it. Then try again.")
     assert str(error) == str(pickle.loads(pickle.dumps(error))) == "Cannot open St. Ives. Mount it. Then try again."
     assert failure("disk", error) == Finding("disk", Verdict.FAILED, "Cannot open St. Ives", error.remedy)
 

@@ -16,9 +16,12 @@ from arena_workers.broker_tls import with_tls
 
 QUEUE = "arena"
 _SCHEMES = ("redis://", "rediss://", "amqp://", "amqps://")
-_NOT_A_URL = "ARENA_BROKER_URL is not a URL", "Its form is redis://:PASSWORD@HOST:PORT/N."
 
 TRANSPORT_ALIASES["embedded"] = "arena_workers.embedded_broker:Transport"
+
+
+def _not_a_url() -> RemediableError:
+    return RemediableError("ARENA_BROKER_URL is not a URL", remedy="Its form is redis://:PASSWORD@HOST:PORT/N.")
 
 
 def broker_file(settings: Settings) -> Path:
@@ -39,7 +42,7 @@ def broker_config(settings: Settings) -> dict[str, Any]:
     try:
         url, tls = with_tls(settings.broker_url, settings.ca_file)
     except ValueError:
-        raise RemediableError(*_NOT_A_URL) from None
+        raise _not_a_url() from None
     return {"broker_url": url, "broker_use_ssl": tls, "broker_transport_options": options}
 
 
@@ -49,7 +52,7 @@ def _connection(settings: Settings) -> Connection:
     try:
         return Connection(config["broker_url"], ssl=tls, transport_options=options)
     except ValueError:
-        raise RemediableError(*_NOT_A_URL) from None
+        raise _not_a_url() from None
 
 
 def broker_place(settings: Settings) -> str:
@@ -69,4 +72,4 @@ def check_broker(settings: Settings) -> None:
                 remedy = (
                     "Free some space." if outage_of(error) == DISK_FULL else "It holds nothing of value: delete it."
                 )
-            raise RemediableError(f"Cannot reach the broker {broker_place(settings)}: {cause}", remedy) from None
+            raise RemediableError(f"Cannot reach the broker {broker_place(settings)}: {cause}", remedy=remedy) from None

@@ -74,7 +74,8 @@ def find_endpoint(url: str | None = None, token: str | None = None, ca_file: str
     elif not url or url in (local.get("web"), local.get("grpc")):
         if not local:
             raise UnreachableError(
-                f"No arena is running in {home}", "Start one with `arena up`, or use another with `arena login URL`."
+                f"No arena is running in {home}",
+                remedy="Start one with `arena up`, or use another with `arena login URL`.",
             )
         return Endpoint(local["local"], False, _checked(_admin_token(home) if token is None else token), own=True)
     return Endpoint(*_resolve(url, ca_file), _checked(token), ca_file)
@@ -90,7 +91,7 @@ def _admin_token(home: Path) -> str | None:
 def _checked(token: str | None) -> str | None:
     token = token.strip() if token else None
     if token and not (token.isascii() and token.isprintable()):
-        raise RemediableError("The token holds characters that no token has", "Copy it again.")
+        raise RemediableError("The token holds characters that no token has", remedy="Copy it again.")
     return token
 
 
@@ -103,7 +104,8 @@ def _resolve(url: str, ca_file: str | None) -> tuple[str, bool]:
         return address(host, port), scheme == "grpcs" or (not scheme and not is_loopback(host))
     raise RemediableError(
         f"{url!r} is not a server's address",
-        "Give its site (https://host:port), or its gRPC port (grpcs://host:port, or grpc://host:port without TLS).",
+        remedy="Give its site (https://host:port), "
+        "or its gRPC port (grpcs://host:port, or grpc://host:port without TLS).",
     )
 
 
@@ -126,26 +128,30 @@ def _announced(url: str, ca_file: str | None) -> tuple[str, bool]:
         if refusal := own_refusal(error):
             raise UnreachableError(refusal) from None
         cause = f"No arena answered at {url} ({error!s:.200})"
-        raise UnreachableError(*_with_advice(cause, str(error), site_host)) from None
+        raise _with_advice(UnreachableError, cause, str(error), site_host) from None
     if not grpc_url:
         return address(site_host, port), tls or site_scheme == "https"
     scheme, host, public_port = _split(grpc_url)
     if not (host and public_port and scheme in ("grpc", "grpcs")):
-        raise RemediableError(f"{url} names {grpc_url!r:.200} for gRPC, which is no address", "Tell its organiser.")
+        raise RemediableError(
+            f"{url} names {grpc_url!r:.200} for gRPC, which is no address", remedy="Tell its organiser."
+        )
     if site_scheme == "https" and scheme == "grpc" and not is_loopback(host):
         raise RemediableError(
-            f"{url} names {grpc_url} for gRPC, which would send your token without TLS", "Tell its organiser."
+            f"{url} names {grpc_url} for gRPC, which would send your token without TLS", remedy="Tell its organiser."
         )
     return address(host, public_port), scheme == "grpcs"
 
 
-def _with_advice(cause: str, failure: str, host: str) -> tuple[str, str]:
-    """Return the cause and the remedy for another's server that did not answer."""
+def _with_advice(kind: type[RemediableError], cause: str, failure: str, host: str) -> RemediableError:
+    """Return the error, with its remedy, for another's server that did not answer."""
     if problem := certificate_problem(failure):
-        return cause, problem
+        return kind(cause, remedy=problem)
     if proxy := proxy_for(host):
-        return f"{cause}. It was dialled through {proxy}", f"Check that and the address, or add {host} to no_proxy."
-    return cause, "Check the address, or ask the organiser whether it is down."
+        return kind(
+            f"{cause}. It was dialled through {proxy}", remedy=f"Check that and the address, or add {host} to no_proxy."
+        )
+    return kind(cause, remedy="Check the address, or ask the organiser whether it is down.")
 
 
 def is_refusal(error: grpc.RpcError) -> bool:
@@ -162,8 +168,8 @@ def call_error(error: grpc.RpcError, endpoint: Endpoint) -> ArenaError:
         kind = UnreachableError if unreachable else RemediableError
         cause = f"The arena at {endpoint.address} is not answering ({details})"
         if endpoint.own:
-            return kind(cause, "Is `arena up` running?")
-        return kind(*_with_advice(cause, details, endpoint.host))
+            return kind(cause, remedy="Is `arena up` running?")
+        return _with_advice(kind, cause, details, endpoint.host)
     if code is grpc.StatusCode.UNIMPLEMENTED:
-        return RemediableError("The server is older than this SDK", "Install the SDK that its home page offers.")
+        return RemediableError("The server is older than this SDK", remedy="Install the SDK that its home page offers.")
     return ArenaError(details)

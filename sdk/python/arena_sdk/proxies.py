@@ -54,5 +54,5 @@ def _parse(variable: str, url: str) -> Proxy:
     # The value is not shown, as it may hold a password.
     raise RemediableError(
         f"{variable} (or {variable.upper()}) must be http://HOST:PORT, as gRPC can use no other kind of proxy",
-        "Change it, or add the arena's host to no_proxy.",
+        remedy="Change it, or add the arena's host to no_proxy.",
     )
