@@ -1,7 +1,11 @@
 """The engine's speed at random play, beside OpenSpiel's nearest games stepped the same way.
 
-Needs the `bench` extra. Time is CPU time, and dealing is charged to both sides but counted as a decision
-for neither. The contenders take turns in short slices, so a busy machine slows them all alike.
+Needs the `bench` extra. Time is CPU time and includes dealing. The contenders take turns in short slices, so a busy
+machine slows them all alike.
+
+OpenSpiel deals with one `apply` call from Python for each card, while the arena deals inside `start`. So the work is
+counted in two ways: by the players' decisions, which favours the arena, and by `apply` calls, which favours OpenSpiel.
+A playout is one call that loops inside the engine, so its ratio sets a native loop against stepping from Python.
 """
 
 import argparse
@@ -23,7 +27,7 @@ PLAYOUT_TARGET = 5
 SLICES = 10
 
 Work = Callable[[Random], int]
-"""Plays one game or hand, and returns the number of its decisions."""
+"""Plays one game or hand, and returns the number of actions applied."""
 
 
 def step_arena(variant: Variant, rng: Random) -> int:
@@ -36,13 +40,28 @@ def step_arena(variant: Variant, rng: Random) -> int:
 
 
 def step_open_spiel(game: Any, rng: Random) -> int:
-    """Its cards are dealt by chance actions. Choosing among them evenly is the quickest way to step it."""
+    """Play one game, choosing evenly among the chance actions that deal its cards too, which is the quickest way."""
     state = game.new_initial_state()
-    decisions = 0
+    actions = 0
     while not state.is_terminal():
-        decisions += not state.is_chance_node()
         state.apply_action(rng.choice(state.legal_actions()))
-    return decisions
+        actions += 1
+    return actions
+
+
+def decision_share(game: Any) -> float:
+    """Return the share of an OpenSpiel game's actions that are players' decisions and not dealing.
+
+    It is counted off the clock, since asking at every step would slow OpenSpiel alone.
+    """
+    rng, decisions, actions = Random(2), 0, 0
+    for _ in range(1000):
+        state = game.new_initial_state()
+        while not state.is_terminal():
+            decisions += not state.is_chance_node()
+            actions += 1
+            state.apply_action(rng.choice(state.legal_actions()))
+    return decisions / actions
 
 
 def playouts(variant: Variant) -> Work:
@@ -58,21 +77,21 @@ def playouts(variant: Variant) -> Work:
 
 
 def rates(contenders: Sequence[Work], seconds: float) -> list[float]:
-    """Return the decisions a second of each."""
+    """Return the actions a second of each."""
     rng = Random(1)
-    decisions, spent = [0] * len(contenders), [0.0] * len(contenders)
+    actions, spent = [0] * len(contenders), [0.0] * len(contenders)
     for _ in range(SLICES):
         for index, work in enumerate(contenders):
             start = time.process_time()
             while (elapsed := time.process_time() - start) < seconds / SLICES:
-                decisions[index] += sum(work(rng) for _ in range(20))
+                actions[index] += sum(work(rng) for _ in range(20))
             spent[index] += elapsed
-    return [count / time_spent for count, time_spent in zip(decisions, spent, strict=True)]
+    return [count / time_spent for count, time_spent in zip(actions, spent, strict=True)]
 
 
-def report(label: str, rate: float, baseline: float, target: int) -> None:
-    verdict = "met" if rate >= target * baseline else "MISSED"
-    print(f"  {label:<32}{rate:>12,.0f}/s  {rate / baseline:5.1f} times  (target {target}: {verdict})")
+def report(label: str, rate: float, baseline: float, target: int | None = None) -> None:
+    verdict = f"  (target {target}: {'met' if rate >= target * baseline else 'MISSED'})" if target else ""
+    print(f"  {label:<30}{rate:>12,.0f}/s against {baseline:>9,.0f}/s  {rate / baseline:5.2f} times{verdict}")
 
 
 def main() -> None:
@@ -83,14 +102,16 @@ def main() -> None:
         import pyspiel
     except ImportError:
         sys.exit("The baseline is OpenSpiel: pip install -e '.[bench]'")
-    print(f"Decisions a second; the engine is {f'plain Python: {why_plain()}' if why_plain() else 'compiled'}")
+    print(f"The engine is {f'plain Python: {why_plain()}' if why_plain() else 'compiled'}")
     for spec, peer in PEERS.items():
-        variant = parse_spec(spec)
-        contenders = partial(step_open_spiel, pyspiel.load_game(peer)), partial(step_arena, variant)
-        baseline, stepped, played_out = rates([*contenders, playouts(variant)], seconds)
-        print(f"  {f'OpenSpiel {peer}, stepped':<32}{baseline:>12,.0f}/s")
-        report(f"{spec}, stepped", stepped, baseline, STEP_TARGET)
-        report(f"{spec}, playouts", played_out, baseline, PLAYOUT_TARGET)
+        variant, game = parse_spec(spec), pyspiel.load_game(peer)
+        contenders = partial(step_open_spiel, game), partial(step_arena, variant)
+        peer_calls, stepped, played_out = rates([*contenders, playouts(variant)], seconds)
+        peer_decisions = peer_calls * decision_share(game)
+        print(f"{spec}, against OpenSpiel's {peer} stepped from Python")
+        report("stepped, by decision", stepped, peer_decisions, STEP_TARGET)
+        report("stepped, by apply call", stepped, peer_calls)
+        report("native playouts, by decision", played_out, peer_decisions, PLAYOUT_TARGET)
 
 
 if __name__ == "__main__":
