@@ -15,7 +15,19 @@ from arena.games.game import Variant
 from arena.games.variants import parse_spec
 from arena.ratings.evidence import FRESH_DEAL_WORTH, Evidence
 from arena.ratings.skill import CALIBRATED, NEW_SKILL, SETTLED_WEIGHT, Parameters, Skill, restart, update
-from benchmarks.pools import BOTS, HANDS, SPECS, Floats, Pool, cached, noisy, parse_arguments, play_deal, wrong_pairs
+from benchmarks.pools import (
+    BOTS,
+    CALIBRATION_SEED,
+    HANDS,
+    SPECS,
+    Floats,
+    Pool,
+    cached,
+    noisy,
+    parse_arguments,
+    play_deal,
+    wrong_pairs,
+)
 
 VARIANTS: Final = ("sheepshead", "sheepshead-bid", "shithead", "shithead-trumps", "dogfight")
 SURVEY_MATCHES: Final = 15
@@ -115,7 +127,7 @@ def main() -> None:
     for spec in SPECS:
         for part in (name for name in reports if name in parts):
             print(spec)
-            reports[part](Pool(spec, folder))
+            reports[part](Pool(spec, folder, CALIBRATION_SEED))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Pools of real duplicate games among noisy heuristics, played once and shared by the rating benchmarks."""
+"""Pools of real duplicate games among noisy heuristics, played once and reused by a rating benchmark's parts."""
 
 import argparse
 from collections.abc import Callable, Iterator, Sequence
@@ -27,6 +27,11 @@ BOTS: Final = 8
 HANDS: Final = 10_000
 SEEDS: Final = 20
 SPECS: Final = ("sheepshead", "shithead")
+
+CALIBRATION_SEED: Final = ""
+"""The seed of the pools on which the rating constants are chosen."""
+HELD_OUT_SEED: Final = "held-out"
+"""The seed of the pools on which the ranking is judged. Never tune on these."""
 
 
 def noisy(share: float) -> Policy:
@@ -93,25 +98,28 @@ def parse_arguments(description: str | None, parts: Sequence[str]) -> tuple[Path
 class Pool:
     """Every table of the eight bots, with enough deals for SEEDS runs of HANDS hands.
 
-    It suits variants whose game score is the sum of a fixed number of hands.
+    It suits variants whose game score is the sum of a fixed number of hands. Pools with different seeds share
+    neither cards nor the bots' random numbers.
     """
 
-    def __init__(self, spec: str, folder: Path) -> None:
+    def __init__(self, spec: str, folder: Path, seed: str) -> None:
+        self._seed = seed
         self.variant = variant = parse_spec(spec)
         self.deals_a_run = HANDS // (variant.players * variant.hands)
         # Deals a stride apart are seated alike, so one rotation from each makes a deal with fresh cards.
         self._stride = ceil(SEEDS * self.deals_a_run / comb(BOTS, variant.players) / variant.players)
         self.size = self._stride * variant.players
         tables = list(combinations(range(BOTS), variant.players))
-        games = cached(folder, spec, lambda: np.array([self._play(table) for table in tables]))
+        games = cached(folder / seed, spec, lambda: np.array([self._play(table) for table in tables]))
         self._points = dict(zip(tables, games, strict=True))
 
     def _play(self, table: Table) -> Floats:
         policies = [noisy(bot / 10) for bot in table]
         first_seating = sum(1 << bot for bot in table) * self._stride
+        cards = f"{self._seed}{table}"
         return np.array(
             [
-                play_deal(self.variant, policies, f"{table}/{deal}", first_seating + deal % self._stride).hands
+                play_deal(self.variant, policies, f"{cards}/{deal}", first_seating + deal % self._stride).hands
                 for deal in range(self.size)
             ]
         )

@@ -1,4 +1,7 @@
-"""Are the ladder's order, its intervals and the verdicts of `arena compare` right, on real games?"""
+"""Are the ladder's order, its intervals and the verdicts of `arena compare` right, on real games?
+
+None of these games is among those on which benchmarks.calibration chooses the constants.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -24,6 +27,7 @@ from arena.ratings.skill import Skill, update
 from benchmarks.pools import (
     BOTS,
     HANDS,
+    HELD_OUT_SEED,
     SEEDS,
     SPECS,
     Floats,
@@ -57,7 +61,7 @@ def adjusted(matches: Iterable[Evidence]) -> dict[int, Estimate]:
 
 
 def per_hand_ladder(pool: Pool, run: Sequence[tuple[Table, range]], rng: Random) -> list[float]:
-    """The usual way: the library's defaults, fresh cards, and an update after every hand."""
+    """Rate with untuned TrueSkill: the library's defaults, fresh cards, and an update after every hand."""
     hands = [
         (table, points)
         for table, deals in run
@@ -85,7 +89,7 @@ def report_order(pool: Pool, with_per_hand: bool) -> None:
             "TrueSkill per match of fresh deals": ladder(pool.evidence(*match, fresh=True) for match in run),
         }
         if with_per_hand:
-            methods["TrueSkill per hand"] = per_hand_ladder(pool, run, Random(seed))
+            methods["TrueSkill per hand, untuned"] = per_hand_ladder(pool, run, Random(seed))
         for method, ratings in methods.items():
             wrong[method].append(wrong_pairs(ratings))
     print(f"\n{pool.variant.spec}: pairs wrong of 28, {HANDS} hands, {SEEDS} seeds (target 1.5, guessing 14)")
@@ -189,9 +193,9 @@ def main() -> None:
     folder, parts = parse_arguments(__doc__, ["order", "per-hand", "coverage", "compare"])
     for spec in SPECS:
         if "order" in parts or "per-hand" in parts:
-            report_order(Pool(spec, folder), with_per_hand="per-hand" in parts)
+            report_order(Pool(spec, folder, HELD_OUT_SEED), with_per_hand="per-hand" in parts)
         if "coverage" in parts:
-            report_coverage(Pool(spec, folder))
+            report_coverage(Pool(spec, folder, HELD_OUT_SEED))
         if "compare" in parts:
             report_comparisons(spec, folder)
 
