@@ -12,6 +12,7 @@ from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 
+from arena.errors import RemediableError
 from arena.games.errors import ArenaError
 
 _PEM = re.compile(r"-----BEGIN [A-Z ]*CERTIFICATE-----[^-]+-----END [A-Z ]*CERTIFICATE-----")
@@ -46,7 +47,9 @@ def trusted_certificates(ca_file: str | Path | None) -> str:
     except OSError as error:
         raise ArenaError(f"Cannot read the certificate {ca_file}: {error.strerror}.") from None
     if not _is_sound(certificates):
-        raise ArenaError(f"{ca_file} is not a PEM certificate. Ask the organiser for the issuer's certificate.")
+        raise RemediableError(
+            f"{ca_file} is not a PEM certificate", remedy="Ask the organiser for the issuer's certificate."
+        )
     return certificates
 
 

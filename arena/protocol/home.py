@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from arena.games.errors import ArenaError
+from arena.errors import RemediableError
 
 SERVER_FILE = "server.json"
 ADMIN_TOKEN_FILE = "admin.token"
@@ -24,7 +24,8 @@ def read_json(path: Path) -> dict[str, Any]:
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except (OSError, ValueError, TypeError) as error:
-        raise ArenaError(f"Cannot read {path} ({error}). Delete it, and log in or start the server again.") from None
+        remedy = "Delete it, and log in or start the server again."
+        raise RemediableError(f"Cannot read {path} ({error})", remedy=remedy) from None
 
 
 def write_private(path: Path, text: str) -> None:

@@ -147,7 +147,7 @@ def _fit(graph: _Graph, active: NDArray[np.bool_], successors: Mapping[int, int]
 
 
 def _surely_beats(scores: Floats, covariance: Floats, floors: Floats, quantiles: Floats) -> NDArray[np.bool_]:
-    """Say for each pair whether the row is the stronger. A version's comparisons share one 5% of error."""
+    """Say for each pair whether the row is the stronger. The chance that any one of a row's verdicts is wrong is 5%."""
     bonferroni = NormalDist().inv_cdf(1 - 0.025 / max(len(scores) - 1, 1)) / NORMAL_95
     variances = covariance.diagonal()
     errors = np.sqrt(np.maximum(np.add.outer(variances, variances) - 2 * covariance, np.add.outer(floors, floors)))

@@ -6,6 +6,7 @@ from fastapi.responses import HTMLResponse, Response
 
 from arena.games.variants import parse_spec, spec_options
 from arena.league.use_cases.ladders import export_ladder, get_ladder, resolve_spec
+from arena.protocol.formatting import option_value
 from arena.protocol.v1 import league_pb2 as pb
 from arena.web.context import PageNumber, Paging, Router, WithContext, download
 
@@ -14,7 +15,7 @@ router = Router()
 
 def summary_of(spec: str) -> str:
     preset, changed = spec_options(parse_spec(spec))
-    options = ", ".join(f"{name}={str(value).lower()}" for name, value in changed.items())
+    options = ", ".join(f"{name}={option_value(value)}" for name, value in changed.items())
     return f"A house variant of {preset.name}, with {options}" if changed else preset.summary
 
 
