@@ -52,6 +52,9 @@ _ABSENT: _Numbers = {
 _FORBIDDEN: _Numbers = {"setpriority": (141, 140), "sched_setscheduler": (144, 119), "sched_setattr": (314, 274)}
 # The times of /dev/null are the host's, and could carry a note. These calls succeed and do nothing.
 _FILE_TIMES: _Numbers = {"utime": (132, None), "utimes": (235, None), "futimesat": (261, None), "utimensat": (280, 88)}
+# All bots see the same files of the host, so a lock on one could carry a signal. These too succeed and do nothing.
+_FILE_LOCKS: _Numbers = {"flock": (73, 32)}
+_FCNTL, _LOCKING_COMMANDS = (72, 25), (6, 7, 37, 38, 1024)  # F_SETLK, F_SETLKW, their OFD forms and F_SETLEASE.
 _CLONE, _MMAP, _SOCKET, _PRLIMIT = (56, 220), (9, 222), (41, 198), (302, 261)
 
 _CLONE_NEWUSER = 0x10000000
@@ -70,7 +73,7 @@ def supported() -> bool:
 
 @cache
 def seccomp_filter(building: bool) -> bytes:
-    """Return the filter. A build may set file times, which `make` relies on."""
+    """Return the filter. A build may set file times, which `make` relies on, and lock files."""
     machine, column = _MACHINES[platform.machine()]
     program = [
         _op(_LOAD, _MACHINE_AT),
@@ -80,14 +83,22 @@ def seccomp_filter(building: bool) -> bytes:
         _op(_IF_AT_LEAST, _X32_CALLS, no=1),
         _op(_RETURN, _FAIL | errno.ENOSYS),
     ]
-    for calls, code in ((_ABSENT, errno.ENOSYS), (_FORBIDDEN, errno.EPERM), ({} if building else _FILE_TIMES, 0)):
+    for calls, code in (
+        (_ABSENT, errno.ENOSYS),
+        (_FORBIDDEN, errno.EPERM),
+        ({} if building else _FILE_TIMES | _FILE_LOCKS, 0),
+    ):
         for numbers in calls.values():
             program += _on_call(numbers[column], [_op(_RETURN, _FAIL | code)])
+    if not building:
+        program += _on_call(_FCNTL[column], _answer_values(1, _LOCKING_COMMANDS, _FAIL, otherwise=_ALLOW))
     program += _on_call(_CLONE[column], _refuse_argument(0, _CLONE_NEWUSER, _CLONE_NEWUSER))
     # Shared anonymous pages can stay allocated while no process is charged for them.
     program += _on_call(_MMAP[column], _refuse_argument(3, _SHARED_ANONYMOUS, _SHARED_ANONYMOUS))
     program += _on_call(_PRLIMIT[column], _refuse_argument(0, 0xFFFFFFFF, 1))  # The launcher's limits.
-    program += _on_call(_SOCKET[column], _only_families())
+    program += _on_call(
+        _SOCKET[column], _answer_values(0, _SOCKET_FAMILIES, _ALLOW, otherwise=_FAIL | errno.EAFNOSUPPORT)
+    )
     return b"".join([*program, _op(_RETURN, _ALLOW)])
 
 
@@ -110,8 +121,9 @@ def _refuse_argument(index: int, mask: int, value: int) -> list[bytes]:
     ]
 
 
-def _only_families() -> list[bytes]:
-    body = [_op(_LOAD, _ARGUMENTS_AT)]
-    for family in _SOCKET_FAMILIES:
-        body += [_op(_IF_EQUAL, family, no=1), _op(_RETURN, _ALLOW)]
-    return [*body, _op(_RETURN, _FAIL | errno.EAFNOSUPPORT)]
+def _answer_values(index: int, values: tuple[int, ...], answer: int, otherwise: int) -> list[bytes]:
+    """Return `answer` if an argument has one of the values."""
+    body = [_op(_LOAD, _ARGUMENTS_AT + 8 * index)]
+    for value in values:
+        body += [_op(_IF_EQUAL, value, no=1), _op(_RETURN, answer)]
+    return [*body, _op(_RETURN, otherwise)]
