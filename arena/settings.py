@@ -14,7 +14,7 @@ from arena.protocol.conditions import Conditions
 from arena.protocol.home import arena_home
 
 _PREFIX = "ARENA_"
-_READ_ELSEWHERE = ("URL", "TOKEN", "REFEREE", "SANDBOX", "COMPILE")
+_READ_ELSEWHERE = ("URL", "TOKEN", "REFEREE", "REFEREE_FRAMES", "SANDBOX", "COMPILE")
 
 
 class Settings(BaseSettings):
@@ -40,6 +40,7 @@ class Settings(BaseSettings):
     search_enters: bool = False
     placement_matches: NonNegativeInt = 4
     batch_seconds: PositiveFloat = 15.0
+    worker_memory_mb: PositiveInt | None = None
     lease_seconds: PositiveFloat = 20.0
     attempts: PositiveInt = 8
 

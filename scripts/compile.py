@@ -24,6 +24,7 @@ HOT = (
     "bots/*/*.py",
     *(family.codec.removeprefix("arena.").replace(".", "/") + ".py" for family in FAMILIES),
     "protocol/turns.py",
+    "protocol/wire.py",
     "referee/games.py",
     "referee/game_pool.py",
 )

@@ -56,13 +56,15 @@ def eventually(read, seconds=120, every=0.1):
 class Shell:
     """Runs `arena` commands in one home. Settings are keywords: `lease_seconds=2`."""
 
+    program = ARENA
+
     def __init__(self, home, **settings):
         self.home = Path(home)
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")}
         self.env |= {f"ARENA_{name.upper()}": str(value) for name, value in {"home": home, **settings}.items()}
 
     def run(self, *arguments, check=True, **options):
-        command = [ARENA, *map(str, arguments)]
+        command = [self.program, *map(str, arguments)]
         options.setdefault("input", "")
         done = subprocess.run(command, env=self.env, capture_output=True, text=True, timeout=240, **options)
         assert "arena/cli/" not in done.stderr, f"a traceback reached the user:\n{done.stderr}"
@@ -79,7 +81,7 @@ class Shell:
         return done.stderr
 
     def spawn(self, *arguments, **options):
-        return subprocess.Popen([ARENA, *map(str, arguments)], env=self.env, stdin=subprocess.DEVNULL, **options)
+        return subprocess.Popen([self.program, *map(str, arguments)], env=self.env, stdin=subprocess.DEVNULL, **options)
 
 
 def stop(process):

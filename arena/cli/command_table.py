@@ -62,6 +62,8 @@ _TOURNAMENT = (
     Command(
         "verify", "tournament.verify:verify", "Deal, replay and score an exported tournament again, with no server."
     ),
+    Command("pause", "tournament.manage:pause", "Free the workers from a tournament."),
+    Command("resume", "tournament.manage:resume", "Go on with a paused tournament (admins)."),
     Command("cancel", "tournament.manage:cancel", "Stop a tournament."),
     Command(
         "void",

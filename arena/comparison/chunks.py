@@ -2,18 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
-from arena.bots.house import house_bot
 from arena.games.deals import MatchDeals, match_key
 from arena.games.game import Variant
 from arena.hosting.builds.programs import Program
 from arena.hosting.sandbox.detection import NO_SANDBOX
 from arena.protocol.conditions import Conditions
 from arena.protocol.faults import Fault, FaultKind
-from arena.referee.agents import HouseAgent
 from arena.referee.hosted import hosted_player
+from arena.referee.house import house_player
 from arena.referee.matches import Match, Player
 
 _FAULTS_OF_ONE_TURN = (FaultKind.CRASHED, FaultKind.ILLEGAL)
@@ -81,7 +79,7 @@ class Chunk:
     def _player(self, contender: Contender) -> Player:
         name, program = contender
         if program is None:
-            return Player(name, partial(HouseAgent, house_bot(name)))
+            return house_player(name)
         return hosted_player(name, program, NO_SANDBOX, self.setup.conditions)
 
 

@@ -79,11 +79,14 @@ class MatchDeals:
         self.key = key
         self.players = players
         self.fresh_attempt = fresh_attempt
+        self._last_key = (-1, -1, b"")
 
     def _game_key(self, deal: int, rotation: int) -> bytes:
-        if self.fresh_attempt is None:
-            return derive(self.key, f"deal/{deal}")
-        return derive(self.key, f"deal/{deal}/rotation/{rotation}/attempt/{self.fresh_attempt}")
+        last = self._last_key  # A game asks once for its cards, and once for each seat.
+        if last[:2] != (deal, rotation):
+            fresh = "" if self.fresh_attempt is None else f"/rotation/{rotation}/attempt/{self.fresh_attempt}"
+            last = self._last_key = deal, rotation, derive(self.key, f"deal/{deal}{fresh}")
+        return last[2]
 
     def deal(self, deal: int, rotation: int) -> KeyedDeal:
         return KeyedDeal(self._game_key(deal, rotation))

@@ -5,14 +5,15 @@ type concatenate to their merger.
 """
 
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, Final
 
 from arena.games.cards import SUITS
 from arena.games.game import NOBODY
 from arena.games.sheepshead import SheepsheadVariant, SheepsheadView
-from arena.games.sheepshead.deck import NAMES, NONE, NUMBERS, names_of
+from arena.games.sheepshead.deck import NAMES, NONE, NUMBERS, highest, names_of
 from arena.games.sheepshead.rules import Contract
 from arena.protocol.v1 import sheepshead_pb2 as pb
+from arena.protocol.wire import header, varint
 
 _BITS = {name: 1 << number for name, number in NUMBERS.items()}
 
@@ -48,14 +49,18 @@ def _piece(**fields: Any) -> bytes:
     return pb.SheepsheadView(**fields).SerializeToString()
 
 
-_PLAYED = [_piece(played=[name]) for name in NAMES]
-_TRICK = [_piece(trick=[name]) for name in NAMES]
+_PLAYED: Final = [_piece(played=[name]) for name in NAMES]
+_TRICK: Final = [_piece(trick=[name]) for name in NAMES]
+_HAND: Final = [_piece(hand=[name]) for name in NAMES]
+_BURIED: Final = [_piece(buried=[name]) for name in NAMES]
+_TOTALS_FIELD: Final[int] = pb.SheepsheadView.TOTALS_FIELD_NUMBER
+_LEADERS_FIELD: Final[int] = pb.SheepsheadView.LEADERS_FIELD_NUMBER
+_POINTS_FIELD: Final[int] = pb.SheepsheadView.CARD_POINTS_FIELD_NUMBER
 
 
 @lru_cache(maxsize=8192)
-def _game_piece(hand_number: int, totals: tuple[int, ...], doublers: int) -> bytes:
-    dealer = (hand_number - 1) % len(totals)
-    return _piece(hand_number=hand_number, dealer=dealer, totals=totals, doublers=doublers)
+def _game_piece(hand_number: int, players: int, doublers: int) -> bytes:
+    return _piece(hand_number=hand_number, dealer=(hand_number - 1) % players, doublers=doublers)
 
 
 @cache
@@ -63,29 +68,10 @@ def _seat_piece(seat: int, phase: int, partner: int, under_card: int) -> bytes:
     return _piece(seat=seat, phase=phase + 1, partner=_seat(partner), under_card=_card(under_card))
 
 
-@cache
-def _hand_piece(cards: int) -> bytes:
-    return _piece(hand=names_of(cards))
-
-
-@cache
-def _buried_piece(cards: int) -> bytes:
-    return _piece(buried=names_of(cards))
-
-
-@lru_cache(maxsize=8192)
-def _tricks_piece(leaders: tuple[int, ...], card_points: tuple[int, ...]) -> bytes:
-    return b"".join([*map(_leader_piece, leaders), *map(_points_piece, card_points)])
-
-
-@cache
-def _leader_piece(seat: int) -> bytes:
-    return _piece(leaders=[seat])
-
-
-@cache
-def _points_piece(points: int) -> bytes:
-    return _piece(card_points=[points])
+def _add_cards(pieces: list[bytes], cards: int, encoded: list[bytes]) -> None:
+    while cards:
+        pieces.append(encoded[highest(cards)])
+        cards &= cards - 1
 
 
 @lru_cache(maxsize=8192)
@@ -109,22 +95,25 @@ def _contract_piece(key: tuple[Any, ...]) -> bytes:
 
 def encode_view(view: SheepsheadView) -> bytes:
     """Return a serialised SheepsheadView."""
-    held, plays, leaders, totals = view.raw_held, view.raw_plays, view.leaders, view.totals
+    plays, leaders, players = view.raw_plays, view.leaders, len(view.totals)
+    totals = b"".join([varint(2 * total if total >= 0 else -2 * total - 1) for total in view.totals])  # As sint32.
     pieces = [
         _seat_piece(view.seat, view.raw_phase, view.raw_partner, view.raw_under_card),
-        _game_piece(view.hand_number, totals, view.doublers),
+        _game_piece(view.hand_number, players, view.doublers),
         _contract_piece(view.raw_contract.key()),
-        _hand_piece(held & 0x7FF),
-        _hand_piece(held & 0x3FF800),
-        _hand_piece(held & 0xFFC00000),
-        _buried_piece(view.raw_buried),
-        _tricks_piece(leaders, view.card_points),
+        header(_TOTALS_FIELD, len(totals)),
+        totals,
+        # Seats and card points are below 128, so each is a varint of one byte.
+        header(_LEADERS_FIELD, len(leaders)),
+        bytes(leaders),
+        header(_POINTS_FIELD, players),
+        bytes(view.card_points),
     ]
-    finished = (len(leaders) - 1) * len(totals)
-    for card in plays[:finished]:
-        pieces.append(_PLAYED[card])
-    for card in plays[finished:]:
-        pieces.append(_TRICK[card])
+    _add_cards(pieces, view.raw_held, _HAND)
+    _add_cards(pieces, view.raw_buried, _BURIED)
+    finished = (len(leaders) - 1) * players
+    for index in range(len(plays)):
+        pieces.append((_PLAYED if index < finished else _TRICK)[plays[index]])
     return b"".join(pieces)
 
 

@@ -4,26 +4,47 @@ Serialised protobuf fields may be concatenated. Events and actions recur endless
 serialised once, and a turn is mostly a join of cached bytes: several times faster than building messages.
 """
 
+import struct
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from typing import Final
 
 from arena.games.actions import Action
 from arena.games.game import NOBODY, Event, Variant, View
 from arena.protocol.families import codec_for, variant_message
 from arena.protocol.v1 import referee_pb2 as pb
-from arena.protocol.wire import header
+from arena.protocol.wire import header, tag, varint
 
 _TURN_FIELD: Final[int] = pb.Turns.TURNS_FIELD_NUMBER
+_ID_TAG: Final = tag(pb.Turn.ID_FIELD_NUMBER)
+_SEED_TAG: Final = tag(pb.Turn.SEED_FIELD_NUMBER)
+_GAME_TAG: Final = tag(pb.Turn.GAME_FIELD_NUMBER)
+_SEAT_TAG: Final = tag(pb.Turn.SEAT_FIELD_NUMBER)
+_EVENTS_FIELD: Final[int] = pb.Turn.EVENTS_FIELD_NUMBER
+_KIND_FIELD: Final[int] = pb.Event.KIND_FIELD_NUMBER
+_EVENT_SEAT_TAG: Final = tag(pb.Event.SEAT_FIELD_NUMBER)
+_CARDS_FIELD: Final[int] = pb.Event.CARDS_FIELD_NUMBER
+_NUMBERS_FIELD: Final[int] = pb.Event.NUMBERS_FIELD_NUMBER
+_MOST_ITEMS_CACHED: Final = 3
+"""Longer events, such as whole tricks, seldom recur, and would crowd out those that do."""
+# Plain dicts, emptied when full: keeping a cache in order of use costs more than the rest of a look-up.
+_MOST_CACHED: Final = 16384
+_EVENTS: Final[dict[Event, bytes]] = {}
+_ACTIONS: Final[dict[Action, bytes]] = {}
 
 
 def _nested(field: int, message: bytes) -> bytes:
     return header(field, len(message)) + message
 
 
-def _event_message(event: Event) -> pb.Event:
-    seat = None if event.seat == NOBODY else event.seat
-    return pb.Event(kind=event.kind, seat=seat, cards=event.cards, numbers=event.numbers)
+def _serialise_event(event: Event) -> bytes:
+    parts = [_nested(_KIND_FIELD, event.kind.encode())]
+    if event.seat != NOBODY:
+        parts.append(_EVENT_SEAT_TAG + varint(event.seat))
+    for card in event.cards:
+        parts.append(_nested(_CARDS_FIELD, card.encode()))
+    if event.numbers:
+        parts.append(_nested(_NUMBERS_FIELD, struct.pack(f"<{len(event.numbers)}d", *event.numbers)))
+    return _nested(_EVENTS_FIELD, b"".join(parts))
 
 
 def decode_event(message: pb.Event) -> Event:
@@ -31,15 +52,31 @@ def decode_event(message: pb.Event) -> Event:
     return Event(message.kind, seat, tuple(message.cards), tuple(message.numbers))
 
 
-@lru_cache(maxsize=32768)
 def encode_event(event: Event) -> bytes:
     """Return the event as a field of a Turn or, which is the same, of a Result."""
-    return pb.Turn(events=[_event_message(event)]).SerializeToString()
+    if len(event.cards) + len(event.numbers) > _MOST_ITEMS_CACHED:
+        return _serialise_event(event)
+    encoded = _EVENTS.get(event)
+    if encoded is None:
+        if len(_EVENTS) >= _MOST_CACHED:
+            _EVENTS.clear()
+        encoded = _EVENTS[event] = _serialise_event(event)
+    return encoded
 
 
-@lru_cache(maxsize=4096)
 def _turn_action(action: Action) -> bytes:
-    return pb.Turn(legal=[pb.Action(text=action, kind=action.kind, args=action.args)]).SerializeToString()
+    encoded = _ACTIONS.get(action)
+    if encoded is None:
+        if len(_ACTIONS) >= _MOST_CACHED:
+            _ACTIONS.clear()
+        message = pb.Turn(legal=[pb.Action(text=action, kind=action.kind, args=action.args)])
+        encoded = _ACTIONS[action] = bytes(message.SerializeToString())
+    return encoded
+
+
+def encode_seat(game: int, seat: int) -> bytes:
+    """Return the fields that all of a seat's turns in one game share."""
+    return _GAME_TAG + varint(game) + _SEAT_TAG + varint(seat)
 
 
 class TurnEncoder:
@@ -49,14 +86,13 @@ class TurnEncoder:
         codec = codec_for(variant)
         self._variant = variant_message(variant)
         self._encode_view = codec.encode_view
-        self._turn_head = pb.Turn()  # Filling one in is three times quicker than making one.
-        self._view_field = pb.Turn.DESCRIPTOR.fields_by_name[codec.field].number
+        self._view_field: int = pb.Turn.DESCRIPTOR.fields_by_name[codec.field].number
 
-    def turn(self, turn_id: int, game: int, seed: int, view: View, events: bytes, legal: list[Action]) -> bytes:
+    def turn(self, turn_id: int, seat: bytes, seed: int, view: View, events: bytes, legal: list[Action]) -> bytes:
+        """Return one of a Turns message's turns. `seat` comes from `encode_seat`."""
         encoded_view = self._encode_view(view)
-        head = self._turn_head
-        head.id, head.game, head.seed, head.seat = turn_id, game, seed, view.seat
-        parts = [head.SerializeToString(), header(self._view_field, len(encoded_view)), encoded_view, events]
+        view_header = header(self._view_field, len(encoded_view))
+        parts = [_ID_TAG, varint(turn_id), seat, _SEED_TAG, varint(seed), view_header, encoded_view, events]
         for action in legal:
             parts.append(_turn_action(action))
         return _nested(_TURN_FIELD, b"".join(parts))

@@ -1,22 +1,45 @@
 """The little of protobuf's wire format that is written by hand, to join messages that are already serialised."""
 
-from functools import lru_cache
+from typing import Final
 
-_LENGTH_DELIMITED = 2
-_LAST_FIELD = 2**29 - 1
+_LENGTH_DELIMITED: Final = 2
+_LAST_FIELD: Final = 2**29 - 1
+_SHORT: Final = 2048
+"""Headers are kept for lengths below this."""
+_BYTES: Final = [bytes([number]) for number in range(128)]
+_HEADERS: Final[dict[int, bytes]] = {}
 
 
-@lru_cache(maxsize=16384)
 def header(field: int, length: int) -> bytes:
     """Return the tag and the length that precede a nested message."""
+    if not 0 <= length < _SHORT:
+        return _header(field, length)
+    key = field * _SHORT + length
+    known = _HEADERS.get(key)
+    if known is None:
+        known = _HEADERS[key] = _header(field, length)
+    return known
+
+
+def _header(field: int, length: int) -> bytes:
+    return tag(field, _LENGTH_DELIMITED) + varint(length)
+
+
+def tag(field: int, wire_type: int = 0) -> bytes:
+    """Return what precedes a field's value. The default wire type is that of a varint."""
     if not 1 <= field <= _LAST_FIELD:
         raise ValueError(f"protobuf has no field number {field}")
-    return _varint(field << 3 | _LENGTH_DELIMITED) + _varint(length)
+    return varint(field << 3 | wire_type)
 
 
-def _varint(number: int) -> bytes:
+def varint(number: int) -> bytes:
+    if number < 0:
+        raise ValueError(f"a varint cannot be {number}")
+    if number <= 0x7F:
+        return _BYTES[number]
     groups = []
     while number > 0x7F:
         groups.append(number & 0x7F | 0x80)
         number >>= 7
-    return bytes([*groups, number])
+    groups.append(number)
+    return bytes(groups)

@@ -1,26 +1,37 @@
 """Plays a batch of matches: one rotation of them all at a time, with many games in flight."""
 
 import asyncio
+import gc
 from collections.abc import Coroutine, Iterable, Sequence
-from contextlib import suppress
 from itertools import groupby
 from typing import Any
 
-from arena.referee.agents import BotFaultError, HouseAgent, Reply
-from arena.referee.game_pool import GamePool, Queue, forfeit
+from arena.referee.agents import Agent, BotFaultError, Reply
+from arena.referee.game_pool import Brake, GamePool, Queue, forfeit
 from arena.referee.matches import Match, Place, Player
 
-GAMES_IN_FLIGHT = 1024
+GAMES_IN_FLIGHT = 512
 _GATHER_SECONDS = 0.05
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
-async def play_matches(matches: Sequence[Match], in_flight: int = GAMES_IN_FLIGHT) -> None:
-    """Fill in the results of matches that share no deal. Bots' faults are results; the host's are raised."""
-    for step in range(max(len(match.rotations) for match in matches)):
-        await _play_rotation([match for match in matches if step < len(match.rotations)], step, in_flight)
+async def play_matches(matches: Sequence[Match], in_flight: int = GAMES_IN_FLIGHT, brake: Brake | None = None) -> None:
+    """Play what is left of matches that share no deal. Bots' faults are results; the host's are raised."""
+    brake = brake or Brake()
+    while not brake.applied and (unfinished := [match for match in matches if not match.finished]):
+        await play_rotation(unfinished, in_flight, brake)
 
 
-async def _play_rotation(matches: Sequence[Match], step: int, in_flight: int) -> None:
+async def play_rotation(
+    matches: Sequence[Match], in_flight: int, brake: Brake, seconds_a_variant: float | None = None
+) -> None:
+    """Start a new agent for each player, play each match's next rotation, and end every agent before returning.
+
+    So no process meets a deal twice, and two that meet the same deal are never alive together. Games that are still
+    in flight after `seconds_a_variant` are dropped.
+    """
+    # Games make little garbage, and the default would search those in flight again and again.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     playing = (
         player
         for match in matches
@@ -28,24 +39,31 @@ async def _play_rotation(matches: Sequence[Match], step: int, in_flight: int) ->
         if not conduct.forfeited
     )
     agents = {player: player.new_agent() for player in dict.fromkeys(playing)}
-
-    async def open_agent(player: Player) -> None:
-        try:
-            await agents[player].open()
-        except BotFaultError as fault:
-            for match in matches:
-                forfeit(player, match, fault.offence, Place(match.rotations[step]))
-
     try:
-        await _together(open_agent(player) for player in agents)
+        brake.starting = True
+        await _together(_open(player, agent, matches) for player, agent in agents.items())
+        brake.starting = False
         # A message holds the turns of one variant only.
         for _, same_variant in groupby(matches, key=lambda match: match.variant.spec):
-            await Dispatcher(GamePool(list(same_variant), step, agents)).play(in_flight)
+            await Dispatcher(GamePool(list(same_variant), agents, brake)).play(in_flight, seconds_a_variant)
     finally:
-        logs = await asyncio.gather(*(agent.close() for agent in agents.values()))
-        for player, log in zip(agents, logs, strict=True):
-            if log:
-                player.logs.append(log)
+        brake.starting, brake.in_flight = False, 0
+        await _close(agents)
+
+
+async def _open(player: Player, agent: Agent, matches: Sequence[Match]) -> None:
+    try:
+        await agent.open()
+    except BotFaultError as fault:
+        for match in matches:
+            forfeit(player, match, fault.offence, Place(match.next_games()[0]))
+
+
+async def _close(agents: dict[Player, Agent]) -> None:
+    logs = await asyncio.gather(*(agent.close() for agent in agents.values()))
+    for player, log in zip(agents, logs, strict=True):
+        if log:
+            player.logs.append(log)
 
 
 async def _together(jobs: Iterable[Coroutine[Any, Any, None]]) -> None:
@@ -64,18 +82,28 @@ class Dispatcher:
     def __init__(self, pool: GamePool) -> None:
         self._pool = pool
         self._asking = 0
+        self._gathering: set[Queue] = set()
+        self._time_is_up = False
 
-    async def play(self, in_flight: int) -> None:
+    async def play(self, in_flight: int, seconds: float | None) -> None:
         self._pool.open(in_flight)
-        bots = (self._serve(player, queue) for player, queue in self._pool.queues.items())
-        await _together([*bots, self._serve(None, self._pool.substitute)])
+        timer = None if seconds is None else asyncio.get_running_loop().call_later(seconds, self._give_up)
+        try:
+            bots = (self._serve(player, queue) for player, queue in self._pool.queues.items())
+            await _together([*bots, self._serve(None, self._pool.substitute)])
+        finally:
+            if timer:
+                timer.cancel()
+
+    def _give_up(self) -> None:
+        self._time_is_up = True
+        self._pool.wake_all()
 
     async def _serve(self, player: Player | None, queue: Queue) -> None:
         """Put the waiting turns to one agent, a message at a time, until all games are over."""
-        while self._pool.unfinished:
+        while self._pool.brake.in_flight and not self._time_is_up:
             if not queue.waiting:
-                queue.changed.clear()
-                await queue.changed.wait()
+                await self._until_queued(queue, 1)
                 continue
             try:
                 reply = await self._ask(queue)
@@ -84,24 +112,31 @@ class Dispatcher:
                     raise
                 self._pool.dismiss(player, fault.offence)
                 return
+            if player:
+                player.footprint.messages += not queue.in_process
+                player.footprint.decisions += len(reply.seats)
+                player.footprint.seconds += reply.seconds
             self._pool.apply_reply(queue, reply)
 
+    async def _until_queued(self, queue: Queue, turns: int) -> None:
+        queue.wanted = turns
+        queue.ready.clear()
+        await queue.ready.wait()
+
     async def _ask(self, queue: Queue) -> Reply:
-        """Send the queue's turns. A short queue first waits for more, as a message costs as much as twenty turns."""
-        if not isinstance(queue.agent, HouseAgent) and self._may_grow(queue):
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_GATHER_SECONDS):
-                    while self._may_grow(queue):
-                        queue.changed.clear()
-                        await queue.changed.wait()
+        """Send the queue's turns. A short queue first waits for more, as a message costs as much as several turns."""
+        share = self._pool.brake.in_flight // (2 * len(self._pool.queues) or 1)
+        if self._asking and len(queue.waiting) < share and not queue.in_process:
+            timer = asyncio.get_running_loop().call_later(_GATHER_SECONDS, queue.ready.set)
+            self._gathering.add(queue)
+            await self._until_queued(queue, share)
+            self._gathering.discard(queue)
+            timer.cancel()
         self._asking += 1
         try:
             return await queue.agent.ask(queue.waiting)
         finally:
             self._asking -= 1
-            for other in self._pool.queues.values():
-                if other.waiting:
-                    other.changed.set()
-
-    def _may_grow(self, queue: Queue) -> bool:
-        return self._asking > 0 and len(queue.waiting) * len(self._pool.queues) < self._pool.in_flight
+            if not self._asking:  # No answer is under way that could lengthen a queue.
+                for other in self._gathering:
+                    other.ready.set()

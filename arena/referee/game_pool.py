@@ -1,4 +1,4 @@
-"""The games of one variant in one rotation, and whose turn it is in each.
+"""The games of one variant that one set of agents plays, and whose turn it is in each.
 
 This is compiled, so it must hold no coroutine: compiled ones can raise a stale exception again in later calls.
 """
@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from arena.bots.house import heuristic
 from arena.games.actions import Action
+from arena.protocol.turns import TurnEncoder
 from arena.referee.agents import Agent, HouseAgent, Reply
 from arena.referee.games import Game, Seat
 from arena.referee.matches import Match, Offence, Place, Player
@@ -19,70 +20,117 @@ def forfeit(player: Player, match: Match, offence: Offence, place: Place) -> Non
             match.charge(position, offence, place, fatal=True)
 
 
+class Brake:
+    """Lets a caller end play early without losing any: the games in flight are finished, and no other starts."""
+
+    def __init__(self) -> None:
+        self.applied = False
+        self.in_flight = 0
+        """How many games would be lost if play were cancelled now."""
+        self.starting = False
+        """Whether bots are being started. Cancelling then loses nothing."""
+
+
 class Queue:
     """The turns that are waiting for one agent."""
 
     def __init__(self, agent: Agent) -> None:
         self.agent = agent
+        self.in_process = isinstance(agent, HouseAgent)
         self.waiting: list[Seat] = []
-        self.changed = asyncio.Event()
+        self.wanted = 1
+        self.ready = asyncio.Event()
+        """Set when the queue has grown to `wanted`."""
 
 
 class GamePool:
-    def __init__(self, matches: Sequence[Match], step: int, agents: dict[Player, Agent]) -> None:
+    """Plays the next rotation of each match."""
+
+    def __init__(self, matches: Sequence[Match], agents: dict[Player, Agent], brake: Brake) -> None:
         self.queues = {player: Queue(agent) for player, agent in agents.items()}
         self.substitute = Queue(HouseAgent(heuristic))
-        self.unfinished = {match: match.deal_count for match in matches}
-        """How many games each match has left."""
-        self.in_flight = 0
-        self._step = step
+        self.brake = brake
+        self._encoder = TurnEncoder(matches[0].variant)
         # Events cost time, and house bots do not read them.
-        self._logged = not all(isinstance(agent, HouseAgent) for agent in agents.values())
-        self._unstarted = [(match, deal) for match in matches for deal in range(match.deal_count)][::-1]
+        self._logged = not all(queue.in_process for queue in self.queues.values())
+        self._unstarted: list[tuple[Match, int, int]] = []
+        self._deciders: dict[Match, list[Queue]] = {}
+        """By position: the player's queue, or the substitute's once it has forfeited."""
+        self._begun: dict[Match, int] = {}
+        """The matches with a game in flight, each with how many."""
+        for match in matches:
+            rotation, deals = match.next_games()
+            self._unstarted += [(match, deal, rotation) for deal in deals]
+            self._assign(match)
+        self._unstarted.reverse()
 
     def open(self, in_flight: int) -> None:
-        while self._unstarted and self.in_flight < in_flight:
-            self.in_flight += 1
+        self.brake.in_flight = 0
+        while self._may_start() and self.brake.in_flight < in_flight:
+            self.brake.in_flight += 1
             self._advance(self._next_game(), None)
 
     def apply_reply(self, queue: Queue, reply: Reply) -> None:
         """Play the actions of a reply to the first of the queue's turns."""
-        del queue.waiting[: len(reply.seats)]
+        seats, actions = list(reply.seats), list(reply.actions)
+        del queue.waiting[: len(seats)]
         if queue is not self.substitute:
-            self._charge(reply, queue)
-        for seat, action in zip(reply.seats, reply.actions, strict=True):
+            self._charge_time(seats, reply.seconds)
+            if reply.offence is not None:
+                self._charge_fault(reply, reply.offence, queue)
+        for index in range(len(seats)):
+            seat = seats[index]
             seat.turns += 1
-            self._advance(seat.game, action or self._substitute_action(seat))
+            self._advance(seat.game, actions[index] or self._substitute_action(seat))
 
     def dismiss(self, player: Player, offence: Offence) -> None:
-        """Have a player forfeit every unfinished match, at its first turn that was waiting there."""
+        """Have a player forfeit the matches that it has games of in flight. Its others are left to a new process."""
         queue = self.queues[player]
         for seat in queue.waiting:
             forfeit(player, seat.game.match, offence, seat.game.place)
-        for match in self.unfinished:
-            forfeit(player, match, offence, Place(match.rotations[self._step]))
+        for match in self._begun:
+            forfeit(player, match, offence, Place(match.next_games()[0]))
+            self._assign(match)
+        self._unstarted = [game for game in self._unstarted if queue not in self._deciders[game[0]]]
         self._hand_over(queue)
 
-    def _next_game(self) -> Game:
-        match, deal = self._unstarted.pop()
-        return Game(match, deal, match.rotations[self._step], self._logged)
+    def wake_all(self) -> None:
+        for queue in self.queues.values():
+            queue.ready.set()
+        self.substitute.ready.set()
 
-    def _charge(self, reply: Reply, queue: Queue) -> None:
-        """Charge a reply's time and faults to the matches that it touched."""
-        share = reply.seconds / len(reply.seats)
-        for seat in reply.seats:
+    def _assign(self, match: Match) -> None:
+        self._deciders[match] = [
+            self.substitute if conduct.forfeited else self.queues[player]
+            for player, conduct in zip(match.players, match.conduct, strict=True)
+        ]
+
+    def _may_start(self) -> bool:
+        return len(self._unstarted) > 0 and not self.brake.applied
+
+    def _next_game(self) -> Game:
+        match, deal, rotation = self._unstarted.pop()
+        self._begun[match] = self._begun.get(match, 0) + 1
+        return Game(match, deal, rotation, self._logged)
+
+    def _charge_time(self, seats: list[Seat], seconds: float) -> None:
+        share = seconds / len(seats)
+        for seat in seats:
             conduct = seat.game.match.conduct[seat.position]
             conduct.decisions += 1
             conduct.seconds += share
-        if reply.offence is None:
-            return
+
+    def _charge_fault(self, reply: Reply, offence: Offence, queue: Queue) -> None:
+        """Charge a fault to each match that a bad answer of the reply belongs to."""
         for seat in reply.crashed:
-            seat.game.match.charge(seat.position, reply.offence, seat.game.place, fatal=True)
+            seat.game.match.charge(seat.position, offence, seat.game.place, fatal=True)
         struck: set[Match] = set()
         for seat, action in zip(reply.seats, reply.actions, strict=True):
-            if not action and seat.game.match not in struck:
-                struck.add(seat.game.match)
-                seat.game.match.charge(seat.position, reply.offence, seat.game.place, fatal=False)
+            match = seat.game.match
+            if not action and match not in struck:
+                struck.add(match)
+                match.charge(seat.position, offence, seat.game.place, fatal=False)
+                self._assign(match)
         self._hand_over(queue)
 
     def _substitute_action(self, seat: Seat) -> Action:
@@ -94,25 +142,28 @@ class GamePool:
         """Move the turns of forfeited matches to the substitute."""
         waiting, queue.waiting = queue.waiting, []
         for seat in waiting:
-            self._enqueue(seat)
+            self._enqueue(seat, self._deciders[seat.game.match][seat.position])
 
-    def _enqueue(self, seat: Seat) -> None:
-        match = seat.game.match
-        forfeited = match.conduct[seat.position].forfeited
-        queue = self.substitute if forfeited else self.queues[match.players[seat.position]]
-        if not queue.waiting:
-            queue.changed.set()
+    def _enqueue(self, seat: Seat, queue: Queue) -> None:
         queue.waiting.append(seat)
+        if len(queue.waiting) == queue.wanted:
+            queue.ready.set()
 
     def _advance(self, game: Game, action: Action | None) -> None:
         """Play on until a bot must decide. A game that ends makes room for the next."""
         while (seat := game.advance(action)) is None:
             self._finish(game)
-            if not self._unstarted:
-                self.in_flight -= 1
+            if not self._may_start():
+                self.brake.in_flight -= 1
+                if not self.brake.in_flight:
+                    self.wake_all()
                 return
             game, action = self._next_game(), None
-        self._enqueue(seat)
+        queue = self._deciders[game.match][seat.position]
+        if not queue.in_process:
+            # Now, while the game is in the processor's cache: fetching it again would cost more than the encoding.
+            seat.turn = seat.encode_turn(self._encoder)
+        self._enqueue(seat, queue)
 
     def _finish(self, game: Game) -> None:
         match = game.match
@@ -121,9 +172,6 @@ class GamePool:
             if queue := self.queues.get(match.players[seat.position]):
                 queue.agent.tell(seat, match.conduct[seat.position].forfeited)
         game.seats.clear()  # They point back to the game, which would then wait for the cycle collector.
-        self.unfinished[match] -= 1
-        if not self.unfinished[match]:
-            del self.unfinished[match]
-        if not self.unfinished:
-            for queue in (*self.queues.values(), self.substitute):
-                queue.changed.set()
+        self._begun[match] -= 1
+        if not self._begun[match]:
+            del self._begun[match]

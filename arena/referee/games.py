@@ -6,8 +6,8 @@ from random import Random, random
 from typing import Final
 
 from arena.games.actions import Action
-from arena.games.game import NOBODY, View
-from arena.protocol.turns import TurnEncoder, encode_event
+from arena.games.game import EVERYONE, NOBODY, View
+from arena.protocol.turns import TurnEncoder, encode_event, encode_seat
 from arena.referee.matches import Match, Place
 
 _ID_MASK: Final = (1 << 52) - 1
@@ -26,7 +26,12 @@ class Seat:
         self.game_id: int = game_id & _ID_MASK
         self._seed: int = seed & _ID_MASK
         self.turns = 0
-        self.unsent: list[bytes] = []
+        self.turn = b""
+        """The turn that is waiting, encoded, unless a house bot takes it."""
+        self._encoded = encode_seat(self.game_id, number)
+        self._sent = 0
+        """How many of the game's public events it has been sent, or has in `_unsent`."""
+        self._unsent = b""
         self._rng: Random | None = None
 
     @property
@@ -42,7 +47,7 @@ class Seat:
 
     def encode_turn(self, encoder: TurnEncoder) -> bytes:
         return encoder.turn(
-            self.turn_id, self.game_id, self.turn_seed, self.view(), self._unsent_events(), self.game.legal
+            self.turn_id, self._encoded, self.turn_seed, self.view(), self._unsent_events(), self.game.legal
         )
 
     def encode_result(self, encoder: TurnEncoder, forfeited: bool) -> bytes:
@@ -51,9 +56,15 @@ class Seat:
     def _unsent_events(self) -> bytes:
         """Return the events that this seat has not been told yet, and count them as told."""
         self.game.encode_log()
-        events = b"".join(self.unsent)
-        self.unsent.clear()
+        self.add_private(b"")
+        events, self._unsent = self._unsent, b""
         return events
+
+    def add_private(self, event: bytes) -> None:
+        """Queue an event that not every seat sees, after the public ones that came before it."""
+        public = self.game.public
+        self._unsent = self._unsent + b"".join(public[self._sent :]) + event
+        self._sent = len(public)
 
     def rng(self) -> Random:
         """Return the generator for the moves that the referee's process makes in this seat."""
@@ -72,6 +83,8 @@ class Game:
         self.state = match.variant.start(match.deals.deal(deal, rotation), logged)
         self.actions: list[Action] = []
         self.legal: list[Action] = []
+        self.public: list[bytes] = []
+        """The encoded events that every seat sees."""
         self.seats = [
             Seat(self, seat, position, match.deals.secret(deal, rotation, seat))
             for seat, position in enumerate(match.deals.seating(deal, rotation))
@@ -82,14 +95,17 @@ class Game:
         return Place(self.rotation, self.deal, len(self.actions))
 
     def encode_log(self) -> None:
-        """Empty the state's log into the seats, so that each event is encoded once for all who see it."""
+        """Empty the state's log, so that each event is encoded once for all who see it."""
         log = self.state.log
         if log:
             for audience, event in log:
                 encoded = encode_event(event)
+                if audience == EVERYONE:
+                    self.public.append(encoded)
+                    continue
                 for seat in self.seats:
                     if audience >> seat.number & 1:
-                        seat.unsent.append(encoded)
+                        seat.add_private(encoded)
             log.clear()
 
     def advance(self, action: Action | None) -> Seat | None:
@@ -108,20 +124,25 @@ class Game:
             action = legal[0]
 
 
-def encode_turns(offered: Sequence[Seat], encoder: TurnEncoder, full_bytes: int) -> tuple[list[Seat], list[bytes]]:
+def fill_message(offered: Sequence[Seat], full_bytes: int) -> tuple[list[Seat], list[bytes]]:
     """Return as many of the first seats as fill one message, and their turns, shuffled alike."""
     seats: list[Seat] = []
-    turns: list[bytes] = []
     size = 0
     for seat in offered:
-        turn = seat.encode_turn(encoder)
         # The order of arrival would tell which games waited on a hidden question to another seat.
         last, place = len(seats), int(random() * (len(seats) + 1))
         seats.append(seat)
-        turns.append(turn)
         seats[last], seats[place] = seats[place], seat
-        turns[last], turns[place] = turns[place], turn
-        size += len(turn)
+        size += len(seat.turn)
         if size > full_bytes:
             break
-    return seats, turns
+    return seats, [seat.turn for seat in seats]
+
+
+def chosen_actions(seats: list[Seat], choices: list[int]) -> list[Action | None]:
+    """Return the action that each choice stands for, or None where it is out of range."""
+    actions: list[Action | None] = []
+    for index in range(len(seats)):
+        legal, choice = seats[index].game.legal, choices[index]
+        actions.append(legal[choice] if choice < len(legal) else None)
+    return actions

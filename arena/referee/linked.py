@@ -7,7 +7,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from arena.games.actions import Action
 from arena.games.game import Variant
 from arena.protocol import MAX_MESSAGE_BYTES
 from arena.protocol.conditions import Conditions
@@ -16,7 +15,7 @@ from arena.protocol.turns import TurnEncoder
 from arena.protocol.v1 import referee_pb2 as pb
 from arena.referee.agents import Agent, BotFaultError, Reply
 from arena.referee.clocks import Clock, Pace
-from arena.referee.games import Seat, encode_turns
+from arena.referee.games import Seat, chosen_actions, fill_message
 from arena.referee.matches import STRIKES_TO_FORFEIT, Offence
 
 _FULL_MESSAGE_BYTES = MAX_MESSAGE_BYTES // 4
@@ -76,13 +75,14 @@ class LinkedAgent(Agent):
     async def ask(self, waiting: Sequence[Seat]) -> Reply:
         self._send_results()
         offered = waiting[: min(self._max_turns, self._pace.turns)]
-        seats, turns = encode_turns(offered, self._encoder_for(offered[0]), _FULL_MESSAGE_BYTES)
+        encoder = self._encoder_for(offered[0])
+        seats, turns = fill_message(offered, _FULL_MESSAGE_BYTES)
         message_id, self._next_id = self._next_id, self._next_id + 1
         clock = pb.Clock(allowance_seconds=self._clock.allowance(len(seats)), bank_seconds=self._clock.bank)
         limit = clock.allowance_seconds + clock.bank_seconds
 
         started = time.monotonic()
-        exchange = await self._link.exchange(message_id, self._encoder.turns(message_id, clock, turns), limit)
+        exchange = await self._link.exchange(message_id, encoder.turns(message_id, clock, turns), limit)
         self._pace.record(len(seats), time.monotonic() - started)
         self._clock.charge(len(seats), exchange.seconds if exchange.answers else limit)
 
@@ -130,26 +130,20 @@ class LinkedAgent(Agent):
         return await self._link.close()
 
 
-def _judge(seats: Sequence[Seat], answers: pb.Answers, seconds: float) -> Reply:
+def _judge(seats: list[Seat], answers: pb.Answers, seconds: float) -> Reply:
     """Turn a bot's choices into actions, and say what was wrong with the others."""
     note = answers.note[:_NOTE_LENGTH].replace("\0", "") if answers.note else ""
     if len(answers.choices) != len(seats):
         detail = f"gave {len(answers.choices)} choices for {len(seats)} turn(s)" + (f" ({note})" if note else "")
         return Reply(seats, [None] * len(seats), seconds, Offence(FaultKind.PROTOCOL, detail))
 
+    actions = chosen_actions(seats, answers.choices[:])
     crashed_ids = set(answers.crashed_turns)
-    crashed = [seat for seat in seats if seat.turn_id in crashed_ids] if crashed_ids else []
-    actions: list[Action | None] = []
-    offence = None
-    for seat, choice in zip(seats, answers.choices[:], strict=True):
-        legal = seat.game.legal
-        if crashed and seat.turn_id in crashed_ids:
-            actions.append(None)
-        elif choice < len(legal):
-            actions.append(legal[choice])
-        else:
-            actions.append(None)
-            offence = Offence(FaultKind.ILLEGAL, note or f"choice {choice} among {len(legal)} legal actions")
-    if crashed:
-        offence = Offence(FaultKind.CRASHED, note)
-    return Reply(seats, actions, seconds, offence, crashed)
+    if crashed := [seat for seat in seats if seat.turn_id in crashed_ids] if crashed_ids else []:
+        actions = [None if seat.turn_id in crashed_ids else action for seat, action in zip(seats, actions, strict=True)]
+        return Reply(seats, actions, seconds, Offence(FaultKind.CRASHED, note), crashed)
+    if all(actions):
+        return Reply(seats, actions, seconds)
+    wrong = actions.index(None)
+    detail = note or f"choice {answers.choices[wrong]} among {len(seats[wrong].game.legal)} legal actions"
+    return Reply(seats, actions, seconds, Offence(FaultKind.ILLEGAL, detail))

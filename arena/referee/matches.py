@@ -31,6 +31,22 @@ class Place(NamedTuple):
     action: int | None = None
 
 
+@dataclass
+class Footprint:
+    """What a player has cost the host so far, over all its processes. Batches are planned by it."""
+
+    start_seconds: float = 0.0
+    """The CPU time that its latest process took to say Hello."""
+    memory_mb: float = 0.0
+    """The most that one process was seen to use."""
+    messages: int = 0
+    decisions: int = 0
+    seconds: float = 0.0
+    """Spent on those decisions, computing or asleep."""
+    unanswered_seconds: float = 0.0
+    """Spent so far on the message that it is working on."""
+
+
 @dataclass(eq=False)
 class Player:
     """A bot in a batch. It gets a new agent, and so a new process, for every rotation."""
@@ -38,6 +54,7 @@ class Player:
     name: str
     new_agent: Callable[[], "Agent"]
     logs: list[str] = field(default_factory=list)
+    footprint: Footprint = field(default_factory=Footprint)
 
 
 @dataclass
@@ -89,6 +106,15 @@ class Match:
     @property
     def games(self) -> int:
         return self.deal_count * len(self.rotations)
+
+    @property
+    def finished(self) -> bool:
+        return self.games_played == self.games
+
+    def next_games(self) -> tuple[int, list[int]]:
+        """Return the first rotation that is not complete, and the deals that it lacks."""
+        complete = min(map(len, self.scores))
+        return self.rotations[complete], [deal for deal, played in enumerate(self.scores) if len(played) == complete]
 
     def evidence(self, ids: Sequence[int]) -> Evidence:
         """Sum the played match up, with these ids for its positions."""

@@ -1,6 +1,7 @@
 """The referee's end of one bot's Play stream."""
 
 import asyncio
+from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 
 import grpc
@@ -56,21 +57,51 @@ class IncompatibleError(BotFaultError):
         )
 
 
-class BotStream:
-    """Reads and writes in the background, so that no bot can make the referee wait."""
+def check_size(size: int) -> None:
+    if size > MAX_MESSAGE_BYTES:
+        raise BotFaultError(FaultKind.PROTOCOL, f"sent a message of over {MAX_MESSAGE_BYTES >> 20} MB")
 
-    def __init__(self, context: Context) -> None:
-        self._context = context
-        self._outbox: asyncio.Queue[bytes | None] = asyncio.Queue()
-        self._unread_bytes = 0
+
+def parse_request(data: bytes) -> pb.PlayRequest:
+    check_size(len(data))
+    try:
+        return pb.PlayRequest.FromString(data)
+    except DecodeError:
+        raise MalformedError(len(data)) from None
+
+
+class Conversation(ABC):
+    """The rules of the stream, whatever carries it. Nothing here waits for the bot, except `read_hello` and `run`."""
+
+    def __init__(self) -> None:
         self._expected: tuple[int, asyncio.Future[pb.Answers]] | None = None
         self._strays = 0
         self.max_turns = DEFAULT_MAX_TURNS
         self.ended: asyncio.Future[BotFaultError] = asyncio.get_running_loop().create_future()
         """Resolves to what the bot would be charged with, were it asked anything more."""
 
+    @property
+    @abstractmethod
+    def unwritten_bytes(self) -> int:
+        """How much has been sent that the carrier has not taken yet."""
+
+    @abstractmethod
+    def has_input(self) -> bool | None:
+        """Say whether something from the bot is waiting to be read, or None if that cannot be told."""
+
+    @abstractmethod
+    async def run(self) -> None:
+        """Carry messages until the stream ends."""
+
+    @abstractmethod
+    async def _read_first(self) -> pb.PlayRequest: ...
+
+    @abstractmethod
+    def _write(self, message: bytes | None) -> None:
+        """Write a message without waiting or, for None, end the stream after what has been written."""
+
     async def read_hello(self) -> pb.Hello:
-        request = await self._read()
+        request = await self._read_first()
         if not request.HasField("hello"):
             raise BotFaultError(FaultKind.PROTOCOL, "did not begin with a Hello")
         if request.hello.protocol_version != PROTOCOL_VERSION:
@@ -83,11 +114,10 @@ class BotStream:
         self.send(pb.PlayResponse(welcome=welcome).SerializeToString())
 
     def send(self, message: bytes) -> None:
-        self._unread_bytes += len(message)
-        if self._unread_bytes > _MOST_UNREAD_BYTES:
+        if self.unwritten_bytes + len(message) > _MOST_UNREAD_BYTES:
             self._end(BotFaultError(FaultKind.PROTOCOL, "stopped reading its stream"))
         elif not self.ended.done():
-            self._outbox.put_nowait(message)
+            self._write(message)
 
     def ask(self, message_id: int, message: bytes) -> asyncio.Future[pb.Answers]:
         """Send Turns. From now on, answers to earlier ones are dropped."""
@@ -99,17 +129,7 @@ class BotStream:
     def finish(self, reason: str) -> None:
         """Say goodbye after whatever is still to be sent, and end the stream."""
         self.send(goodbye(reason))
-        self._outbox.put_nowait(None)
-
-    async def run(self) -> None:
-        """Carry messages until the stream ends. The RPC's handler must await this."""
-        tasks = [asyncio.create_task(self._write_all()), asyncio.create_task(self._read_all())]
-        try:
-            await asyncio.shield(self.ended)
-        finally:
-            self._end(StreamClosedError())
-            for task in tasks:
-                task.cancel()
+        self._write(None)
 
     def raise_any_fault(self) -> None:
         """After `run`: raise what the bot did wrong, if that is why the stream ended."""
@@ -119,27 +139,6 @@ class BotStream:
     def _end(self, fault: BotFaultError) -> None:
         if not self.ended.done():
             self.ended.set_result(fault)
-
-    async def _read(self) -> pb.PlayRequest:
-        try:
-            data = await self._context.read()
-        except (grpc.aio.BaseError, grpc.RpcError):
-            raise StreamClosedError from None
-        if not isinstance(data, bytes):
-            raise StreamClosedError
-        if len(data) > MAX_MESSAGE_BYTES:
-            raise BotFaultError(FaultKind.PROTOCOL, f"sent a message of over {MAX_MESSAGE_BYTES >> 20} MB")
-        try:
-            return pb.PlayRequest.FromString(data)
-        except DecodeError:
-            raise MalformedError(len(data)) from None
-
-    async def _read_all(self) -> None:
-        try:
-            while True:
-                self._receive(await self._read())
-        except BotFaultError as fault:
-            self._end(fault)
 
     def _receive(self, request: pb.PlayRequest) -> None:
         if not request.HasField("answers"):
@@ -152,11 +151,61 @@ class BotStream:
         if self._strays > _MOST_STRAY_ANSWERS:
             raise BotFaultError(FaultKind.PROTOCOL, "kept sending Answers whose id was not that of the waiting Turns")
 
+
+class BotStream(Conversation):
+    """A conversation over gRPC. It reads and writes in the background, so that no bot can make the referee wait."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self._outbox: asyncio.Queue[bytes | None] = asyncio.Queue()
+        self._unwritten_bytes = 0
+
+    @property
+    def unwritten_bytes(self) -> int:
+        return self._unwritten_bytes
+
+    def has_input(self) -> None:
+        return None
+
+    async def run(self) -> None:
+        """Carry messages until the stream ends. The RPC's handler must await this."""
+        tasks = [asyncio.create_task(self._write_all()), asyncio.create_task(self._read_all())]
+        try:
+            await asyncio.shield(self.ended)
+        finally:
+            self._end(StreamClosedError())
+            for task in tasks:
+                task.cancel()
+
+    async def _read_first(self) -> pb.PlayRequest:
+        return await self._read()
+
+    def _write(self, message: bytes | None) -> None:
+        self._unwritten_bytes += len(message or b"")
+        self._outbox.put_nowait(message)
+
+    async def _read(self) -> pb.PlayRequest:
+        try:
+            data = await self._context.read()
+        except (grpc.aio.BaseError, grpc.RpcError):
+            raise StreamClosedError from None
+        if not isinstance(data, bytes):
+            raise StreamClosedError
+        return parse_request(data)
+
+    async def _read_all(self) -> None:
+        try:
+            while True:
+                self._receive(await self._read())
+        except BotFaultError as fault:
+            self._end(fault)
+
     async def _write_all(self) -> None:
         try:
             while (message := await self._outbox.get()) is not None:
                 await self._context.write(message)
-                self._unread_bytes -= len(message)
+                self._unwritten_bytes -= len(message)
         except (grpc.aio.BaseError, grpc.RpcError):
             pass  # The bot has gone, which is all that `ended` has to say.
         self._end(StreamClosedError())

@@ -1,6 +1,6 @@
 """The short matches that a new version must get through without a fault."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from arena.bots.house import heuristic, random_action
 from arena.games.deals import MatchDeals, new_key
@@ -9,10 +9,17 @@ from arena.protocol.conditions import Conditions
 from arena.protocol.faults import cause_text, fault_text
 from arena.protocol.v1 import league_pb2 as pb
 from arena.referee.agents import HouseAgent
-from arena.referee.dispatcher import play_matches
+from arena.referee.dispatcher import play_rotation
+from arena.referee.game_pool import Brake
 from arena.referee.matches import Match, Player
 
-_DEALS = 8
+DEALS = 8
+_LEAST_SECONDS, _MOST_SECONDS, _TURNS_WORTH = 30.0, 600.0, 300
+
+
+def playing_seconds(conditions: Conditions) -> float:
+    """Return the real time after which validation stops playing, and judges a bot by what it has seen."""
+    return min(max(_TURNS_WORTH * conditions.turn_seconds, _LEAST_SECONDS), _MOST_SECONDS)
 
 
 async def validate(new_player: Callable[[Conditions], Player], ladders: Mapping[Variant, Conditions]) -> pb.Submission:
@@ -22,18 +29,19 @@ async def validate(new_player: Callable[[Conditions], Player], ladders: Mapping[
     """
     bots = {conditions: new_player(conditions) for conditions in dict.fromkeys(ladders.values())}
     matches = [_trial(bots[conditions], variant) for variant, conditions in ladders.items()]
-    for bot in bots.values():
-        await play_matches([match for match in matches if match.players[0] is bot])
+    for conditions, bot in bots.items():
+        own = [match for match in matches if match.players[0] is bot]
+        await play_rotation(own, DEALS, Brake(), playing_seconds(conditions) / len(matches))
     checks = [_check(match, ladders[match.variant]) for match in matches]
     log = "\n".join(text for bot in bots.values() for text in bot.logs)
-    return pb.Submission(checks=checks, log=log, error=_failure(matches))
+    return pb.Submission(checks=checks, log=log, error=_failure(matches), notes=_notes(matches, ladders))
 
 
 def _trial(bot: Player, variant: Variant) -> Match:
     # Random play leads to positions that sensible play never reaches.
     house = [Player("random", lambda: HouseAgent(random_action)), Player("heuristic", lambda: HouseAgent(heuristic))]
     opponents = [house[index % 2] for index in range(variant.players - 1)]
-    return Match(variant, [bot, *opponents], MatchDeals(new_key(), variant.players), _DEALS, rotations=[0], strikes=1)
+    return Match(variant, [bot, *opponents], MatchDeals(new_key(), variant.players), DEALS, rotations=[0], strikes=1)
 
 
 def _check(match: Match, conditions: Conditions) -> pb.Check:
@@ -46,6 +54,18 @@ def _check(match: Match, conditions: Conditions) -> pb.Check:
         faults=map(fault_text, conduct.faults),
         conditions=pb.Conditions(**conditions.to_dict()),
     )
+
+
+def _notes(matches: Sequence[Match], ladders: Mapping[Variant, Conditions]) -> Iterator[str]:
+    for match in matches:
+        conduct, allowance = match.conduct[0], ladders[match.variant].turn_seconds
+        if not (match.finished or conduct.faults):
+            yield f"The check of {match.variant.spec} was cut short after {match.games_played} of {match.games} games."
+            if conduct.seconds > conduct.decisions * allowance:
+                yield (
+                    f"It used {conduct.seconds / conduct.decisions:.3f} s a turn there, and has {allowance:g} s. "
+                    "At that pace a whole match empties its bank, and it forfeits."
+                )
 
 
 def _failure(matches: Sequence[Match]) -> str:

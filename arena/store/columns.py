@@ -42,4 +42,5 @@ class Base(DeclarativeBase):
         list[float]: JSON,
         list[str]: JSON,
         dict[str, float]: JSON,
+        dict[str, list[float]]: JSON,
     }

@@ -6,6 +6,7 @@ from enum import StrEnum
 from sqlalchemy import ForeignKey, Index, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
+from arena.games.variants import DEFAULT_SPECS, parse_spec
 from arena.store.columns import Base, now
 
 HOUSE = "house"
@@ -31,6 +32,15 @@ class Kind(StrEnum):
     HOSTED = "hosted"
     REMOTE = "remote"
     HOUSE = "house"
+
+
+def known_families() -> list[str]:
+    return sorted({parse_spec(spec).family for spec in DEFAULT_SPECS})
+
+
+def covers(variants: list[str], families: list[str], kind: str, spec: str) -> bool:
+    """Say whether a version with these columns plays a variant."""
+    return spec in variants if variants else kind == Kind.HOUSE or parse_spec(spec).family in families
 
 
 class Fact(Base):
@@ -114,7 +124,15 @@ class Version(Base):
     """Canonical specs. Empty means all."""
     status: Mapped[str]
     """pending, passed or failed."""
+    families: Mapped[list[str]] = mapped_column(default=known_families, server_default='["sheepshead", "shithead"]')
+    """What "all" covers: the families of games that there were when it was last validated."""
     seconds_a_decision: Mapped[float] = mapped_column(default=0.001)
+    """As last seen, on any variant."""
+    pace: Mapped[dict[str, list[float]]] = mapped_column(default=dict, server_default="{}")
+    """By spec, as last seen: its seconds a decision, and its decisions a game."""
+    start_seconds: Mapped[float | None]
+    memory_mb: Mapped[float | None]
+    """The most that it has been seen to use."""
     online_until: Mapped[datetime | None]
     created_at: Mapped[datetime] = mapped_column(default=now)
     bot: Mapped[Bot] = relationship(lazy="joined")
@@ -132,7 +150,7 @@ class Version(Base):
         return self.kind == Kind.HOSTED and not self.bot.trusted
 
     def plays(self, spec: str) -> bool:
-        return not self.variants or spec in self.variants
+        return covers(self.variants, self.families, self.kind, spec)
 
 
 class EarlierChoice(Base):
@@ -290,6 +308,7 @@ class Tournament(Planned):
     __table_args__ = (Index(None, "status"),)
     status: Mapped[str] = mapped_column(default=Status.WAITING)
     """waiting, running, finished or cancelled."""
+    paused: Mapped[bool] = mapped_column(default=False, server_default=false())
     placing_id: Mapped[int | None] = mapped_column(ForeignKey("versions.id"))
     """For placement matches, the version being placed."""
     key: Mapped[bytes]
@@ -301,6 +320,10 @@ class Tournament(Planned):
     matches_total: Mapped[int] = mapped_column(default=0)
     matches_done: Mapped[int] = mapped_column(default=0)
     matches_failed: Mapped[int] = mapped_column(default=0)
+    matches_begun: Mapped[float] = mapped_column(default=0.0, server_default="0")
+    """The sum of the progress of its unfinished matches."""
+    worker_seconds: Mapped[float] = mapped_column(default=0.0, server_default="0")
+    """How long workers have played it, all added up."""
     applied: Mapped[int] = mapped_column("booked", default=0)
     """Matches numbered below this are in the standings and ratings."""
     created_at: Mapped[datetime] = mapped_column(default=now)
@@ -360,6 +383,7 @@ class Match(Leased):
     """Version ids by position."""
     fresh: Mapped[bool]
     progress: Mapped[float] = mapped_column(default=0.0)
+    """The share of its games that have been played, while it is unfinished."""
     rules_version: Mapped[int | None]
     sequence: Mapped[int | None]
     """Its place in the order in which the ladder was rated."""
@@ -418,9 +442,21 @@ class MatchGames(Base):
     actions: Mapped[bytes] = mapped_column(deferred=True)
 
 
+class Checkpoint(Base):
+    """Games of an unfinished match, in the form of league.jobs.checkpoints. Whoever takes it up goes on from them."""
+
+    __tablename__ = "checkpoints"
+
+    match_id: Mapped[int] = mapped_column(ForeignKey("matches.id"), primary_key=True)
+    games_played: Mapped[int] = mapped_column(primary_key=True)
+    """With those of its earlier checkpoints."""
+    data: Mapped[bytes]
+
+
 class Worker(Base):
     __tablename__ = "workers"
     id: Mapped[str] = mapped_column(primary_key=True)
+    machine: Mapped[str] = mapped_column(default="", server_default="")
     sandbox: Mapped[bool]
     job: Mapped[str] = mapped_column(default="")
     jobs_done: Mapped[int] = mapped_column(default=0)

@@ -40,18 +40,15 @@ def has_commit(commit):
     return found.returncode == 0
 
 
-class OldCode:
-    """A commit's source in an environment of its own, which borrows this one's libraries.
+class SourceInstall:
+    """A source tree in an environment of its own, which borrows this one's libraries.
 
     A folder named in a .pth file has its own .pth files ignored, so the editable install of today's code is not seen.
     """
 
-    def __init__(self, commit, folder):
-        self.source, environment = folder / "source", folder / "environment"
+    def __init__(self, source, environment):
+        self.source = source
         self.python, self.arena = environment / "bin/python", environment / "bin/arena"
-        packed = subprocess.run(["git", "archive", commit], cwd=ROOT, check=True, capture_output=True).stdout
-        with tarfile.open(fileobj=io.BytesIO(packed)) as archive:
-            archive.extractall(self.source)
         venv.create(environment, symlinks=True)
         paths = [*(self.source / each for each in PACKAGE_FOLDERS.values()), sysconfig.get_path("purelib")]
         site = Path(sysconfig.get_path("purelib", "venv", {"base": environment}))
@@ -65,3 +62,11 @@ class OldCode:
         found = subprocess.check_output([self.python, "-P", "-c", script, *PACKAGE_FOLDERS], text=True)
         wanted = [self.source / folder / name / "__init__.py" for name, folder in PACKAGE_FOLDERS.items()]
         assert [Path(path) for path in found.strip().split("|")] == wanted, "this is not the old code; see PYTHONPATH"
+
+
+class OldCode(SourceInstall):
+    def __init__(self, commit, folder):
+        packed = subprocess.run(["git", "archive", commit], cwd=ROOT, check=True, capture_output=True).stdout
+        with tarfile.open(fileobj=io.BytesIO(packed)) as archive:
+            archive.extractall(folder / "source")
+        super().__init__(folder / "source", folder / "environment")

@@ -80,6 +80,7 @@ class _Scripted(Link):
 def read_messages(file):
     async def one_turn():
         agent, seat = LinkedAgent(_Scripted(file.read_bytes().split(_BETWEEN)), Conditions()), _first_seat("shithead")
+        seat.turn = seat.encode_turn(TurnEncoder(seat.game.match.variant))
         await agent.open()
         reply = await agent.ask([seat])
         if reply.offence:

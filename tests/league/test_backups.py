@@ -15,7 +15,7 @@ from arena.league import backups
 from arena.league.backups import back_up, restore
 from arena.league.bootstrap import RELAY_SECRET, fact
 from arena.league.jobs.batches import claim_batch
-from arena.league.jobs.running import play_batch
+from arena.league.jobs.playing import play_batch
 from arena.settings import Settings
 from arena.store import schema
 from arena.store.copying import data_tables

@@ -16,6 +16,7 @@ from arena.league.jobs.worker_loop import WorkerLoop
 from arena.processes.daemons import Daemon, Outage
 from arena.settings import load_settings
 from arena_workers.app import create_app, task_name
+from arena_workers.assistant import keep_assistant
 from arena_workers.broker import broker_place
 from arena_workers.waiting import await_database
 
@@ -64,6 +65,7 @@ def work(worker_id: str, daemon: Daemon) -> None:
     def ready(_consumer: object) -> None:
         loop.begin()
         threading.Thread(target=_look_for_work, args=(loop, daemon), daemon=True).start()
+        threading.Thread(target=keep_assistant, args=(loop, worker_id), daemon=True).start()
         log.info("ready for work", extra={"database": str(database), "broker": broker, "sandbox": sandbox.name})
 
     # Unlike Celery's command-line worker, this one leaves the signals and the logging to us.

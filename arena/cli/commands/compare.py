@@ -13,7 +13,7 @@ import typer
 
 from arena.bots.house import house_bot
 from arena.cli.files import check_writable
-from arena.cli.local.bots import FILLER, is_house, prepare
+from arena.cli.local.bots import is_house, prepare
 from arena.cli.options import LARGEST, JsonFlag, SaveOption, Seed, Spec
 from arena.cli.rendering.losses import losses_as_json, print_losses, save_games, turn_command
 from arena.cli.rendering.output import note, print_json, say
@@ -28,6 +28,7 @@ from arena.hosting.sandbox.detection import NO_SANDBOX
 from arena.protocol.faults import cause_text
 from arena.protocol.formatting import interval, signed
 from arena.ratings.sequential import default_margin
+from arena.referee.house import FILLER
 from arena.settings import Settings, load_settings
 
 _LOG_LINES = 12

@@ -24,7 +24,7 @@ def ladder(spec: Spec, as_json: JsonFlag = False) -> None:
     with Client() as arena:
         entries, recent = arena.ladder(spec), arena.tournaments(variant=spec, placements=True, limit=10)
     for tournament in recent:
-        if tournament.status == "running" and tournament.rated:
+        if tournament.status in ("running", "paused") and tournament.rated:
             note(f"{tournament.name or f'Tournament {tournament.id}'} is under way ({tournament.progress:.0%}).")
     if as_json:
         print_messages(entries)

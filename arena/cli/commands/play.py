@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from arena.cli.local.bots import FILLER, local_players, required_sandbox
+from arena.cli.local.bots import local_players, required_sandbox
 from arena.cli.options import Deals, JsonFlag, Seed, Spec
 from arena.cli.rendering.output import note, print_json, say
 from arena.cli.rendering.progress import progress_bar
@@ -23,6 +23,7 @@ from arena.protocol.faults import located_text
 from arena.protocol.formatting import interval, signed
 from arena.ratings.means import score_tallies
 from arena.referee.dispatcher import play_matches
+from arena.referee.house import FILLER
 from arena.referee.matches import Match
 from arena.settings import load_settings
 

@@ -3,24 +3,20 @@
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.bots.house import house_bot
 from arena.games.errors import ArenaError
 from arena.hosting.builds.building import BuildError, Program, local_program
 from arena.hosting.bundles.bundle import Bundle, normalise
 from arena.hosting.bundles.manifest import Manifest, suggested_name
 from arena.hosting.limits import Limits
 from arena.hosting.sandbox.detection import NO_SANDBOX, Sandbox, detect_sandbox
-from arena.referee.agents import HouseAgent
 from arena.referee.hosted import hosted_player
+from arena.referee.house import house_player
 from arena.referee.matches import Player
 from arena.settings import Settings
 from arena_sdk.packing import pack
-
-FILLER = "house:heuristic"
 
 
 class LocalBot(NamedTuple):
@@ -60,7 +56,7 @@ def prepare(source: str, sandbox: Sandbox, settings: Settings) -> LocalBot:
 
 def local_player(source: str, settings: Settings, sandbox: Sandbox = NO_SANDBOX) -> Player:
     if is_house(source):
-        return Player(source.lower(), partial(HouseAgent, house_bot(source.lower())))
+        return house_player(source.lower())
     bot = prepare(source, sandbox, settings)
     return hosted_player(bot.name, bot.program, sandbox, settings.conditions)
 

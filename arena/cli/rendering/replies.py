@@ -8,7 +8,7 @@ from arena.cli.rendering.messages import print_message
 from arena.cli.rendering.output import note, say
 from arena.cli.rendering.tables import print_table
 from arena.protocol.conditions import conditions_text
-from arena.protocol.formatting import interval, rank_range, signed
+from arena.protocol.formatting import counted, duration, interval, rank_range, signed
 from arena.protocol.v1 import league_pb2 as pb
 
 
@@ -40,10 +40,11 @@ LADDER_LEGEND = "Rating is TrueSkill's mu − 3·sigma (? while provisional). Ra
 
 def print_tournament(tournament: pb.Tournament) -> None:
     name = f" ({tournament.name})" if tournament.name else ""
-    left = f", about {tournament.seconds_left:.0f} s left" if tournament.HasField("seconds_left") else ""
+    left = f", about {duration(tournament.seconds_left)} left" if tournament.HasField("seconds_left") else ""
     failed = f", {tournament.matches_failed} failed" if tournament.matches_failed else ""
+    played = f", {int(100 * tournament.progress)}% played" if tournament.status in ("running", "paused") else ""
     say(f"Tournament {tournament.id}{name} of {tournament.variant}{'' if tournament.rated else ', unrated'}")
-    say(f"{tournament.status}: {tournament.matches_done} of {tournament.matches_total} matches{failed}{left}")
+    say(f"{tournament.status}: {tournament.matches_done} of {tournament.matches_total} matches{failed}{played}{left}")
     if tournament.HasField("conditions"):
         say(f"Bots have {conditions_text(tournament.conditions)}.")
     say(f"Key hash {tournament.key_hash}")
@@ -58,6 +59,33 @@ def print_tournament(tournament: pb.Tournament) -> None:
         ]
         print_table("Standings", ("#", "Bot", "Owner", "Matches", "Score", "95% interval", "Faults"), rows)
         _print_cross_table(tournament)
+
+
+def estimate_line(estimate: pb.Estimate) -> str:
+    size = f"{counted(estimate.matches, 'match', 'matches')} of {counted(estimate.deals, 'deal')}"
+    return (
+        f"{counted(estimate.rounds, 'round')} for {counted(estimate.entrants, 'bot')} is {size}: "
+        f"about {duration(estimate.seconds)} on {counted(estimate.workers, 'worker')}."
+    )
+
+
+def print_estimate(estimate: pb.Estimate) -> None:
+    say(estimate_line(estimate))
+    for line in estimate.notes:
+        say(line)
+    say()
+    rows = [
+        (
+            f"{each.bot} v{each.version}",
+            f"{each.share:.0%}",
+            f"{each.milliseconds_a_decision:.2f} ms",
+            f"{each.start_seconds:.1f} s",
+            f"{each.memory_mb:.0f} MB",
+        )
+        for each in estimate.costliest
+    ]
+    print_table("The bots that cost most", ("Bot", "Share", "A decision", "A start", "Memory"), rows)
+    say("Nothing was started.")
 
 
 def _print_cross_table(tournament: pb.Tournament, most: int = 10) -> None:

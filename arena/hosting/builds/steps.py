@@ -1,6 +1,5 @@
 """Runs one step of a build to its end, against the clock."""
 
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
@@ -8,6 +7,7 @@ from contextvars import ContextVar
 from arena.hosting.errors import HostError
 from arena.hosting.logs import Log
 from arena.hosting.sandbox.jobs import Enclosure
+from arena.hosting.sandbox.stopwatch import Stopwatch
 from arena.hosting.sandbox.supervisor import Ending, Supervisor
 
 _TICK_SECONDS = 0.1
@@ -29,16 +29,13 @@ def run_step(enclosure: Enclosure, log: Log, charge_sleep: bool = True) -> Endin
 
 
 def _timed(step: Supervisor, allowed: float, charge_sleep: bool) -> Ending:
-    """Charge for computing and for sleeping, but not for waiting on a busy host."""
-    backstop = time.monotonic() + _BACKSTOP_FACTOR * allowed + _BACKSTOP_SECONDS
-    asleep = 0.0
+    """Wait for the step to end, or to use up its time."""
+    watch = Stopwatch(sleep_rate=1.0 if charge_sleep else 0.0)
     while True:
         with suppress(TimeoutError):
             return step.ended.result(_TICK_SECONDS)
         if called_off.get()():
             raise HostError("the build was called off")
-        usage = step.usage()
-        if charge_sleep and not usage.runnable:
-            asleep += _TICK_SECONDS
-        if usage.cpu_seconds + asleep > allowed or time.monotonic() > backstop:
+        watch.look(step.usage(), _TICK_SECONDS)
+        if watch.charged > allowed or watch.waited > _BACKSTOP_FACTOR * allowed + _BACKSTOP_SECONDS:
             return Ending(f"took more than {allowed:g} seconds")

@@ -12,11 +12,12 @@ from functools import cache
 from pathlib import Path
 
 from arena.hosting.sandbox import runtime
-from arena.hosting.sandbox.jobs import PACKAGES, Enclosure, Job, Scratch
+from arena.hosting.sandbox.jobs import FRAMES_VARIABLE, PACKAGES, Enclosure, Job, Scratch
 from arena.hosting.sandbox.meters import ProcTree, Tree
 from arena.hosting.sandbox.seccomp import seccomp_filter
 
 _CODE, _SOURCE, _SCRATCH, _REFEREE = "/bot", "/source", "/tmp", "/run/referee.sock"
+_FRAMES = "/run/frames.sock"
 _NOBODY = 65534
 _ISOLATION = (
     *("--unshare-user", "--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts"),
@@ -47,8 +48,8 @@ class Bubblewrapped(Enclosure):
         self.launcher = 0
 
     def spawn(self, channel: int, output: int) -> "subprocess.Popen[bytes]":
-        if self.job.referee is not None:
-            self.job.referee.chmod(0o666)  # Its folder keeps it private; the bot may be another user.
+        for path in filter(None, (self.job.referee, self.job.frames)):
+            path.chmod(0o666)  # Its folder keeps it private; the bot may be another user.
         with ExitStack() as ours:
             with ExitStack() as theirs:
                 passed: list[int] = []
@@ -94,6 +95,8 @@ class Bubblewrapped(Enclosure):
             command = ["sh", "-ec", f'cp -R {_SOURCE}/. .; exec "$@"', "build", *command]
         else:
             env["ARENA_REFEREE"] = f"unix:{_REFEREE}"
+        if job.frames:
+            env[FRAMES_VARIABLE] = _FRAMES
         rlimits = self._rlimits()
         if _counts_threads_per_sandbox():
             rlimits[resource.RLIMIT_NPROC] = max(job.limits.threads, 2 * job.limits.processes)
@@ -130,7 +133,8 @@ class Bubblewrapped(Enclosure):
         if job.referee is None:
             return [*arguments, "--ro-bind", str(folder), _SOURCE, *writable, _CODE]
         arguments += ["--ro-bind", str(folder), _CODE]
-        return [*arguments, "--dir", "/run", "--ro-bind", str(job.referee.resolve()), _REFEREE]
+        arguments += ["--dir", "/run", "--ro-bind", str(job.referee.resolve()), _REFEREE]
+        return [*arguments, "--ro-bind", str(job.frames.resolve()), _FRAMES] if job.frames else arguments
 
     def _data(self) -> dict[tuple[str, ...], bytes]:
         """Return the options that read from a descriptor, which `{}` stands for."""

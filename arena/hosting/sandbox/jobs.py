@@ -17,6 +17,7 @@ from arena.hosting.sandbox.meters import Tree
 RESERVED = ".arena"
 PACKAGES = f"{RESERVED}/packages"
 
+FRAMES_VARIABLE = "ARENA_REFEREE_FRAMES"
 _SHARED_SETTINGS = ("ARENA_COMPILE",)  # Bots run the same engine as their referee.
 _THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA", "RAYON")
 
@@ -30,6 +31,8 @@ class Job:
     limits: Limits
     referee: Path | None = None
     env: Mapping[str, str] = field(default_factory=dict)
+    frames: Path | None = None
+    """The referee's second socket, which the Python SDK prefers."""
 
     @property
     def building(self) -> bool:

@@ -183,9 +183,18 @@ class CpuMeter:
         waited_for = sum(times.own + times.reaped for times in live.values()) + (launcher.reaped if launcher else 0)
         self._departed += sum(own for key, own in self._seen.items() if key not in live)
         self._seen = {key: times.own for key, times in live.items()}
-        clocked = 0 if self._task_clock is None else struct.unpack("Q", os.read(self._task_clock, 8))[0] / 1e9
-        self._seconds = max(self._seconds, waited_for, self._departed + sum(self._seen.values()), clocked)
+        self._seconds = max(self._seconds, waited_for, self._departed + sum(self._seen.values()), self._clocked())
         return self._seconds
+
+    def glance(self) -> float:
+        """Return the time without looking for new processes. The next `read` makes up what that misses."""
+        if self._task_clock is None:
+            return self.read([pid for pid, _ in self._seen] or self._tree.members())
+        self._seconds = max(self._seconds, self._clocked())
+        return self._seconds
+
+    def _clocked(self) -> float:
+        return 0.0 if self._task_clock is None else int.from_bytes(os.read(self._task_clock, 8), sys.byteorder) / 1e9
 
 
 def open_task_clock(pid: int) -> int | None:

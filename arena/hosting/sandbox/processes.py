@@ -32,6 +32,14 @@ class BotProcess:
     def usage(self) -> Usage:
         return self._supervisor.usage()
 
+    def cpu_seconds(self) -> float:
+        """Return the CPU time so far, more cheaply than `usage`."""
+        return self._supervisor.cpu_seconds()
+
+    def peak_memory(self) -> int:
+        """Return the most bytes that it has been seen to use, its scratch files included."""
+        return self._supervisor.peak_memory
+
     async def stop(self, grace: float = 0.0) -> None:
         """Give the bot `grace` seconds to exit, then kill whatever is left of it."""
         try:
@@ -46,9 +54,11 @@ class BotProcess:
         return self._supervisor.log.text()
 
 
-async def launch(program: Program, socket: Path, sandbox: Sandbox, limits: Limits) -> BotProcess:
-    """Start a bot that will dial the referee on `socket`. It returns at once, so bots start side by side."""
+async def launch(
+    program: Program, socket: Path, sandbox: Sandbox, limits: Limits, frames: Path | None = None
+) -> BotProcess:
+    """Start a bot that will dial the referee on `socket` or `frames`. It returns at once."""
     if program.command[0] == "node" and shutil.which("node") is None:
         raise HostError("this bot needs Node.js, which this machine lacks; install it and put node on PATH")
-    job = Job(program.folder, program.command, limits, referee=socket)
+    job = Job(program.folder, program.command, limits, referee=socket, frames=frames)
     return BotProcess(program, Supervisor(sandbox.enclose(job)))

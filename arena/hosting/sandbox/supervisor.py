@@ -24,6 +24,9 @@ from arena.hosting.sandbox.jobs import Enclosure
 from arena.hosting.sandbox.meters import CpuMeter, Tree, Usage, kills_for_memory, open_task_clock
 
 _POLL_SECONDS = 0.1
+# Polling hundreds of bots so often would take a core. One that hardly computes cannot grow fast, so it is polled less.
+_QUIET_SHARE, _QUIET_POLL_SECONDS_A_JOB, _LONGEST_POLL_SECONDS = 0.2, 0.01, 1.0
+_running: set["Supervisor"] = set()
 _READY_SECONDS = 60
 _USUAL_PIPE_BYTES, _PIPE_BYTES = 64 * 1024, MB
 # Empty files take no space in scratch, but each takes some of the kernel's memory.
@@ -52,6 +55,8 @@ class Supervisor:
         self._bot: int | None = None
         self._kills_for_memory = kills_for_memory()
         self._heard = b""
+        self._cpu_at_poll = 0.0
+        self.peak_memory = 0
         # Guards what other threads use: the meters, and the socket that wakes this one.
         self._lock = threading.Lock()
         self._meters: tuple[Tree, CpuMeter] | None = None
@@ -69,6 +74,10 @@ class Supervisor:
                 self._usage = Usage(cpu.read(members), runnable)
             return self._usage
 
+    def cpu_seconds(self) -> float:
+        with self._lock:
+            return self._meters[1].glance() if self._meters else self._usage.cpu_seconds
+
     def kill(self) -> None:
         with self._lock:
             self._stopping = True
@@ -78,6 +87,8 @@ class Supervisor:
     def _run(self) -> None:
         try:
             with ExitStack() as stack:
+                _running.add(self)
+                stack.callback(_running.discard, self)
                 if not self._job.building:  # A build's caller still wants the result.
                     stack.callback(self._enclosure.close)
                 ending = self._supervise(stack)
@@ -111,7 +122,8 @@ class Supervisor:
         return self._watch(selector, stack)
 
     def _watch(self, selector: selectors.BaseSelector, stack: ExitStack) -> Ending:
-        check_at = time.monotonic() + _POLL_SECONDS
+        pause = _POLL_SECONDS
+        check_at = time.monotonic() + pause
         ready_by = time.monotonic() + _READY_SECONDS
         while not self._stopping:
             ready = {key.fd for key, _ in selector.select(check_at - time.monotonic())}
@@ -124,8 +136,16 @@ class Supervisor:
                     raise TimeoutError(f"nothing had started after {_READY_SECONDS} s")
                 if excess := self._excess():
                     return Ending(excess, over_limit=True)
-                check_at = time.monotonic() + _POLL_SECONDS
+                pause = self._next_pause(pause)
+                check_at = time.monotonic() + pause
         return Ending("was stopped")
+
+    def _next_pause(self, last_pause: float) -> float:
+        longest = min(len(_running) * _QUIET_POLL_SECONDS_A_JOB, _LONGEST_POLL_SECONDS)
+        if longest <= _POLL_SECONDS:
+            return _POLL_SECONDS
+        before, self._cpu_at_poll = self._cpu_at_poll, self.cpu_seconds()
+        return min(2 * last_pause, longest) if self._cpu_at_poll - before < _QUIET_SHARE * last_pause else _POLL_SECONDS
 
     def _read_output(self) -> bool:
         """Take what is in the pipe, and return whether more may come."""
@@ -203,14 +223,16 @@ class Supervisor:
         members = tree.members()
         if len(members) > limits.processes:
             return f"ran more than {limits.processes} processes"
-        # The quick count charges forked processes for their shared pages many times over.
-        totals = (sum(tree.memory(pid, exact) for pid in members) for exact in (False, True))
-        if all(total > limits.memory_mb * MB for total in totals):
+        memory = sum(tree.memory(pid, exact=False) for pid in members)
+        if memory > limits.memory_mb * MB:  # The quick count charges forked processes for shared pages many times.
+            memory = sum(tree.memory(pid, exact=True) for pid in members)
+        if memory > limits.memory_mb * MB:
             return f"used more than {limits.memory_mb} MB of memory"
         if len(members) > 1:
             with self._lock:
                 cpu.read(members)  # Children must be seen while they live.
         scratch = self._enclosure.scratch()
+        self.peak_memory = max(self.peak_memory, memory + scratch.size)
         if scratch.size > self._job.scratch_bytes:
             return f"wrote more than {self._job.scratch_bytes // MB} MB of files"
         return f"made more than {_MAX_SCRATCH_FILES:,} files" if scratch.files > _MAX_SCRATCH_FILES else ""

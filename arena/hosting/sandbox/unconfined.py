@@ -13,7 +13,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from arena.hosting.sandbox.jobs import PACKAGES, RESERVED, Enclosure, Scratch
+from arena.hosting.sandbox.jobs import FRAMES_VARIABLE, PACKAGES, RESERVED, Enclosure, Scratch
 from arena.hosting.sandbox.meters import Tree, host_tree
 from arena.hosting.sandbox.runtime import LAUNCHER_SOURCE
 
@@ -58,6 +58,8 @@ class Unconfined(Enclosure):
         env["PYTHONUSERBASE"] = site.getuserbase()
         if job.referee is not None:
             env["ARENA_REFEREE"] = f"unix:{job.referee.absolute()}"
+        if job.frames:
+            env[FRAMES_VARIABLE] = str(job.frames.absolute())
         return {
             "command": list(job.command),
             "env": {**env, **job.env},

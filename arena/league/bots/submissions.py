@@ -24,7 +24,7 @@ from arena.settings import Settings
 from arena.store.columns import now
 from arena.store.database import Database
 from arena.store.files import store_file
-from arena.store.models import UNDONE, Bot, Kind, Status, Submission, Version
+from arena.store.models import UNDONE, Bot, Kind, Status, Submission, Version, known_families
 
 
 def _check_not_barred(caller: Caller, bot: Bot) -> None:
@@ -93,7 +93,11 @@ def submit(
         last = _last_submission(session, version)
         if last:
             notes.append(f"This is the same bundle as version {version.number}.")
-        if version.status == Status.PASSED and version.variants == specs:
+        if (
+            version.status == Status.PASSED
+            and version.variants == specs
+            and (specs or version.families == known_families())
+        ):
             if version.active:
                 count_fruitless_upload(session, caller)
             return activate(session, version, placement, settings).id, notes
@@ -122,10 +126,12 @@ def find_submission(session: Session, submission_id: int) -> Submission:
     return find_by_id(session, Submission, submission_id)
 
 
-def accept(session: Session, submission: Submission, settings: Settings) -> None:
+def accept(session: Session, submission: Submission, settings: Settings, validated: bool = False) -> None:
     """Put a version that has passed in play, unless its owner has chosen otherwise since submitting it."""
     version, bot = submission.version, submission.version.bot
-    widened = version.variants != submission.variants
+    families = known_families() if validated else version.families
+    widened = (version.variants, version.families) != (submission.variants, families)
+    version.families = families
     submission.status, version.status, version.variants = Status.PASSED, Status.PASSED, submission.variants
     if choose(session, bot, version, submission.created_at) or (widened and version.active):
         bot.retired_by_admin = False

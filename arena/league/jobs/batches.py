@@ -1,8 +1,7 @@
-"""Leasing a batch of a tournament's matches, and storing what came of it."""
+"""Leasing a batch of a tournament's matches, and recording how far it has got."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
@@ -10,28 +9,28 @@ from sqlalchemy.orm import Session
 from arena.games.deals import MatchDeals
 from arena.games.game import Variant
 from arena.games.variants import parse_spec
-from arena.league.bots.lookup import add_log
+from arena.hosting.machine import allow_open_files
+from arena.league.jobs.batch_planning import Candidate, Room, choose_batch, games_in_flight
+from arena.league.jobs.checkpoints import drop_checkpoints
+from arena.league.jobs.costs import Cost, cost_of
 from arena.league.jobs.leases import Lease, claimable, worth_trying
 from arena.league.jobs.priorities import placeable_owners
-from arena.league.jobs.workers import live_workers
+from arena.league.jobs.workers import live_workers, memory_budget_mb
 from arena.league.results.apply_results import apply_results
 from arena.league.results.stored import deals_of
+from arena.league.results.storing import PackedMatch, store_matches
 from arena.protocol.conditions import Conditions
-from arena.protocol.faults import located_text
-from arena.ratings.evidence import Evidence
-from arena.referee import matches as refereed
+from arena.referee.dispatcher import GAMES_IN_FLIGHT
 from arena.settings import Settings
-from arena.store import counters
 from arena.store.columns import now
-from arena.store.models import Entrant, Kind, Match, MatchFault, MatchGames, MatchSeat, Status, Tournament, Version
-from arena.store.packed import Outcome, pack_actions, pack_outcome
+from arena.store.models import Checkpoint, Match, Status, Tournament, Version
 
-_MOST_MATCHES = 400
-_MOST_PROCESSES = 12
-_START_SECONDS = 0.2
-_DECISIONS_A_DEFAULT_MATCH = 6000
-_REFEREE_SECONDS_A_DECISION = 0.000_025
-_MOST_FAULT_LINES = 30
+_MOST_CANDIDATES = 4000
+_MOST_HANDS = 500_000
+"""A batch's games are held in memory until their match ends."""
+_MOST_PROCESSES = 500
+_FILES_A_PROCESS = 16
+_FAILURES_TO_GO_ALONE = 4
 
 
 @dataclass
@@ -43,163 +42,115 @@ class Batch:
     tables: dict[int, tuple[list[int], MatchDeals]]
     """By match id: the version ids by position, and the deals."""
     versions: dict[int, Version]
+    costs: dict[int, Cost]
+    """By version id, as they were expected."""
+    resumable: bool
+    """False with a remote bot, which could remember a game that was cut short. Such a match is played at one go."""
+    in_flight: int
+    memory_mb: float
     lease: Lease[Match]
+
+
+@dataclass
+class News:
+    """What a batch has played since it last reported, by match id."""
+
+    seconds: float
+    finished: dict[int, PackedMatch] = field(default_factory=dict)
+    games_played: dict[int, int] = field(default_factory=dict)
+    """Of the unfinished matches that have moved on."""
+    checkpoints: dict[int, bytes] = field(default_factory=dict)
 
 
 def claim_batch(session: Session, tournament_id: int, sandbox: bool, settings: Settings) -> Batch | None:
     tournament = session.get_one(Tournament, tournament_id)
-    if tournament.status != Status.RUNNING or (tournament.needs_sandbox and not sandbox):
+    if tournament.status != Status.RUNNING or tournament.paused or (tournament.needs_sandbox and not sandbox):
         return None
     if tournament.placing_id and not placeable_owners(session, [tournament.placing_id]):
         return None
-    open_matches = select(Match).where(Match.tournament_id == tournament_id, claimable(Match))
-    candidates = session.scalars(open_matches.order_by(Match.number).limit(_MOST_MATCHES)).all()
-    matches = [match for match in candidates if worth_trying(match, settings)]
-    if given_up := len(candidates) - len(matches):
-        tournament.matches_done += given_up
-        tournament.matches_failed += given_up
-        apply_results(session, tournament)
-    if not matches:
+    if not (waiting := _waiting_matches(session, tournament, settings)):
         return None
 
+    variant, resumable = parse_spec(tournament.ladder.spec), not waiting[0].fresh
     # Tables with remote bots go apart, so that the server's absence costs the others nothing.
-    matches = [match for match in matches if match.fresh == matches[0].fresh]
-    seated = select(Version).where(Version.id.in_({player for match in matches for player in match.players}))
+    matches = {match.id: match for match in waiting if match.fresh == waiting[0].fresh}
+    seated = select(Version).where(Version.id.in_({player for match in matches.values() for player in match.players}))
     versions = {version.id: version for version in session.scalars(seated)}
-    matches = matches[: _batch_size(tournament, matches, versions, _idle_workers_each(session), settings)]
-    lease = Lease(session, matches, settings)
-    tournament.served_at = now()
+    costs = {id_: cost_of(version, variant) for id_, version in versions.items()}
+    games = tournament.deals * variant.players
+    candidates = [
+        Candidate(each.id, each.players, games * (1 - each.progress * resumable)) for each in matches.values()
+    ]
+    room = _room(session, settings)
+    chosen = choose_batch(candidates, costs, room)[: max(_MOST_HANDS // (games * variant.hands), 1)]
+    chosen = chosen[: _after_failures(len(chosen), matches[chosen[0].id].failures)]
+
+    claimed = [matches[each.id] for each in chosen]
+    lease, tournament.served_at = Lease(session, claimed, settings), now()
+    players = {player for match in claimed for player in match.players}
     return Batch(
         tournament_id,
-        parse_spec(tournament.ladder.spec),
+        variant,
         tournament.deals,
         Conditions().changed(tournament.conditions or {}),
-        {match.id: (match.players, deals_of(match)) for match in matches},
-        {player: versions[player] for match in matches for player in match.players},
+        {match.id: (match.players, deals_of(match)) for match in claimed},
+        {player: versions[player] for player in players},
+        {player: costs[player] for player in players},
+        resumable,
+        games_in_flight(chosen, costs) if resumable else GAMES_IN_FLIGHT,
+        room.memory_mb,
         lease,
     )
 
 
-def _idle_workers_each(session: Session) -> int:
-    running = session.scalar(select(func.count()).where(Tournament.status == Status.RUNNING)) or 1
-    return max(sum(not worker.job for worker in live_workers(session)) // running, 1)
+def _waiting_matches(session: Session, tournament: Tournament, settings: Settings) -> list[Match]:
+    """Return the first matches that may be claimed, having given up those that have failed too often."""
+    open_matches = select(Match).where(Match.tournament_id == tournament.id, claimable(Match))
+    found = session.scalars(open_matches.order_by(Match.number).limit(_MOST_CANDIDATES)).all()
+    if given_up := [match for match in found if not worth_trying(match, settings)]:
+        _close_progress(session, tournament, given_up)
+        tournament.matches_done += len(given_up)
+        tournament.matches_failed += len(given_up)
+        apply_results(session, tournament)
+    return [match for match in found if match.status != Status.FAILED]
 
 
-def _batch_size(
-    tournament: Tournament, matches: Sequence[Match], versions: Mapping[int, Version], idle: int, settings: Settings
-) -> int:
-    """Take enough to pay for starting the bots, leave the idle workers their share, and be back soon."""
-    seats = len(matches[0].players)
-    length = tournament.deals / parse_spec(tournament.ladder.spec).match_deals
-    decisions_a_seat = length * _DECISIONS_A_DEFAULT_MATCH / seats
-    costs = [
-        decisions_a_seat * sum(versions[id_].seconds_a_decision + _REFEREE_SECONDS_A_DECISION for id_ in match.players)
-        for match in matches
-    ]
-    hosted = {version.id for version in versions.values() if version.kind == Kind.HOSTED}
-    starting = min(len(hosted), _MOST_PROCESSES) * seats * _START_SECONDS
-    wanted = min(max(sum(costs) / idle, starting), settings.batch_seconds)
-    budget = sum(costs) / max(round(sum(costs) / wanted), 1)  # Equal parts leave no scrap to start bots for.
-    # Halving after each failure finds the one match that brings its worker down, if there is one.
-    most = max(len(matches) >> max(matches[0].failures - 1, 0), 1) if matches[0].failures < 4 else 1
-    spent, processes = 0.0, set[int]()
-    for taken, (match, cost) in enumerate(zip(matches, costs, strict=True)):
-        processes |= hosted.intersection(match.players)
-        if taken and (taken == most or spent + cost / 2 > budget or len(processes) > _MOST_PROCESSES):
-            return taken
-        spent += cost
-    return len(matches)
+def _room(session: Session, settings: Settings) -> Room:
+    running = session.scalar(select(func.count()).where(Tournament.status == Status.RUNNING, ~Tournament.paused)) or 1
+    idle = max(sum(not worker.job for worker in live_workers(session)) // running, 1)
+    processes = min(allow_open_files() // _FILES_A_PROCESS, _MOST_PROCESSES)
+    return Room(memory_budget_mb(session, settings), processes, settings.batch_seconds, idle)
 
 
-@dataclass
-class PackedMatch:
-    """A played match in the form in which it is stored, made before the write lock is taken."""
-
-    evidence: Evidence
-    conduct: Sequence[refereed.Conduct]
-    outcome: bytes
-    actions: bytes
-
-    @classmethod
-    def of(cls, played: refereed.Match, players: Sequence[int]) -> "PackedMatch":
-        outcome = Outcome(played.scores, [conduct.counts for conduct in played.conduct], played.variant.match_deals)
-        return cls(played.evidence(players), played.conduct, pack_outcome(outcome), pack_actions(played.actions))
+def _after_failures(size: int, failures: int) -> int:
+    """Return a batch's size, halved for each failure. That finds the one match that brings its worker down."""
+    return max(size >> max(failures - 1, 0), 1) if failures < _FAILURES_TO_GO_ALONE else 1
 
 
-def finish_batch(session: Session, batch: Batch, played: Mapping[int, PackedMatch], logs: Mapping[int, str]) -> int:
-    """Store the matches that this attempt still holds, and return how many those were."""
-    matches = batch.lease.held(session)
-    if not matches:
-        return 0
+def record_news(session: Session, batch: Batch, news: News) -> list[int]:
+    """Store the news of the matches that this attempt still holds. Return the ids of those that have finished."""
     tournament = session.get_one(Tournament, batch.tournament_id)
-    seated = select(Entrant).where(Entrant.tournament_id == tournament.id, Entrant.version_id.in_(batch.versions))
-    entrants = {entrant.version_id: entrant for entrant in session.scalars(seated)}
-    with session.no_autoflush:
-        for match in matches:
-            _store(session, match, played[match.id], entrants)
-            match.rules_version = batch.variant.rules_version
-    tournament.matches_done += len(matches)
-    tournament.served_at = now()
-    _note_conduct(session, tournament, {match.id: played[match.id] for match in matches}, entrants, logs)
-    _count(session, [conduct for match in matches for conduct in played[match.id].conduct])
-    apply_results(session, tournament)
-    return len(matches)
+    held = batch.lease.held(session, among=[*news.finished, *news.games_played])
+    for match in held:
+        if played := news.games_played.get(match.id):
+            _set_progress(tournament, match, played / (batch.deal_count * batch.variant.players))
+            if match.id in news.checkpoints:
+                session.add(Checkpoint(match_id=match.id, games_played=played, data=news.checkpoints[match.id]))
+                match.failures = min(match.failures, 1)  # Whatever stopped it before does not stop it for good.
+    finished: Mapping[Match, PackedMatch] = {each: news.finished[each.id] for each in held if each.id in news.finished}
+    if finished:
+        _close_progress(session, tournament, list(finished))
+        store_matches(session, tournament, finished)
+    tournament.served_at, tournament.worker_seconds = now(), tournament.worker_seconds + news.seconds
+    return [match.id for match in finished]
 
 
-def _count(session: Session, conducts: Sequence[refereed.Conduct]) -> None:
-    counters.add(session, counters.Counter.DECISIONS, sum(conduct.decisions for conduct in conducts))
-    counters.add(session, counters.Counter.FAULTS, sum(len(conduct.faults) for conduct in conducts))
-    counters.add(session, counters.Counter.FORFEITS, sum(conduct.forfeited for conduct in conducts))
+def _set_progress(tournament: Tournament, match: Match, progress: float) -> None:
+    tournament.matches_begun += progress - match.progress
+    match.progress = progress
 
 
-def _store(session: Session, match: Match, played: PackedMatch, entrants: Mapping[int, Entrant]) -> None:
-    match.status, match.finished_at, match.lease_until, match.cause = Status.FINISHED, now(), None, ""
-    session.add(MatchGames(match_id=match.id, outcome=played.outcome, actions=played.actions))
-    session.add_all(
-        MatchFault(match_id=match.id, position=position, number=number, **fault._asdict())
-        for position, conduct in enumerate(played.conduct)
-        for number, fault in enumerate(conduct.faults)
-    )
-    results = zip(match.players, played.evidence.means(), played.evidence.ranks(), played.conduct, strict=True)
-    session.add_all(
-        MatchSeat(
-            match_id=match.id,
-            position=position,
-            version_id=version_id,
-            bot_id=entrants[version_id].version.bot_id,
-            ladder_id=match.ladder_id,
-            activation=entrants[version_id].activation,
-            score=score,
-            rank=rank,
-            faults=len(conduct.faults),
-            forfeited=conduct.forfeited,
-            decisions=conduct.decisions,
-            seconds=conduct.seconds,
-        )
-        for position, (version_id, score, rank, conduct) in enumerate(results)
-    )
-
-
-def _note_conduct(
-    session: Session,
-    tournament: Tournament,
-    played: Mapping[int, PackedMatch],
-    entrants: Mapping[int, Entrant],
-    logs: Mapping[int, str],
-) -> None:
-    """Give owners their logs, and learn what the next batch will cost."""
-    by_version = defaultdict(list)
-    for match_id, match in played.items():
-        for version_id, conduct in zip(match.evidence.players, match.conduct, strict=True):
-            by_version[version_id].append((match_id, conduct))
-    for version_id, conducts in by_version.items():
-        decisions = sum(conduct.decisions for _, conduct in conducts)
-        if decisions:
-            entrants[version_id].version.seconds_a_decision = (
-                sum(conduct.seconds for _, conduct in conducts) / decisions
-            )
-        faults = [
-            f"Match {match_id}, {located_text(fault)}" for match_id, conduct in conducts for fault in conduct.faults
-        ]
-        if text := "\n".join([*faults[:_MOST_FAULT_LINES], logs.get(version_id, "")]).strip():
-            add_log(session, version_id, f"Tournament {tournament.id} ({tournament.ladder.spec})", text)
+def _close_progress(session: Session, tournament: Tournament, ended: Sequence[Match]) -> None:
+    for match in ended:
+        _set_progress(tournament, match, 0.0)
+    drop_checkpoints(session, [match.id for match in ended])

@@ -1,10 +1,11 @@
 """Claims on matches and validations. Only the attempt that holds the lease can finish the work."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from typing import Generic, NamedTuple, TypeVar
 
-from sqlalchemy import ColumnElement, and_, or_, select, update
+from sqlalchemy import ColumnElement, and_, or_, select, true, update
 from sqlalchemy.orm import Session, object_session
 
 from arena.settings import Settings
@@ -58,39 +59,41 @@ class Lease(Generic[Work]):
     def __init__(self, session: Session, work: Sequence[Work], settings: Settings) -> None:
         self._model = model = type(work[0])
         self._length = timedelta(seconds=settings.lease_seconds)
-        self._attempts: dict[int, int] = {}
         self.lost = False
         """Set once nothing is held any more, or to give the work up. The worker then stops, and stores nothing."""
-        self.on_renewal: Callable[[Work], None] = lambda work: None
-        for item in work:
-            claim = (
-                update(model)
-                .where(model.id == item.id, model.attempt == item.attempt, claimable(model))
-                .values(status=Status.RUNNING, attempt=item.attempt + 1, lease_until=now() + self._length)
-                .returning(model.attempt)
-            )
-            self._attempts[item.id] = session.scalars(claim, execution_options={"synchronize_session": "fetch"}).one()
+        claim = (
+            update(model)
+            .where(model.id.in_([item.id for item in work]), claimable(model))
+            .values(status=Status.RUNNING, attempt=model.attempt + 1, lease_until=now() + self._length)
+            .returning(model.attempt, model.id)
+        )
+        self._ids: dict[int, list[int]] = defaultdict(list)
+        """By attempt."""
+        for attempt, id_ in session.execute(claim, execution_options={"synchronize_session": "fetch"}):
+            self._ids[attempt].append(id_)
 
-    def held(self, session: Session) -> list[Work]:
-        """Return the work that is still this attempt's. It stays so until the write transaction ends."""
-        return [] if self.lost else self._running(session)
-
-    def _running(self, session: Session) -> list[Work]:
+    def _own(self) -> ColumnElement[bool]:
         model = self._model
-        running = select(model).where(model.id.in_(self._attempts), model.status == Status.RUNNING)
-        return [item for item in session.scalars(running.order_by(model.id)) if item.attempt == self._attempts[item.id]]
+        attempts = (and_(model.attempt == attempt, model.id.in_(ids)) for attempt, ids in self._ids.items())
+        return and_(model.status == Status.RUNNING, or_(*attempts))
+
+    def held(self, session: Session, among: Collection[int] | None = None) -> list[Work]:
+        """Return the work that is still this attempt's. It stays so until the write transaction ends."""
+        if self.lost:
+            return []
+        return self._running(session, true() if among is None else self._model.id.in_(among))
+
+    def _running(self, session: Session, wanted: ColumnElement[bool]) -> list[Work]:
+        return list(session.scalars(select(self._model).where(self._own(), wanted).order_by(self._model.id)))
 
     def renew(self, session: Session) -> None:
-        held = self.held(session)
-        for item in held:
-            item.lease_until = now() + self._length
-            self.on_renewal(item)
-        if not held:
+        renewal = update(self._model).where(self._own()).values(lease_until=now() + self._length)
+        if self.lost or not session.connection().execute(renewal).rowcount:
             self.lost = True
 
     def release(self, session: Session, setback: Setback | None = None) -> None:
         """Hand the work back: at once after a shutdown, after a short pause in an outage, else a growing one."""
-        for item in self._running(session):
+        for item in self._running(session, true()):
             item.status, item.lease_until = Status.PENDING, None
             if setback and setback.outage:
                 item.cause, item.lease_until = setback.cause, now() + _OUTAGE_PAUSE

@@ -6,7 +6,6 @@ from typing import Self
 
 import grpc
 
-from arena.bots.house import house_bot
 from arena.hosting.builds.building import install
 from arena.hosting.sandbox.detection import Sandbox
 from arena.league.bootstrap import RELAY_SECRET, RELAY_URL, fact
@@ -14,8 +13,8 @@ from arena.protocol import MAX_MESSAGE_BYTES
 from arena.protocol.channels import CHANNEL_OPTIONS, channel_credentials
 from arena.protocol.conditions import Conditions
 from arena.protocol.home import SERVER_FILE, read_json
-from arena.referee.agents import HouseAgent
 from arena.referee.hosted import hosted_player
+from arena.referee.house import house_player
 from arena.referee.linked import LinkedAgent
 from arena.referee.matches import Player
 from arena.referee.remote import RelayLink
@@ -40,7 +39,7 @@ class PlayerFactory:
     def player(self, version: Version, conditions: Conditions) -> Player:
         name = version.bot.name
         if version.kind == Kind.HOUSE:
-            return Player(name, partial(HouseAgent, house_bot(name)))
+            return house_player(name)
         if version.kind == Kind.REMOTE:
             channel, secret = self._relay = self._relay or self._dial_relay()
             return Player(name, lambda: LinkedAgent(RelayLink(channel, secret, version.id), conditions))

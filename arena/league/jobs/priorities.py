@@ -6,10 +6,11 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, exists, select
+from sqlalchemy import Select, exists, or_, select
 from sqlalchemy.orm import Session
 
 from arena.league.jobs.leases import claimable
+from arena.league.jobs.workers import live_workers
 from arena.league.ladders.conditions import defaults_known
 from arena.league.tournaments import schedules
 from arena.league.tournaments.lifecycle import may_start
@@ -61,9 +62,25 @@ def due_jobs(session: Session) -> list[Job]:
     return [*starts, *newcomers, *refreshes, *rounds]
 
 
+def others_wait(session: Session, tournament_id: int) -> bool:
+    """Say whether another tournament has matches to play and no worker, and none is idle."""
+    if any(not worker.job for worker in live_workers(session)):
+        return False
+    waiting = {job.id for job in due_jobs(session) if job.task is Task.PLAY} - {tournament_id}
+    in_play = Match.tournament_id.in_(waiting), Match.status == Status.RUNNING, Match.lease_until > now()
+    return bool(waiting - set(session.scalars(select(Match.tournament_id).where(*in_play).distinct())))
+
+
+def short_jobs(session: Session) -> list[Job]:
+    """Return the due jobs that must not wait for a batch to end: all but play."""
+    return [job for job in due_jobs(session) if job.task is not Task.PLAY]
+
+
 def _playable(session: Session) -> set[int]:
     has_work = exists().where(Match.tournament_id == Tournament.id, claimable(Match))
-    return set(session.scalars(select(Tournament.id).where(Tournament.status == Status.RUNNING, has_work)))
+    return set(
+        session.scalars(select(Tournament.id).where(Tournament.status == Status.RUNNING, ~Tournament.paused, has_work))
+    )
 
 
 def _starving(session: Session, round_robins: Sequence[Tournament]) -> bool:
@@ -75,10 +92,11 @@ def _starving(session: Session, round_robins: Sequence[Tournament]) -> bool:
 
 
 def due_validations(session: Session) -> list[int]:
-    """Uploads that came after a deadline wait until its tournament has fixed its entrants."""
+    """Return the submissions that a worker may take now, with owners taking turns."""
     queued = select(Submission.id, Bot.owner_id).select_from(Submission).join(Version).join(Bot)
+    # An upload's arrival fixes its place among the owner's choices, but validation changes the variants that it plays.
     if deadlines := schedules.passed_deadlines(session):
-        queued = queued.where(Submission.created_at <= min(deadlines))
+        queued = queued.where(or_(Submission.created_at <= min(deadlines), Version.status != Status.PASSED))
     in_hand = select(Submission.version_id).where(Submission.status == Status.RUNNING, Submission.lease_until > now())
     queued = queued.where(claimable(Submission), Bot.owner_id.not_in(_users_among(in_hand)))
     return _by_turns(session.execute(queued.order_by(Submission.id)))

@@ -1,12 +1,15 @@
 """Leasing the validation of a submission, and storing its verdict."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy.orm import Session
 
 from arena.games.game import Variant
+from arena.games.variants import parse_spec
 from arena.league.bots.lookup import add_log
 from arena.league.bots.submissions import accept, reject
+from arena.league.jobs.costs import learn_pace, learn_size, thinking_seconds, usual_decisions
 from arena.league.jobs.leases import Lease, worth_trying
 from arena.league.jobs.priorities import due_validations
 from arena.league.jobs.workers import can_host_strangers
@@ -14,6 +17,8 @@ from arena.league.ladders.conditions import variants_with_conditions
 from arena.league.ladders.lookup import find_ladder, open_ladders
 from arena.protocol.conditions import Conditions
 from arena.protocol.v1 import league_pb2 as pb
+from arena.referee.matches import Footprint
+from arena.referee.validation import DEALS
 from arena.settings import Settings
 from arena.store.models import Submission, Version
 
@@ -42,19 +47,34 @@ def claim_validation(session: Session, submission_id: int, sandbox: bool, settin
     return Validation(submission.version, conditions, Lease(session, [submission], settings))
 
 
-def finish_validation(session: Session, validation: Validation, report: pb.Submission, settings: Settings) -> None:
-    """`report` has the error, if any, the checks and the log."""
+def finish_validation(
+    session: Session, validation: Validation, report: pb.Submission, footprints: Sequence[Footprint], settings: Settings
+) -> None:
+    """Store the verdict. `report` has the error, if any, the checks and the log."""
     for submission in validation.lease.held(session):
         submission.report, submission.cause = report.SerializeToString(), ""
         timings = [
             f"{check.variant}: {check.decisions} decisions in {check.seconds:.2f} s of {check.allowed_seconds:.1f} s"
             for check in report.checks
         ]
-        details = "\n".join([*timings, report.log]).strip()
+        details = "\n".join([*timings, *report.notes, report.log]).strip()
         if report.error:
             reject(session, submission, report.error, details)
             return
-        if decisions := sum(check.decisions for check in report.checks):
-            submission.version.seconds_a_decision = sum(check.seconds for check in report.checks) / decisions
+        _learn_costs(submission.version, report.checks, footprints)
         add_log(session, submission.version_id, "Validation passed", details)
-        accept(session, submission, settings)
+        accept(session, submission, settings, validated=True)
+
+
+def _learn_costs(version: Version, checks: Sequence[pb.Check], footprints: Sequence[Footprint]) -> None:
+    # The checks tell the variants apart, and the footprints what the charged time really cost.
+    charged = sum(check.seconds for check in checks)
+    scale = sum(map(thinking_seconds, footprints)) / charged if charged else 1.0
+    for check in checks:
+        if check.decisions:
+            decisions = max(
+                check.decisions / DEALS, usual_decisions(parse_spec(check.variant))
+            )  # It may have been cut.
+            learn_pace(version, check.variant, scale * check.seconds / check.decisions, decisions)
+    for footprint in footprints:
+        learn_size(version, footprint)

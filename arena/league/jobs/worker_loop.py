@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import threading
+import time
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
@@ -18,8 +19,9 @@ from arena.hosting.sandbox.detection import Sandbox
 from arena.league.jobs import workers
 from arena.league.jobs.batches import claim_batch
 from arena.league.jobs.leases import Lease, Setback, extend_leases
-from arena.league.jobs.priorities import Job, Task, due_jobs
-from arena.league.jobs.running import play_batch, run_validation
+from arena.league.jobs.playing import play_batch
+from arena.league.jobs.priorities import Job, Task, due_jobs, short_jobs
+from arena.league.jobs.validating import run_validation
 from arena.league.jobs.validations import claim_validation
 from arena.league.ladders.adjusted_scores import claim_refresh, refresh
 from arena.league.results.corrections import rebuild_ratings
@@ -35,16 +37,20 @@ log = logging.getLogger(__name__)
 
 _LONGEST_BEAT_SECONDS = 1.5
 _WATCH_SECONDS = 0.1
+_BUSY_SECONDS = 4.0
 _SERVER_AWAY = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED)
 
 
 class WorkerLoop:
-    def __init__(self, worker_id: str, database: Database, sandbox: Sandbox, settings: Settings) -> None:
+    """With no `worker_id` it is a busy worker's assistant: it is not listed, and takes only short jobs."""
+
+    def __init__(self, worker_id: str | None, database: Database, sandbox: Sandbox, settings: Settings) -> None:
         self._id, self._database, self._sandbox, self._settings = worker_id, database, sandbox, settings
         self._holding: tuple[Database, Lease[Any]] | None = None
         self._to_hand_back: tuple[Database, Lease[Any], Setback | None] | None = None
         self._wrote_at = now()
-        self._job = ""
+        self._job: Job | None = None
+        self._job_began_at = 0.0
         self._jobs_done = 0
         self._ending = False
         self._unheard_of = False
@@ -73,8 +79,9 @@ class WorkerLoop:
             self._pulse.join()
         with self._riding_out_outages():
             self._hand_back()
-        with self._riding_out_outages(), self._database.write() as session:
-            workers.check_out(session, self._id)
+        if self._id:
+            with self._riding_out_outages(), self._database.write() as session:
+                workers.check_out(session, self._id)
 
     @contextmanager
     def _riding_out_outages(self) -> Iterator[None]:
@@ -97,8 +104,9 @@ class WorkerLoop:
             if self._pulse.is_alive() and now() - self._wrote_at > timedelta(seconds=self._settings.lease_seconds / 2):
                 extend_leases(session, self._wrote_at, self._settings)
             yield session
-            worker = workers.check_in(session, self._id, self._sandbox.works, self._settings.lease_seconds)
-            worker.job, worker.jobs_done = self._job, self._jobs_done
+            if self._id:
+                worker = workers.check_in(session, self._id, self._sandbox.works, self._settings.lease_seconds)
+                worker.job, worker.jobs_done = str(self._job or ""), self._jobs_done
         self._wrote_at = now()
 
     def _hand_back(self) -> None:
@@ -122,7 +130,7 @@ class WorkerLoop:
         while not self._ended.wait(min(self._settings.lease_seconds / 5, _LONGEST_BEAT_SECONDS)):
             self._report()
 
-    def take(self, job: Job) -> bool:
+    def take(self, job: Job | None = None) -> bool:
         """Do the job or, if it is no longer to be had, the most urgent one that is. Safe to repeat.
 
         Returns whether it did any. Raises ArenaError if this worker is too old for the database.
@@ -136,11 +144,18 @@ class WorkerLoop:
                 database = self._database.pinned()
                 with database.read() as session:
                     schema_of(session)
-                    due = sorted(due_jobs(session), key=lambda other: other != job)
+                    due = sorted((due_jobs if self._id else short_jobs)(session), key=lambda other: other != job)
                 self._jobs_done += any(self._attempt(database, candidate) for candidate in due)
-            self._job, self._holding = "", None
+            self._job, self._holding = None, None
             self._report()
             return self._jobs_done > done_before
+
+    def needs_assistant(self) -> bool:
+        """Say whether short jobs are waiting, while this worker has long been busy and no other is idle."""
+        if self._job and not self._ending and time.monotonic() - self._job_began_at > _BUSY_SECONDS:
+            with self._riding_out_outages(), self._database.read() as session:
+                return all(worker.job for worker in workers.live_workers(session)) and bool(short_jobs(session))
+        return False
 
     def overlooked(self) -> Job | None:
         """Return a job if work was due at the last call too, and this worker has not been woken since."""
@@ -172,7 +187,7 @@ class WorkerLoop:
             ladder = session.get_one(Ladder, job.id) if job.task is Task.REFRESH else None
             if not (batch or check or (ladder and claim_refresh(ladder))):
                 return False
-            self._job = str(job)
+            self._job, self._job_began_at = job, time.monotonic()
         if batch:
             self._hold(database, batch.lease, play_batch(database, batch, sandbox, settings))
         elif check:
@@ -182,14 +197,14 @@ class WorkerLoop:
         return True
 
     def _hold(self, database: Database, lease: Lease[Any], work: Coroutine[Any, Any, None]) -> None:
-        """Bots' faults are results, so whatever is raised here is the host's, and the work is tried again."""
+        """Do leased work, and hand back what is left. Bots' faults are results, so whatever is raised is the host's."""
         self._holding, setback = (database, lease), None
         lease.lost |= self._ending
         try:
             asyncio.run(_until_lost(lease, work))
         except Exception as error:
             if not (lease.lost or isinstance(error, ReplacedError)):
-                setback = _setback(error, for_owner=self._job.startswith(Task.VALIDATE))
+                setback = _setback(error, for_owner=self._job is not None and self._job.task is Task.VALIDATE)
                 self._log(error, setback)
         self._to_hand_back = database, lease, setback
         self._hand_back()
@@ -199,7 +214,7 @@ class WorkerLoop:
             self._waiting.goes_on(setback.cause)
         else:
             foreseen = isinstance(error, HostError | OSError)
-            details = {"job": self._job, "cause": str(error) if foreseen else setback.cause}
+            details = {"job": str(self._job), "cause": str(error) if foreseen else setback.cause}
             log.error("a job failed, and will be tried again", extra=details, exc_info=None if foreseen else error)
 
 

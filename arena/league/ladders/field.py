@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from arena.store.models import HOUSE, Bot, FrozenVersion, Ladder, User, Version
+from arena.store.models import HOUSE, Bot, FrozenVersion, Ladder, User, Version, covers
 
 
 class Member(NamedTuple):
@@ -21,7 +21,17 @@ def field_of(session: Session, ladder: Ladder) -> dict[int, Member]:
     """Return, by bot id, the active versions that play the variant, or those that did when the ladder closed."""
     activation = Bot.activation if ladder.open else FrozenVersion.activation
     query = (
-        select(Bot.id, Version.id, activation, Bot.name, Version.number, Version.kind, User.name, Version.variants)
+        select(
+            Bot.id,
+            Version.id,
+            activation,
+            Bot.name,
+            Version.number,
+            Version.kind,
+            User.name,
+            Version.variants,
+            Version.families,
+        )
         .select_from(Version)
         .join(Bot)
         .outerjoin(User)
@@ -32,6 +42,6 @@ def field_of(session: Session, ladder: Ladder) -> dict[int, Member]:
         query = query.join(FrozenVersion).where(FrozenVersion.ladder_id == ladder.id)
     return {
         bot_id: Member(version_id, activation, name, number, kind, owner or HOUSE)
-        for bot_id, version_id, activation, name, number, kind, owner, variants in session.execute(query)
-        if not ladder.open or not variants or ladder.spec in variants
+        for bot_id, version_id, activation, name, number, kind, owner, variants, families in session.execute(query)
+        if not ladder.open or covers(variants, families, kind, ladder.spec)
     }

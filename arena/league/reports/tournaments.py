@@ -10,7 +10,8 @@ from arena.games.deals import key_hash
 from arena.games.errors import ArenaError
 from arena.league.accounts import Caller
 from arena.league.bots.lookup import find_bot, shown_version
-from arena.league.jobs.workers import can_host_strangers
+from arena.league.jobs.priorities import Job, Task
+from arena.league.jobs.workers import can_host_strangers, live_workers
 from arena.league.ladders.lookup import find_ladder
 from arena.league.reports.paging import page
 from arena.league.results.stored import find_match
@@ -22,7 +23,6 @@ from arena.protocol.plain import timestamp
 from arena.protocol.v1 import league_pb2 as pb
 from arena.ratings.means import ScoreTally, places
 from arena.ratings.pairs import head_to_head
-from arena.store.columns import now
 from arena.store.models import (
     HOUSE,
     Bot,
@@ -69,23 +69,23 @@ def list_tournaments(session: Session, request: pb.ListTournamentsRequest) -> pb
 
 
 def _summary(session: Session, tournament: Tournament) -> pb.Tournament:
-    done = float(tournament.matches_done)
-    if tournament.status == Status.RUNNING:
-        in_play = Match.tournament_id == tournament.id, Match.status == Status.RUNNING
-        done += session.scalar(select(func.sum(Match.progress)).where(*in_play)) or 0.0
-    progress = done / max(tournament.matches_total, 1)
+    done = tournament.matches_done + (0.0 if tournament.ended else max(tournament.matches_begun, 0.0))
+    progress, paused = done / max(tournament.matches_total, 1), tournament.paused and not tournament.ended
     notes = list(tournament.notes)
     if tournament.status == Status.RUNNING and tournament.needs_sandbox and not can_host_strangers(session):
         notes.append("Paused: no worker has a sandbox. Mend that (see `arena doctor`), or cancel the tournament.")
     seconds_left = None
-    if tournament.status == Status.RUNNING and tournament.started_at and progress:
-        seconds_left = (now() - tournament.started_at).total_seconds() * (1 - progress) / progress
+    if tournament.status == Status.RUNNING and tournament.worker_seconds and progress and not paused:
+        # By the time that workers have spent on it, so that waiting in the queue counts for nothing.
+        jobs = [worker.job for worker in live_workers(session)]
+        workers = jobs.count(str(Job(Task.PLAY, tournament.id))) or len(jobs) or 1
+        seconds_left = tournament.worker_seconds * (1 - progress) / progress / workers
     return pb.Tournament(
         id=tournament.id,
         name=tournament.name,
         variant=tournament.ladder.spec,
         kind="placement" if tournament.placing_id else "round-robin",
-        status=tournament.status,
+        status="paused" if paused else tournament.status,
         rated=tournament.rated,
         rounds=tournament.rounds,
         deals=tournament.deals,

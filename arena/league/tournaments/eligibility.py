@@ -8,10 +8,10 @@ from sqlalchemy.orm import Session
 from arena.league.bots.choices import Choice, active_at
 from arena.league.bots.lookup import find_bot, find_version
 from arena.league.jobs.workers import can_host_strangers
+from arena.referee.house import FILLER
 from arena.settings import Settings
 from arena.store.models import Kind, Version
 
-FILLER = "house:heuristic"
 _ON_REQUEST = "house:search"
 """It thinks a hundred times longer than the others, so it would slow every tournament that it joined."""
 

@@ -14,9 +14,9 @@ from arena.games.variants import parse_spec
 from arena.league.reports.tournaments import tournament_message
 from arena.league.results.stored import Result, deals_of
 from arena.league.spreadsheets import csv_bytes
-from arena.league.tournaments.eligibility import FILLER
 from arena.league.tournaments.lifecycle import find_tournament
 from arena.protocol.plain import to_plain
+from arena.referee.house import FILLER
 from arena.store.database import Database
 from arena.store.models import Entrant, Match, MatchSeat, Status, Tournament
 
@@ -129,7 +129,12 @@ def _header(
     return exported.Header(
         format_version=exported.FORMAT_VERSION,
         tournament=exported.Tournament.of(
-            public, rules_version=rules_version, filler=FILLER, key=public.key or None, conditions=tournament.conditions
+            public,
+            status=tournament.status,
+            rules_version=rules_version,
+            filler=FILLER,
+            key=public.key or None,
+            conditions=tournament.conditions,
         ),
         entrants=[
             exported.Entrant.of(

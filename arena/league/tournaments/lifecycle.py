@@ -1,29 +1,35 @@
-"""Creating, starting and cancelling tournaments."""
+"""Creating, starting, pausing and cancelling tournaments."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
-from sqlalchemy import exists, insert, select, update
+from sqlalchemy import insert, select, update
 from sqlalchemy.orm import Session
 
 from arena.games.deals import new_key
 from arena.games.errors import ArenaError
+from arena.games.game import Variant
 from arena.games.variants import parse_spec
 from arena.league.bots.lookup import find_bot
 from arena.league.bots.presence import cut_off_by_outage
 from arena.league.errors import LimitError
+from arena.league.jobs.checkpoints import drop_checkpoints
 from arena.league.ladders.conditions import conditions_of
 from arena.league.ladders.opening import playable_ladder
 from arena.league.lookup import find_by_id
 from arena.league.names import label
 from arena.league.results.apply_results import apply_results
 from arena.league.tournaments.eligibility import eligible, filler
+from arena.league.tournaments.forecast import Forecast
+from arena.protocol.formatting import counted, duration
 from arena.protocol.v1 import league_pb2 as pb
 from arena.ratings.designs import plan_round
 from arena.settings import Settings
 from arena.store.columns import now
 from arena.store.models import UNDONE, Entrant, Kind, Match, Status, Submission, Tournament, Version
 
+_WORTH_A_WARNING_SECONDS = 1800
 MOST_ROUNDS = 1000
 MOST_MATCHES = 200_000
 MOST_HANDS_A_MATCH = 500_000
@@ -34,24 +40,39 @@ def find_tournament(session: Session, tournament_id: int) -> Tournament:
     return find_by_id(session, Tournament, tournament_id, "`arena tournament list` shows them all.")
 
 
-def checked_plan(session: Session, plan: pb.TournamentPlan, notes: list[str]) -> dict[str, Any]:
-    """Return the columns that a Tournament and a Schedule share."""
-    ladder = playable_ladder(session, plan.variant, may_open=True, notes=notes)
-    variant = parse_spec(ladder.spec)
-    most_deals = MOST_HANDS_A_MATCH // (variant.hands * variant.players)
-    if plan.rounds > MOST_ROUNDS or plan.deals > most_deals:
-        raise LimitError(f"A tournament of {ladder.spec} has at most {MOST_ROUNDS} rounds and {most_deals} deals.")
+def most_deals(variant: Variant) -> int:
+    return MOST_HANDS_A_MATCH // (variant.hands * variant.players)
+
+
+def checked_size(variant: Variant, plan: pb.TournamentPlan) -> tuple[int, int]:
+    """Return the plan's rounds and deals, with their defaults."""
+    if plan.rounds > MOST_ROUNDS or plan.deals > most_deals(variant):
+        raise LimitError(
+            f"A tournament of {variant.spec} has at most {MOST_ROUNDS} rounds and {most_deals(variant)} deals."
+        )
+    return plan.rounds or 1, plan.deals or variant.match_deals
+
+
+def chosen_bots(session: Session, plan: pb.TournamentPlan) -> list[str]:
+    """Return the names of the plan's bots, as the arena spells them."""
     bots = {bot.name: bot for bot in (find_bot(session, name) for name in plan.bots)}
     owners = [bot.owner_name for bot in bots.values() if not bot.trusted]
     if twice := sorted({owner for owner in owners if owners.count(owner) > 1}):
         raise ArenaError(f"An owner enters one bot, against collusion. Choose one of {twice[0]}'s.")
+    return sorted(bots)
+
+
+def checked_plan(session: Session, plan: pb.TournamentPlan, notes: list[str]) -> dict[str, Any]:
+    """Return the columns that a Tournament and a Schedule share."""
+    ladder = playable_ladder(session, plan.variant, may_open=True, notes=notes)
+    rounds, deals = checked_size(parse_spec(ladder.spec), plan)
     return {
         "ladder": ladder,
         "name": label("name", plan.name),
-        "rounds": plan.rounds or 1,
-        "deals": plan.deals or variant.match_deals,
+        "rounds": rounds,
+        "deals": deals,
         "rated": not plan.unrated,
-        "chosen": sorted(bots),
+        "chosen": chosen_bots(session, plan),
     }
 
 
@@ -68,16 +89,22 @@ def create(session: Session, plan: pb.TournamentPlan, settings: Settings) -> Tou
     return tournament
 
 
+def _deadline(tournament: Tournament) -> datetime:
+    return min(tournament.created_at, tournament.ladder.closed_at or tournament.created_at)
+
+
 def may_start(session: Session, tournament: Tournament) -> bool:
-    """Say whether earlier uploads have been validated, and remote bots have had their chance to come back."""
-    uploads = exists().where(Submission.status.in_(UNDONE), Submission.created_at <= tournament.created_at)
-    if session.scalar(select(uploads)):
-        return False
-    return not any(version.plays(tournament.ladder.spec) for version in cut_off_by_outage(session))
+    """Say whether the uploads that could enter have been validated, and remote bots have had time to come back."""
+    spec, chosen = tournament.ladder.spec, tournament.chosen
+    uploads = select(Submission).where(Submission.status.in_(UNDONE), Submission.created_at <= _deadline(tournament))
+    for upload in session.scalars(uploads):
+        if (not upload.variants or spec in upload.variants) and (not chosen or upload.version.bot.name in chosen):
+            return False
+    return not any(version.plays(spec) for version in cut_off_by_outage(session))
 
 
 def start_waiting(session: Session, tournament_id: int, settings: Settings) -> bool:
-    """Nobody is there to hear a refusal, so a tournament that cannot start is cancelled with the cause."""
+    """Start a tournament that has waited, or cancel it with the cause, as nobody would hear a refusal."""
     tournament = session.get_one(Tournament, tournament_id)
     if tournament.status != Status.WAITING or not may_start(session, tournament):
         return False
@@ -89,22 +116,34 @@ def start_waiting(session: Session, tournament_id: int, settings: Settings) -> b
     return True
 
 
+def plan_tables(
+    session: Session, entrants: Sequence[Version], spec: str, rounds: int, notes: Sequence[str]
+) -> list[list[Version]]:
+    """Return the tables of all the rounds. The notes say who was left out, should there be too few."""
+    seats = parse_spec(spec).players
+    field = [*entrants, *[filler(session)] * (seats - len(entrants))]
+    if len(set(field)) < 2 or not entrants:
+        raise ArenaError(" ".join([f"Too few bots can play {spec}; a tournament needs two.", *notes]))
+    tables: list[list[Version]] = []
+    for number in range(rounds):
+        planned = plan_round(len(field), seats, number)
+        if len(planned) * rounds > MOST_MATCHES:
+            raise LimitError(f"A tournament has at most {MOST_MATCHES} matches, and a round takes {len(planned)}.")
+        tables += [[field[index] for index in table] for table in planned]
+    return tables
+
+
 def _start(session: Session, tournament: Tournament, settings: Settings) -> None:
     ladder = tournament.ladder
     notes: list[str] = []
-    deadline = min(tournament.created_at, ladder.closed_at or tournament.created_at)
-    choices = eligible(session, ladder.spec, deadline, tournament.chosen, settings, notes)
+    choices = eligible(session, ladder.spec, _deadline(tournament), tournament.chosen, settings, notes)
     entrants = {choice.version: choice.activation for choice in choices}
-    seats = parse_spec(ladder.spec).players
-    field = [*entrants, *[filler(session)] * (seats - len(entrants))]
-    if len(set(field)) < 2 or not entrants:
-        raise ArenaError(" ".join([f"Too few bots can play {ladder.spec}; a tournament needs two.", *notes]))
-    tables: list[Sequence[Version]] = []
-    for number in range(tournament.rounds):
-        planned = plan_round(len(field), seats, number)
-        if len(planned) * tournament.rounds > MOST_MATCHES:
-            raise LimitError(f"A tournament has at most {MOST_MATCHES} matches, and a round takes {len(planned)}.")
-        tables += [[field[index] for index in table] for table in planned]
+    tables = plan_tables(session, list(entrants), ladder.spec, tournament.rounds, notes)
+    forecast = Forecast(session, parse_spec(ladder.spec), tables, settings)
+    if (seconds := forecast.seconds(tournament.deals)) > _WORTH_A_WARNING_SECONDS:
+        notes.append(
+            f"At its start it was expected to take {duration(seconds)} on {counted(forecast.workers, 'worker')}."
+        )
     if tournament.seeded and tournament.rated and not all(version.bot.trusted for version in entrants):
         tournament.rated = False
         notes.append("Not rated: a seed can be guessed, and some entrants belong neither to admins nor the house.")
@@ -144,13 +183,21 @@ def store_plan(
     tournament.status, tournament.started_at, tournament.matches_total = Status.RUNNING, now(), len(tables)
 
 
+def set_paused(tournament: Tournament, paused: bool) -> None:
+    """Pause or resume. Workers notice a pause at their next checkpoint, and finish the games that are in flight."""
+    if tournament.ended:
+        raise ArenaError(f"Tournament {tournament.id} is {tournament.status}, so it cannot be paused or resumed.")
+    tournament.paused = paused
+
+
 def cancel(session: Session, tournament: Tournament) -> None:
-    """Finished matches stand. Workers find their leases gone, and stop."""
+    """End a tournament. Finished matches stand; workers find their leases gone, and stop."""
     if tournament.status == Status.FINISHED:
         raise ArenaError(f"Tournament {tournament.id} has already finished.")
     if tournament.status == Status.CANCELLED:
         return
     tournament.status, tournament.finished_at = Status.CANCELLED, now()
     undone = update(Match).where(Match.tournament_id == tournament.id, Match.status.in_(UNDONE))
+    drop_checkpoints(session, select(Match.id).where(Match.tournament_id == tournament.id))
     session.execute(undone.values(status=Status.CANCELLED))
     apply_results(session, tournament)

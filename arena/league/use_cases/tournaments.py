@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from arena.league.accounts import Caller
 from arena.league.reports import tournaments as reports
-from arena.league.tournaments import exports, lifecycle, schedules
+from arena.league.tournaments import estimates, exports, lifecycle, schedules
 from arena.league.use_cases.gate import Arena, Call, in_steps, reads, writes
 from arena.league.use_cases.rules import ADMIN, ANYONE
 from arena.protocol.v1 import league_pb2 as pb
@@ -29,6 +29,25 @@ def export_tournament(arena: Arena, _: Caller, request: pb.ExportTournamentReque
 @writes(ADMIN)
 def start_tournament(call: Call, request: pb.TournamentPlan) -> pb.Tournament:
     return reports.tournament_message(call.session, lifecycle.create(call.session, request, call.arena.settings))
+
+
+@reads(ADMIN)
+def estimate_tournament(call: Call, request: pb.EstimateRequest) -> pb.Estimate:
+    return estimates.estimate(call.session, request, call.arena.settings)
+
+
+@writes(ADMIN)
+def pause_tournament(call: Call, request: pb.TournamentRequest) -> pb.Tournament:
+    tournament = lifecycle.find_tournament(call.session, request.id)
+    lifecycle.set_paused(tournament, True)
+    return reports.tournament_message(call.session, tournament)
+
+
+@writes(ADMIN)
+def resume_tournament(call: Call, request: pb.TournamentRequest) -> pb.Tournament:
+    tournament = lifecycle.find_tournament(call.session, request.id)
+    lifecycle.set_paused(tournament, False)
+    return reports.tournament_message(call.session, tournament)
 
 
 @writes(ADMIN)

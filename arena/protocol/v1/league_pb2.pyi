@@ -1617,6 +1617,122 @@ class TournamentPlan(_message.Message):
 Global___TournamentPlan: _TypeAlias = TournamentPlan  # noqa: Y015
 
 @_typing.final
+class EstimateRequest(_message.Message):
+    """A round robin to cost."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAN_FIELD_NUMBER: _builtins.int
+    BUDGET_SECONDS_FIELD_NUMBER: _builtins.int
+    budget_seconds: _builtins.float
+    """Choose the plan's rounds or deals, whichever is 0, so that it takes no longer than this."""
+    @_builtins.property
+    def plan(self) -> Global___TournamentPlan: ...
+    def __init__(
+        self,
+        *,
+        plan: Global___TournamentPlan | None = ...,
+        budget_seconds: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_budget_seconds", b"_budget_seconds", "budget_seconds", b"budget_seconds", "plan", b"plan"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget_seconds", b"_budget_seconds", "budget_seconds", b"budget_seconds", "plan", b"plan"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__budget_seconds: _TypeAlias = _typing.Literal["budget_seconds"]  # noqa: Y015
+    _WhichOneofArgType__budget_seconds: _TypeAlias = _typing.Literal["_budget_seconds", b"_budget_seconds"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__budget_seconds) -> _WhichOneofReturnType__budget_seconds | None: ...
+
+Global___EstimateRequest: _TypeAlias = EstimateRequest  # noqa: Y015
+
+@_typing.final
+class Estimate(_message.Message):
+    """What a round robin of the bots that are active now would cost."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VARIANT_FIELD_NUMBER: _builtins.int
+    ENTRANTS_FIELD_NUMBER: _builtins.int
+    ROUNDS_FIELD_NUMBER: _builtins.int
+    DEALS_FIELD_NUMBER: _builtins.int
+    MATCHES_FIELD_NUMBER: _builtins.int
+    SECONDS_FIELD_NUMBER: _builtins.int
+    WORKERS_FIELD_NUMBER: _builtins.int
+    COSTLIEST_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
+    variant: _builtins.str
+    entrants: _builtins.int
+    rounds: _builtins.int
+    deals: _builtins.int
+    matches: _builtins.int
+    seconds: _builtins.float
+    """From start to finish, if each of `workers` has a core and nothing else to do."""
+    workers: _builtins.int
+    @_builtins.property
+    def costliest(self) -> _containers.RepeatedCompositeFieldContainer[Global___BotCost]:
+        """At most five, the costliest first."""
+
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        variant: _builtins.str = ...,
+        entrants: _builtins.int = ...,
+        rounds: _builtins.int = ...,
+        deals: _builtins.int = ...,
+        matches: _builtins.int = ...,
+        seconds: _builtins.float = ...,
+        workers: _builtins.int = ...,
+        costliest: _abc.Iterable[Global___BotCost] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["costliest", b"costliest", "deals", b"deals", "entrants", b"entrants", "matches", b"matches", "notes", b"notes", "rounds", b"rounds", "seconds", b"seconds", "variant", b"variant", "workers", b"workers"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Estimate: _TypeAlias = Estimate  # noqa: Y015
+
+@_typing.final
+class BotCost(_message.Message):
+    """What a version has been seen to cost."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BOT_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    SHARE_FIELD_NUMBER: _builtins.int
+    MILLISECONDS_A_DECISION_FIELD_NUMBER: _builtins.int
+    START_SECONDS_FIELD_NUMBER: _builtins.int
+    MEMORY_MB_FIELD_NUMBER: _builtins.int
+    bot: _builtins.str
+    version: _builtins.int
+    share: _builtins.float
+    """Of the whole tournament's time, from 0 to 1."""
+    milliseconds_a_decision: _builtins.float
+    start_seconds: _builtins.float
+    """For one process, with its sandbox."""
+    memory_mb: _builtins.float
+    def __init__(
+        self,
+        *,
+        bot: _builtins.str = ...,
+        version: _builtins.int = ...,
+        share: _builtins.float = ...,
+        milliseconds_a_decision: _builtins.float = ...,
+        start_seconds: _builtins.float = ...,
+        memory_mb: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "memory_mb", b"memory_mb", "milliseconds_a_decision", b"milliseconds_a_decision", "share", b"share", "start_seconds", b"start_seconds", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BotCost: _TypeAlias = BotCost  # noqa: Y015
+
+@_typing.final
 class TournamentRequest(_message.Message):
     """Which tournament."""
 
@@ -1695,7 +1811,7 @@ class Tournament(_message.Message):
     kind: _builtins.str
     """"round-robin", or "placement" for a new version's first matches."""
     status: _builtins.str
-    """"waiting" (for earlier uploads to be validated), "running", then "finished" or "cancelled"."""
+    """"waiting" (for earlier uploads to be validated), "running" or "paused", then "finished" or "cancelled"."""
     rated: _builtins.bool
     rounds: _builtins.int
     deals: _builtins.int
@@ -1707,6 +1823,7 @@ class Tournament(_message.Message):
     progress: _builtins.float
     """From 0 to 1, counting matches in play."""
     seconds_left: _builtins.float
+    """At the pace at which workers have played it so far."""
     key_hash: _builtins.str
     """SHA-256 of the deal key, and once the tournament has ended the key itself, in hexadecimal."""
     key: _builtins.str

@@ -155,6 +155,21 @@ class LeagueStub:
                 request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.TournamentPlan.SerializeToString,
                 response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Tournament.FromString,
                 _registered_method=True)
+        self.EstimateTournament = channel.unary_unary(
+                '/arena.protocol.v1.League/EstimateTournament',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.EstimateRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Estimate.FromString,
+                _registered_method=True)
+        self.PauseTournament = channel.unary_unary(
+                '/arena.protocol.v1.League/PauseTournament',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.TournamentRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Tournament.FromString,
+                _registered_method=True)
+        self.ResumeTournament = channel.unary_unary(
+                '/arena.protocol.v1.League/ResumeTournament',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.TournamentRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Tournament.FromString,
+                _registered_method=True)
         self.GetTournament = channel.unary_unary(
                 '/arena.protocol.v1.League/GetTournament',
                 request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.TournamentRequest.SerializeToString,
@@ -380,6 +395,27 @@ class LeagueServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def EstimateTournament(self, request, context):
+        """An admin. Says what a tournament would cost, and starts nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PauseTournament(self, request, context):
+        """An admin. Workers finish the games in flight, save them and leave. Matches with remote bots are played out.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ResumeTournament(self, request, context):
+        """An admin.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetTournament(self, request, context):
         """Anyone.
         """
@@ -571,6 +607,21 @@ def add_LeagueServicer_to_server(servicer, server):
             'StartTournament': grpc.unary_unary_rpc_method_handler(
                     servicer.StartTournament,
                     request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.TournamentPlan.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Tournament.SerializeToString,
+            ),
+            'EstimateTournament': grpc.unary_unary_rpc_method_handler(
+                    servicer.EstimateTournament,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.EstimateRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Estimate.SerializeToString,
+            ),
+            'PauseTournament': grpc.unary_unary_rpc_method_handler(
+                    servicer.PauseTournament,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.TournamentRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Tournament.SerializeToString,
+            ),
+            'ResumeTournament': grpc.unary_unary_rpc_method_handler(
+                    servicer.ResumeTournament,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.TournamentRequest.FromString,
                     response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Tournament.SerializeToString,
             ),
             'GetTournament': grpc.unary_unary_rpc_method_handler(
@@ -1272,6 +1323,87 @@ class League:
             target,
             '/arena.protocol.v1.League/StartTournament',
             arena_dot_protocol_dot_v1_dot_league__pb2.TournamentPlan.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Tournament.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EstimateTournament(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/EstimateTournament',
+            arena_dot_protocol_dot_v1_dot_league__pb2.EstimateRequest.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Estimate.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PauseTournament(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/PauseTournament',
+            arena_dot_protocol_dot_v1_dot_league__pb2.TournamentRequest.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Tournament.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ResumeTournament(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/ResumeTournament',
+            arena_dot_protocol_dot_v1_dot_league__pb2.TournamentRequest.SerializeToString,
             arena_dot_protocol_dot_v1_dot_league__pb2.Tournament.FromString,
             options,
             channel_credentials,

@@ -92,6 +92,12 @@ class LeagueStub:
     """An admin. Computes the ratings again from the stored results."""
     StartTournament: _grpc.UnaryUnaryMultiCallable[_league_pb2.TournamentPlan, _league_pb2.Tournament]
     """An admin. Returns at once; poll GetTournament."""
+    EstimateTournament: _grpc.UnaryUnaryMultiCallable[_league_pb2.EstimateRequest, _league_pb2.Estimate]
+    """An admin. Says what a tournament would cost, and starts nothing."""
+    PauseTournament: _grpc.UnaryUnaryMultiCallable[_league_pb2.TournamentRequest, _league_pb2.Tournament]
+    """An admin. Workers finish the games in flight, save them and leave. Matches with remote bots are played out."""
+    ResumeTournament: _grpc.UnaryUnaryMultiCallable[_league_pb2.TournamentRequest, _league_pb2.Tournament]
+    """An admin."""
     GetTournament: _grpc.UnaryUnaryMultiCallable[_league_pb2.TournamentRequest, _league_pb2.Tournament]
     """Anyone."""
     ListTournaments: _grpc.UnaryUnaryMultiCallable[_league_pb2.ListTournamentsRequest, _league_pb2.Tournaments]
@@ -168,6 +174,12 @@ class LeagueAsyncStub(LeagueStub):
     """An admin. Computes the ratings again from the stored results."""
     StartTournament: _aio.UnaryUnaryMultiCallable[_league_pb2.TournamentPlan, _league_pb2.Tournament]  # type: ignore[assignment]
     """An admin. Returns at once; poll GetTournament."""
+    EstimateTournament: _aio.UnaryUnaryMultiCallable[_league_pb2.EstimateRequest, _league_pb2.Estimate]  # type: ignore[assignment]
+    """An admin. Says what a tournament would cost, and starts nothing."""
+    PauseTournament: _aio.UnaryUnaryMultiCallable[_league_pb2.TournamentRequest, _league_pb2.Tournament]  # type: ignore[assignment]
+    """An admin. Workers finish the games in flight, save them and leave. Matches with remote bots are played out."""
+    ResumeTournament: _aio.UnaryUnaryMultiCallable[_league_pb2.TournamentRequest, _league_pb2.Tournament]  # type: ignore[assignment]
+    """An admin."""
     GetTournament: _aio.UnaryUnaryMultiCallable[_league_pb2.TournamentRequest, _league_pb2.Tournament]  # type: ignore[assignment]
     """Anyone."""
     ListTournaments: _aio.UnaryUnaryMultiCallable[_league_pb2.ListTournamentsRequest, _league_pb2.Tournaments]  # type: ignore[assignment]
@@ -385,6 +397,30 @@ class LeagueServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_league_pb2.Tournament, _abc.Awaitable[_league_pb2.Tournament]]:
         """An admin. Returns at once; poll GetTournament."""
+
+    @_abc_1.abstractmethod
+    def EstimateTournament(
+        self,
+        request: _league_pb2.EstimateRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_pb2.Estimate, _abc.Awaitable[_league_pb2.Estimate]]:
+        """An admin. Says what a tournament would cost, and starts nothing."""
+
+    @_abc_1.abstractmethod
+    def PauseTournament(
+        self,
+        request: _league_pb2.TournamentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_pb2.Tournament, _abc.Awaitable[_league_pb2.Tournament]]:
+        """An admin. Workers finish the games in flight, save them and leave. Matches with remote bots are played out."""
+
+    @_abc_1.abstractmethod
+    def ResumeTournament(
+        self,
+        request: _league_pb2.TournamentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_pb2.Tournament, _abc.Awaitable[_league_pb2.Tournament]]:
+        """An admin."""
 
     @_abc_1.abstractmethod
     def GetTournament(

@@ -11,6 +11,7 @@ if __name__ == "__main__":
 """
 
 import gc
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +19,8 @@ from typing import TYPE_CHECKING, Any
 _was_collecting = gc.isenabled()
 gc.disable()
 try:
+    if "ARENA_REFEREE" in os.environ:
+        import_module("arena_sdk.deferring").defer_pure_python_protobuf()
     from arena.games.actions import Action
     from arena.games.errors import ArenaError
     from arena.games.game import Event, State, Variant, View

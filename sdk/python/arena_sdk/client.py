@@ -261,6 +261,19 @@ class Client:
         started = self._call(self._league.StartTournament, plan, _LONG_CALL_SECONDS)
         return self.wait_for_tournament(started.id) if wait else started
 
+    def estimate_tournament(
+        self,
+        variant: str,
+        *,
+        rounds: int = 0,
+        deals: int = 0,
+        bots: Sequence[str] = (),
+        budget_seconds: float | None = None,
+    ) -> pb.Estimate:
+        """Say what a round robin would cost. A budget chooses the rounds or deals that are left at 0."""
+        request = pb.EstimateRequest(plan=_plan(variant, "", rounds, deals, bots, True), budget_seconds=budget_seconds)
+        return self._call(self._league.EstimateTournament, request, _LONG_CALL_SECONDS)
+
     def tournament(self, tournament_id: int) -> pb.Tournament:
         return self._call(self._league.GetTournament, pb.TournamentRequest(id=tournament_id))
 
@@ -280,6 +293,12 @@ class Client:
             variant=spec_to_send(variant), with_placements=placements, offset=offset, limit=limit
         )
         return list(self._call(self._league.ListTournaments, request).tournaments)
+
+    def pause_tournament(self, tournament_id: int) -> pb.Tournament:
+        return self._call(self._league.PauseTournament, pb.TournamentRequest(id=tournament_id))
+
+    def resume_tournament(self, tournament_id: int) -> pb.Tournament:
+        return self._call(self._league.ResumeTournament, pb.TournamentRequest(id=tournament_id))
 
     def cancel_tournament(self, tournament_id: int) -> pb.Tournament:
         return self._call(self._league.CancelTournament, pb.TournamentRequest(id=tournament_id))

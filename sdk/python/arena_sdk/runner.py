@@ -1,19 +1,21 @@
 """Holds a bot's stream to the referee."""
 
+import _socket  # `socket` would take a twentieth of the start to import.
 import gc
 import os
 import sys
 from collections.abc import Callable
 from contextvars import ContextVar
-from queue import SimpleQueue
-
-import grpc
+from typing import TYPE_CHECKING
 
 from arena.protocol import PROTOCOL_VERSION
+from arena.protocol.frames import FRAMES_VARIABLE, LENGTH_BYTES, framed
 from arena.protocol.v1 import referee_pb2 as pb
-from arena.protocol.v1.referee_pb2_grpc import RefereeStub
 from arena_sdk.bot import Bot
 from arena_sdk.session import Session
+
+if TYPE_CHECKING:
+    import grpc
 
 Handler = Callable[[pb.PlayResponse], pb.Answers | None]
 
@@ -22,9 +24,14 @@ diversion: ContextVar[Callable[[Bot | type[Bot]], None] | None] = ContextVar("di
 
 
 def converse(
-    channel: grpc.Channel, hello: pb.Hello, handle: Handler, metadata: tuple[tuple[str, str], ...] = ()
+    channel: "grpc.Channel", hello: pb.Hello, handle: Handler, metadata: tuple[tuple[str, str], ...] = ()
 ) -> str | None:
     """Play on one stream. Return the reason in the referee's Goodbye, or None if it ended without one."""
+    # Most processes are hosted and use frames, and importing gRPC would double the time that they take to start.
+    from queue import SimpleQueue
+
+    from arena.protocol.v1.referee_pb2_grpc import RefereeStub
+
     outbox: SimpleQueue[pb.PlayRequest | None] = SimpleQueue()
     hello.protocol_version = PROTOCOL_VERSION
     outbox.put(pb.PlayRequest(hello=hello))
@@ -58,10 +65,53 @@ def run(bot: Bot | type[Bot]) -> None:
 
 
 def play_hosted(address: str, hello: pb.Hello, handle: Handler) -> None:
+    """Play on the referee's socket for frames if it has one, and otherwise on its gRPC address."""
     # What is loaded by now stays until the end. Searching it for garbage at exit takes a sixth of a short life.
     gc.freeze()
+    if frames := os.environ.get(FRAMES_VARIABLE):
+        try:
+            _converse_in_frames(frames, hello, handle)
+        except _BrokenStreamError as error:
+            sys.exit(f"The stream to the referee broke: {error}")
+        return
+    import grpc
+
     with grpc.insecure_channel(address, options=[("grpc.enable_http_proxy", 0)]) as channel:
         try:
             converse(channel, hello, handle)
         except grpc.RpcError as error:
             sys.exit(f"The stream to the referee broke: {error.details()}")
+
+
+class _BrokenStreamError(Exception):
+    """Set apart from any OSError of the bot's own."""
+
+
+def _converse_in_frames(path: str, hello: pb.Hello, handle: Handler) -> None:
+    def send(request: pb.PlayRequest) -> None:
+        try:
+            link.sendall(framed(request.SerializeToString()))
+        except OSError as error:
+            raise _BrokenStreamError(error.strerror) from None
+
+    def receive(size: int) -> bytes:
+        try:
+            data = incoming.read(size)
+        except OSError as error:
+            raise _BrokenStreamError(error.strerror) from None
+        if len(data) < size:
+            raise _BrokenStreamError("the referee closed it")
+        return data
+
+    link = _socket.socket(_socket.AF_UNIX)
+    link.settimeout(None)  # Whatever default the bot has set.
+    link.connect(path)
+    with open(link.fileno(), "rb", closefd=False) as incoming:
+        hello.protocol_version = PROTOCOL_VERSION
+        send(pb.PlayRequest(hello=hello))
+        while True:
+            message = pb.PlayResponse.FromString(receive(int.from_bytes(receive(LENGTH_BYTES))))
+            if message.HasField("goodbye"):
+                return
+            if (answers := handle(message)) is not None:
+                send(pb.PlayRequest(answers=answers))

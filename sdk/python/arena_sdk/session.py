@@ -1,7 +1,6 @@
 """Answers the referee's messages on behalf of a Bot."""
 
 import sys
-import traceback
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Any
@@ -150,6 +149,8 @@ class Session:
     def _crash(self, error: Exception) -> "_Crash":
         self._tracebacks += 1
         if self._tracebacks <= _MOST_TRACEBACKS:
+            import traceback  # Few bots need it, and it slows every start.
+
             # The first frame is this file's.
             traceback.print_exception(type(error), error, error.__traceback__ and error.__traceback__.tb_next)
         return _Crash(f"{type(error).__name__}: {error}".encode(errors="replace").decode()[:500])

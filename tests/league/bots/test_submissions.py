@@ -5,7 +5,7 @@ from arena.hosting.sandbox.detection import detect_sandbox
 from arena.league.bots import submissions
 from arena.league.bots.lookup import find_bot, find_version
 from arena.league.errors import ForbiddenError, LimitError, NotFoundError
-from arena.league.jobs import running
+from arena.league.jobs import validating
 from arena.league.jobs.priorities import Job, Task
 from arena.league.jobs.worker_loop import WorkerLoop
 from arena.league.ladders import lookup, opening
@@ -62,8 +62,8 @@ def test_the_later_upload_stays_active_whichever_is_validated_first(small_league
 
 
 def test_the_same_bundle_on_more_variants_is_validated_again_and_built_once(small_league, monkeypatch):
-    league, builds, build = small_league, [], running.build
-    monkeypatch.setattr(running, "build", lambda *arguments: builds.append(1) or build(*arguments))
+    league, builds, build = small_league, [], validating.build
+    monkeypatch.setattr(validating, "build", lambda *arguments: builds.append(1) or build(*arguments))
     league.submit("bot")
     league.work()
     wider = league.submit("bot", variants=["shithead", "DOGFIGHT"])

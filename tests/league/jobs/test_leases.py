@@ -8,8 +8,8 @@ from arena.games.errors import ArenaError
 from arena.hosting.sandbox.detection import NO_SANDBOX
 from arena.league.jobs.batches import claim_batch
 from arena.league.jobs.leases import Setback
+from arena.league.jobs.playing import play_batch
 from arena.league.jobs.priorities import Job, Task
-from arena.league.jobs.running import play_batch
 from arena.league.jobs.worker_loop import WorkerLoop
 from arena.league.tournaments import lifecycle
 from arena.store.columns import now

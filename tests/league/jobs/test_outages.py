@@ -5,7 +5,7 @@ import time
 from sqlalchemy import select, update
 
 from arena.hosting.sandbox.detection import NO_SANDBOX
-from arena.league.jobs import running
+from arena.league.jobs import playing
 from arena.league.jobs.batches import claim_batch
 from arena.league.jobs.priorities import Job, Task
 from arena.league.jobs.worker_loop import WorkerLoop
@@ -56,14 +56,14 @@ def test_a_lease_that_ran_out_while_the_database_was_away_is_not_lost(tmp_path, 
 
 def test_a_batch_that_ends_while_the_database_is_away_is_handed_back_afterwards(tmp_path, scaled, monkeypatch):
     league = League(tmp_path / "home", attempts=1, lease_seconds=2, **scaled.settings())
-    started, play = league.start(), running.play_matches
+    started, play = league.start(), playing.play_matches
 
-    async def play_then_lose_the_database(matches):
-        await play(matches)
+    async def play_then_lose_the_database(*arguments):
+        await play(*arguments)
         monkeypatch.undo()
         scaled.postgres.stop()
 
-    monkeypatch.setattr(running, "play_matches", play_then_lose_the_database)
+    monkeypatch.setattr(playing, "play_matches", play_then_lose_the_database)
     loop = WorkerLoop("worker", league.database, NO_SANDBOX, league.settings)
     try:
         loop.take(Job(Task.PLAY, started))

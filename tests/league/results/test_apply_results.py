@@ -10,8 +10,8 @@ from arena.hosting.sandbox.detection import NO_SANDBOX
 from arena.league.bots import submissions
 from arena.league.bots.lookup import find_bot
 from arena.league.jobs.batches import claim_batch
+from arena.league.jobs.playing import play_batch
 from arena.league.jobs.priorities import Task
-from arena.league.jobs.running import play_batch
 from arena.league.ladders import adjusted_scores
 from arena.league.results import corrections
 from arena.ratings.skill import NEW_SKILL, SETTLED_WEIGHT

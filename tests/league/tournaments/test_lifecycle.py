@@ -2,6 +2,7 @@ from collections import Counter
 from itertools import combinations
 
 import pytest
+from sqlalchemy import update
 
 from arena.games.deals import key_hash
 from arena.games.errors import ArenaError
@@ -10,6 +11,7 @@ from arena.league.errors import LimitError, NotFoundError
 from arena.league.jobs import workers
 from arena.league.jobs.priorities import Job, Task
 from arena.league.tournaments import lifecycle
+from arena.store.models import Version
 
 
 def tables(league, tournament_id):
@@ -101,7 +103,7 @@ def test_uploads_before_the_start_are_validated_first_and_later_ones_do_not_ente
     started = league.start()
     late = league.submit("bot", prelude="# late")
     assert league.tournament(started).status == "waiting"
-    assert league.jobs() == [Job(Task.VALIDATE, early)]
+    assert league.jobs() == [Job(Task.VALIDATE, early), Job(Task.VALIDATE, late)]
     league.work()
     assert {row.bot: row.version for row in league.tournament(started).standings}["bot"] == 1
     assert league.submission(late).status == "active"
@@ -149,3 +151,28 @@ def test_an_impossible_plan_is_refused_with_the_cause_and_leaves_nothing(league,
         league.start(**plan)
     with pytest.raises(NotFoundError):
         league.tournament(1)
+
+
+def test_a_tournament_waits_only_for_uploads_that_could_enter_it(small_league):
+    league = small_league
+    league.submit("bot", variants=["sheepshead"])
+    assert league.tournament(league.start("shithead")).status == "running"
+    named = league.start("sheepshead", bots=["house:random", "house:heuristic"])
+    assert league.tournament(named).status == "running"
+    assert league.tournament(league.start("sheepshead")).status == "waiting"
+
+
+def test_a_bot_that_lists_no_variants_enters_a_later_family_only_once_validated_on_it(small_league):
+    league = small_league
+    league.pass_validation(league.submit("bot", variants=()))
+    with league.database.write() as session:  # As if Sheepshead had come in a later release.
+        session.execute(update(Version).values(families=["shithead"]))
+
+    def enters(variant):
+        return "bot" in {row.bot for row in league.tournament(league.start(variant)).standings}
+
+    assert (enters("shithead"), enters("sheepshead")) == (True, False)
+    again = league.submit("bot", variants=())
+    assert league.submission(again).status == "pending"
+    league.work()
+    assert enters("sheepshead")

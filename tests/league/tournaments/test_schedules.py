@@ -80,7 +80,7 @@ def test_a_deadline_holds_even_if_it_is_fired_late(small_league):
     league.submit("punctual")
     add(league, now() - timedelta(hours=1), at=now().isoformat())
     league.submit("tardy")
-    assert [job.task for job in league.jobs()] == [Task.FIRE, Task.VALIDATE]
+    assert [job.task for job in league.jobs()] == [Task.FIRE, Task.VALIDATE, Task.VALIDATE]
     league.work()
     assert {row.bot for row in league.tournament(1).standings} == {"punctual", "house:heuristic", "house:random"}
     assert league.jobs() == []

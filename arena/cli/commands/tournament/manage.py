@@ -4,11 +4,12 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.options import LARGEST, ChosenBots, Deals, Id, JsonFlag, Rounds, Seed, Spec, TournamentName, Unrated
+from arena.cli.durations import parse_duration
+from arena.cli.options import LARGEST, ChosenBots, Deals, Id, JsonFlag, Seed, Spec, TournamentName, Unrated
 from arena.cli.rendering.messages import print_message, print_messages
 from arena.cli.rendering.output import note, print_json, say
 from arena.cli.rendering.progress import progress_bar
-from arena.cli.rendering.replies import print_tournament
+from arena.cli.rendering.replies import estimate_line, print_estimate, print_tournament
 from arena.cli.rendering.tables import print_table
 from arena.games.errors import ArenaError
 from arena.protocol.formatting import signed, when
@@ -36,19 +37,34 @@ def _report(arena: Client, tournament: pb.Tournament, wait: bool, as_json: bool)
 
 def run(
     spec: Spec,
-    rounds: Rounds = 1,
+    rounds: Annotated[int | None, typer.Option(min=1, max=LARGEST, help="Round robins to play. [default: 1]")] = None,
     deals: Deals = None,
     seed: Seed = None,
     name: TournamentName = "",
     bots: ChosenBots = None,
     unrated: Unrated = False,
+    budget: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="Choose the rounds or deals that fit in 90s, 45m, 2h, 1h30m, 1d..."),
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what it would cost, and start nothing.")] = False,
     wait: Wait = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Start a round robin of the active bots (admins)."""
+    seconds = None if budget is None else parse_duration(budget)
     with Client() as arena:
+        if dry_run or seconds is not None:
+            estimate = arena.estimate_tournament(
+                spec, rounds=rounds or 0, deals=deals or 0, bots=bots or (), budget_seconds=seconds
+            )
+            if dry_run:
+                print_message(estimate) if as_json else print_estimate(estimate)
+                return
+            note(estimate_line(estimate))
+            rounds, deals = estimate.rounds, estimate.deals
         started = arena.start_tournament(
-            spec, name=name, rounds=rounds, deals=deals or 0, seed=seed, bots=bots or (), rated=not unrated
+            spec, name=name, rounds=rounds or 1, deals=deals or 0, seed=seed, bots=bots or (), rated=not unrated
         )
         _report(arena, started, wait, as_json)
 
@@ -99,6 +115,18 @@ def matches(tournament_id: Id, limit: Limit = 100, offset: Offset = 0, as_json: 
 def _result(match: pb.Match) -> str:
     players = sorted(match.players, key=lambda player: player.rank)
     return ", ".join(f"{each.bot} {signed(each.score, 2)}" if each.HasField("score") else each.bot for each in players)
+
+
+def pause(tournament_id: Id, as_json: JsonFlag = False) -> None:
+    """Free the workers from a tournament. They finish and save the games in flight, so nothing is lost (admins)."""
+    with Client() as arena:
+        _report(arena, arena.pause_tournament(tournament_id), False, as_json)
+
+
+def resume(tournament_id: Id, wait: Wait = False, as_json: JsonFlag = False) -> None:
+    """Go on with a paused tournament (admins)."""
+    with Client() as arena:
+        _report(arena, arena.resume_tournament(tournament_id), wait, as_json)
 
 
 def cancel(tournament_id: Id, as_json: JsonFlag = False) -> None:

@@ -1,0 +1,122 @@
+"""Chooses which of a tournament's waiting matches a worker takes.
+
+A process plays one rotation of any number of matches, so a batch costs one start for each bot and rotation, however
+large it is. Batches are therefore large, within the worker's memory and its share of the work.
+"""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from math import ceil
+from typing import NamedTuple
+
+from arena.league.jobs.costs import Cost
+from arena.referee.dispatcher import GAMES_IN_FLIGHT
+
+_PLAY_TO_START = 4
+"""A batch should play for this many times as long as its bots take to start."""
+_LONGEST_BATCH = 20
+"""In multiples of ARENA_BATCH_SECONDS."""
+_SLOW = 10
+_IN_FLIGHT_A_BOT = 24
+IN_FLIGHT_SECONDS = 10.0
+"""The most work that the games in flight should come to. A pause waits for them, and a killed worker loses them."""
+
+
+class Candidate(NamedTuple):
+    id: int
+    players: Sequence[int]
+    games: float
+    """Those that are left."""
+
+
+class Room(NamedTuple):
+    """What a worker can take."""
+
+    memory_mb: float
+    processes: int
+    batch_seconds: float
+    workers: int
+    """How many are free to share the work, itself among them."""
+
+
+def play_seconds(match: Candidate, costs: Mapping[int, Cost]) -> float:
+    return match.games * sum(costs[player].seconds_a_game for player in match.players)
+
+
+def turn_seconds(start_seconds: float, batch_seconds: float) -> float:
+    """Return how long it pays to keep bots that took so long to start."""
+    return min(max(_PLAY_TO_START * start_seconds, batch_seconds), _LONGEST_BATCH * batch_seconds)
+
+
+def batch_count(play: float, start: float, batch_seconds: float, workers: int) -> int:
+    """Return into how many equal batches to split so many seconds of play, if each pays `start` for its bots."""
+    by_length = round(play / turn_seconds(start, batch_seconds))
+    if by_length > 1:
+        return ceil(by_length / workers) * workers
+    # A second worker would start all the bots again, which pays only if it then has as much to play.
+    return max(min(workers, int(play / start) if start else workers), 1)
+
+
+def choose_batch(waiting: Sequence[Candidate], costs: Mapping[int, Cost], room: Room) -> list[Candidate]:
+    """Return at least one of the matches, which are in planned order."""
+    seconds = {match.id: play_seconds(match, costs) for match in waiting}
+    # A slow bot's matches come last, so that no quick one waits for them.
+    a_game = {match.id: seconds[match.id] / match.games for match in waiting}
+    slow = _SLOW * min(a_game.values())
+    quick = [match for match in waiting if a_game[match.id] <= slow or seconds[match.id] <= room.batch_seconds]
+    fitting = _within_memory(quick, costs, room)
+
+    play = sum(seconds[match.id] for match in fitting)
+    start = len(waiting[0].players) * sum(costs[player].start_seconds for player in _players(fitting))
+    # Matches that did not fit are there for the other workers.
+    share = play / batch_count(play, start, room.batch_seconds, room.workers if len(fitting) == len(quick) else 1)
+    taken, spent = 0, 0.0
+    for match in fitting:
+        if taken and spent + seconds[match.id] / 2 > share:
+            break
+        taken, spent = taken + 1, spent + seconds[match.id]
+    return fitting[:taken]
+
+
+def games_in_flight(batch: Sequence[Candidate], costs: Mapping[int, Cost]) -> int:
+    """Return enough games to fill every bot's messages, or fewer if they would take too long to finish."""
+    a_game = sum(play_seconds(match, costs) for match in batch) / sum(match.games for match in batch)
+    wanted = max(GAMES_IN_FLIGHT, _IN_FLIGHT_A_BOT * len(_players(batch)))
+    return max(min(wanted, int(IN_FLIGHT_SECONDS / a_game) if a_game else wanted), 1)
+
+
+def _players(matches: Sequence[Candidate]) -> set[int]:
+    return {player for match in matches for player in match.players}
+
+
+def _within_memory(matches: list[Candidate], costs: Mapping[int, Cost], room: Room) -> list[Candidate]:
+    """Return the matches among a set of bots that fits. Each step adds the match that needs the least more memory."""
+    hosted = {player for player in _players(matches) if costs[player].memory_mb}
+    if sum(costs[player].memory_mb for player in hosted) <= room.memory_mb and len(hosted) <= room.processes:
+        return matches
+    absent = [hosted.intersection(match.players) for match in matches]
+    tables_of = defaultdict(list)
+    for index, players in enumerate(absent):
+        for player in players:
+            tables_of[player].append(index)
+
+    def more_memory(index: int) -> float:
+        return sum(costs[player].memory_mb for player in absent[index])
+
+    queue = [(0.0, 0), *((more_memory(index), index) for index in range(1, len(matches)))]
+    heapq.heapify(queue)
+    chosen: set[int] = set()
+    memory, processes = 0.0, 0
+    while queue:
+        _, index = heapq.heappop(queue)
+        memory_then, processes_then = memory + more_memory(index), processes + len(absent[index])
+        if chosen and absent[index] and (memory_then > room.memory_mb or processes_then > room.processes):
+            continue
+        chosen.add(index)
+        memory, processes = memory_then, processes_then
+        for player in list(absent[index]):
+            for other in tables_of[player]:
+                absent[other].discard(player)
+                heapq.heappush(queue, (more_memory(other), other))
+    return [matches[index] for index in sorted(chosen)]

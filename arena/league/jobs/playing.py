@@ -1,0 +1,179 @@
+"""Plays a leased batch: saves its games as it goes, and ends it early when that serves others."""
+
+import asyncio
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Mapping
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from arena.hosting.sandbox.detection import Sandbox
+from arena.league.bots.lookup import add_log
+from arena.league.jobs.batch_planning import turn_seconds
+from arena.league.jobs.batches import Batch, News, record_news
+from arena.league.jobs.checkpoints import SavedMatch, stored_checkpoints
+from arena.league.jobs.costs import learn_pace, learn_size, thinking_seconds, usual_decisions
+from arena.league.jobs.overruns import outgrew_memory, slowed_down
+from arena.league.jobs.players import PlayerFactory
+from arena.league.jobs.priorities import others_wait
+from arena.league.results.storing import PackedMatch
+from arena.protocol.faults import located_text
+from arena.referee.dispatcher import play_matches
+from arena.referee.game_pool import Brake
+from arena.referee.matches import Match, Player
+from arena.settings import Settings
+from arena.store.database import Database
+from arena.store.models import Tournament, Version
+
+log = logging.getLogger(__name__)
+
+CHECKPOINT_SECONDS = 2.0
+_LOOK_SECONDS = 0.25
+_MOST_FAULT_LINES = 30
+
+
+async def play_batch(database: Database, batch: Batch, sandbox: Sandbox, settings: Settings) -> None:
+    async with PlayerFactory(database, sandbox, settings) as factory:
+        players = {id_: factory.player(version, batch.conditions) for id_, version in batch.versions.items()}
+        await _BatchInPlay(database, batch, players, settings).play()
+
+
+class _BatchInPlay:
+    def __init__(self, database: Database, batch: Batch, players: Mapping[int, Player], settings: Settings) -> None:
+        self._database, self._batch, self._players = database, batch, players
+        self._unstored = {
+            match_id: SavedMatch(Match(batch.variant, [players[id_] for id_ in seated], deals, batch.deal_count))
+            for match_id, (seated, deals) in batch.tables.items()
+        }
+        with database.read() as session:
+            for match_id, data in stored_checkpoints(session, batch.tables):
+                self._unstored[match_id].resume(data)
+        self._matches = {match_id: saved.match for match_id, saved in self._unstored.items()}
+        self._stored: list[int] = []
+        self._brake = Brake()
+        self._slowed: list[int] = []
+        self._reported_at = time.monotonic()
+        starting = sum(cost.start_seconds for cost in batch.costs.values())
+        self._turn_ends_at = self._reported_at + turn_seconds(starting, settings.batch_seconds)
+        self._has_played = False
+        self._sizes_told: dict[int, float] = {}
+
+    async def play(self) -> None:
+        playing = asyncio.create_task(play_matches(list(self._matches.values()), self._batch.in_flight, self._brake))
+        try:
+            await self._watch(playing)
+        finally:
+            playing.cancel()
+            await asyncio.wait([playing])
+        if not playing.cancelled():
+            playing.result()
+        await asyncio.to_thread(self._conclude, self._news())
+        decisions = sum(player.footprint.decisions for player in self._players.values())
+        details = {"tournament": self._batch.tournament_id, "matches": len(self._stored), "decisions": decisions}
+        log.info("played a batch", extra=details | {"leased": len(self._matches), "bots": len(self._players)})
+
+    async def _watch(self, playing: asyncio.Task[None]) -> None:
+        """Return when play has ended, or is to be cut short."""
+        while not playing.done():
+            await asyncio.wait([playing], timeout=_LOOK_SECONDS)
+            if self._batch.resumable and self._is_cut_short():
+                return
+            # The last results wait for the bots' logs, which come when their processes have ended.
+            unfinished = not all(saved.match.finished for saved in self._unstored.values())
+            if unfinished and not playing.done() and time.monotonic() - self._reported_at > CHECKPOINT_SECONDS:
+                should_stop = await asyncio.to_thread(self._report, self._news())
+                self._brake.applied |= should_stop and self._batch.resumable
+
+    def _is_cut_short(self) -> bool:
+        brake = self._brake
+        if not (brake.starting or brake.in_flight):
+            return False
+        self._slowed = slowed_down(self._batch, self._players)
+        if self._slowed or outgrew_memory(self._batch, self._players):
+            names = [self._players[id_].name for id_ in self._slowed]
+            cause = f"{', '.join(names)} slowed down" if names else "its bots outgrew the worker's memory"
+            log.info("cut a batch short", extra={"tournament": self._batch.tournament_id, "cause": cause})
+            return True
+        return brake.applied and brake.starting
+
+    def _news(self) -> News:
+        moment, before = time.monotonic(), self._reported_at
+        news, self._reported_at = News(moment - before), moment
+        for match_id, saved in list(self._unstored.items()):
+            if saved.match.finished:
+                news.finished[match_id] = PackedMatch.of(saved.match, self._batch.tables[match_id][0])
+                del self._unstored[match_id]
+                saved.match.actions.clear()
+            elif saved.has_news:
+                news.games_played[match_id], data = saved.match.games_played, saved.take_news()
+                if self._batch.resumable:
+                    news.checkpoints[match_id] = data
+        self._has_played |= bool(news.finished or news.games_played)
+        return news
+
+    def _report(self, news: News) -> bool:
+        """Store the news, and return whether the batch should end."""
+        with self._database.write() as session:
+            self._stored += record_news(session, self._batch, news)
+            for version in self._versions(session, self._grown()):  # Told early, in case the machine runs out.
+                learn_size(version, self._players[version.id].footprint)
+            if session.get_one(Tournament, self._batch.tournament_id).paused:
+                return True
+        if not self._has_played or time.monotonic() < self._turn_ends_at:
+            return False
+        with self._database.read() as session:
+            return others_wait(session, self._batch.tournament_id)
+
+    def _grown(self) -> list[int]:
+        sizes = {id_: player.footprint.memory_mb for id_, player in self._players.items()}
+        grown = {id_: size for id_, size in sizes.items() if size > 1.1 * self._sizes_told.get(id_, 0.0)}
+        self._sizes_told |= grown
+        return list(grown)
+
+    def _versions(self, session: Session, ids: list[int]) -> list[Version]:
+        return list(session.scalars(select(Version).where(Version.id.in_(ids)))) if ids else []
+
+    def _conclude(self, news: News) -> None:
+        """Store the last news, what each bot was seen to cost, and its owner's log."""
+        with self._database.write() as session:
+            if not self._batch.lease.held(session):
+                return
+            self._stored += record_news(session, self._batch, news)
+            played: dict[int, list[tuple[int, int]]] = defaultdict(list)
+            for match_id, (seated, _) in self._batch.tables.items():
+                for position, version_id in enumerate(seated):
+                    played[version_id].append((match_id, position))
+            for version in self._versions(session, list(self._players)):
+                self._learn(version, played[version.id])
+                self._log(session, version, played[version.id])
+
+    def _learn(self, version: Version, places: list[tuple[int, int]]) -> None:
+        footprint, variant = self._players[version.id].footprint, self._batch.variant
+        learn_size(version, footprint)
+        seconds = thinking_seconds(footprint) / max(footprint.decisions, 1)
+        if version.id in self._slowed:
+            seconds = max(seconds, self._batch.conditions.turn_seconds)  # Until a match on its own shows its pace.
+        elif not footprint.decisions:
+            return
+        sound = [(self._matches[id_], position) for id_, position in places]
+        sound = [
+            (match, position) for match, position in sound if match.finished and not match.conduct[position].forfeited
+        ]
+        decisions = sum(match.conduct[position].decisions for match, position in sound)
+        known = version.pace[variant.spec][1] if variant.spec in version.pace else usual_decisions(variant)
+        learn_pace(
+            version, variant.spec, seconds, decisions / sum(match.games for match, _ in sound) if sound else known
+        )
+
+    def _log(self, session: Session, version: Version, places: list[tuple[int, int]]) -> None:
+        stored = set(self._stored)
+        faults = [
+            f"Match {match_id}, {located_text(fault)}"
+            for match_id, position in places
+            if match_id in stored
+            for fault in self._matches[match_id].conduct[position].faults
+        ]
+        if text := "\n".join([*faults[:_MOST_FAULT_LINES], *self._players[version.id].logs]).strip():
+            add_log(session, version.id, f"Tournament {self._batch.tournament_id} ({self._batch.variant.spec})", text)

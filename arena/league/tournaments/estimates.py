@@ -1,0 +1,106 @@
+"""What a tournament would cost, and which rounds and deals fit a budget."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from arena.games.errors import ArenaError
+from arena.games.variants import parse_spec
+from arena.league.ladders.lookup import ladder_of, resolve_spec
+from arena.league.ladders.opening import playable_ladder
+from arena.league.tournaments.eligibility import eligible
+from arena.league.tournaments.forecast import Forecast
+from arena.league.tournaments.lifecycle import (
+    MOST_MATCHES,
+    MOST_ROUNDS,
+    checked_size,
+    chosen_bots,
+    most_deals,
+    plan_tables,
+)
+from arena.protocol.formatting import counted, duration
+from arena.protocol.v1 import league_pb2 as pb
+from arena.settings import Settings
+from arena.store.columns import now
+from arena.store.models import UNDONE, Status, Submission, Tournament
+
+_COSTLIEST = 5
+
+
+def estimate(session: Session, request: pb.EstimateRequest, settings: Settings) -> pb.Estimate:
+    """Return the estimate for the bots that are active now. Nothing is changed."""
+    plan, notes = request.plan, list[str]()
+    variant = parse_spec(resolve_spec(session, plan.variant))
+    if ladder_of(session, variant.spec):
+        playable_ladder(session, variant.spec, False, notes)
+    rounds, deals = checked_size(variant, plan)
+    entrants = [
+        each.version for each in eligible(session, variant.spec, now(), chosen_bots(session, plan), settings, notes)
+    ]
+    forecast = Forecast(session, variant, plan_tables(session, entrants, variant.spec, 1, notes), settings)
+    if request.HasField("budget_seconds"):
+        rounds, deals = _fit(forecast, plan, deals, most_deals(variant), request.budget_seconds)
+    if rounds * forecast.matches > MOST_MATCHES:
+        raise ArenaError(f"A tournament has at most {MOST_MATCHES} matches, and a round takes {forecast.matches}.")
+
+    work = forecast.work(deals, rounds)
+    costliest = [
+        pb.BotCost(
+            bot=version.bot.name,
+            version=version.number,
+            share=work[version] / sum(work.values()),
+            milliseconds_a_decision=1000 * forecast.costs[version].seconds_a_decision,
+            start_seconds=forecast.costs[version].start_seconds,
+            memory_mb=forecast.costs[version].memory_mb,
+        )
+        for version in sorted(work, key=lambda version: (-work[version], version.bot.name))[:_COSTLIEST]
+    ]
+    return pb.Estimate(
+        variant=variant.spec,
+        entrants=len(entrants),
+        rounds=rounds,
+        deals=deals,
+        matches=rounds * forecast.matches,
+        seconds=forecast.seconds(deals, rounds),
+        workers=forecast.workers,
+        costliest=costliest,
+        notes=[*notes, *_other_work(session)],
+    )
+
+
+def _fit(
+    forecast: Forecast, plan: pb.TournamentPlan, usual_deals: int, deal_limit: int, budget: float
+) -> tuple[int, int]:
+    """Return the rounds and deals that fit. The plan's own are kept, and matches shorten only if they must."""
+    if plan.rounds and plan.deals:
+        raise ArenaError("A budget chooses the rounds or the deals, so give at most one of them.")
+
+    def most(limit: int, seconds: Callable[[int], float]) -> int:
+        return bisect_right(range(1, limit + 1), budget, key=seconds) if budget > 0 else 0
+
+    round_limit = min(MOST_ROUNDS, MOST_MATCHES // forecast.matches)
+    if not plan.rounds and (rounds := most(round_limit, lambda rounds: forecast.seconds(usual_deals, rounds))):
+        return rounds, usual_deals
+    rounds = plan.rounds or 1
+    if not plan.deals and (deals := most(deal_limit, lambda deals: forecast.seconds(deals, rounds))):
+        return rounds, deals
+    least = forecast.seconds(plan.deals or 1, rounds)
+    raise ArenaError(
+        f"The budget is too small: {counted(rounds, 'round')} of {counted(plan.deals or 1, 'deal')} a match would take "
+        f"{duration(least)}. Raise it, add workers, or leave out the bots that --dry-run lists as the costliest."
+    )
+
+
+def _other_work(session: Session) -> list[str]:
+    running = session.scalar(select(func.count()).where(Tournament.status == Status.RUNNING, ~Tournament.paused))
+    uploads = session.scalar(select(func.count()).where(Submission.status.in_(UNDONE)))
+    return [
+        *(
+            [f"Not counted: {counted(running, 'running tournament')}, with which it would share the workers."]
+            if running
+            else []
+        ),
+        *([f"Not counted: {counted(uploads, 'upload')} awaiting validation."] if uploads else []),
+    ]

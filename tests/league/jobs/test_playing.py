@@ -1,0 +1,81 @@
+"""A batch that ends early loses nothing, and changes no result."""
+
+import pytest
+from sqlalchemy import func, select
+
+from arena.league.jobs import batches, overruns, playing
+from arena.league.tournaments import lifecycle
+from arena.store.models import Checkpoint, Version
+from tests.harness import FIRST, eventually
+
+
+def set_paused(league, tournament_id, paused):
+    with league.database.write() as session:
+        lifecycle.set_paused(lifecycle.find_tournament(session, tournament_id), paused)
+
+
+def checkpoints(league):
+    with league.database.read() as session:
+        return session.scalar(select(func.count()).select_from(Checkpoint))
+
+
+def results(league, tournament_id):
+    return [[(each.bot, each.score, each.faults) for each in match.players] for match in league.matches(tournament_id)]
+
+
+def version_of(league, name):
+    with league.database.read() as session:
+        return next(each for each in session.scalars(select(Version)) if each.bot.name == name)
+
+
+@pytest.mark.parametrize("ending", ["paused", "killed"])
+def test_a_match_goes_on_from_its_checkpoints_to_the_same_result(league, monkeypatch, ending):
+    plan = {"deals": 400, "seed": "1"}
+    undisturbed, started = league.run(**plan).id, league.start(**plan)
+    report = playing._BatchInPlay._report
+
+    def end_after_a_checkpoint(batch, news):
+        if news.checkpoints and ending == "paused":
+            set_paused(league, started, True)
+        should_stop = report(batch, news)
+        if news.checkpoints and ending == "killed":
+            raise OSError("the machine failed")
+        return should_stop
+
+    with monkeypatch.context() as patch:
+        patch.setattr(playing, "CHECKPOINT_SECONDS", 0)
+        patch.setattr(playing, "_LOOK_SECONDS", 0)
+        patch.setattr(batches, "games_in_flight", lambda *_: 2)
+        patch.setattr(playing._BatchInPlay, "_report", end_after_a_checkpoint)
+        league.work(jobs=1)
+    halfway = league.tournament(started)
+    assert (halfway.matches_done, 0 < halfway.progress < 1, checkpoints(league) > 0) == (0, True, True)
+    if ending == "paused":
+        assert (halfway.status, league.jobs()) == ("paused", [])
+        set_paused(league, started, False)
+
+    eventually(lambda: league.work() or league.tournament(started).status == "finished")
+    assert results(league, started) == results(league, undisturbed)
+    assert (league.tournament(started).progress, checkpoints(league)) == (1, 0)
+
+
+def test_the_memory_that_a_version_uses_is_learned(small_league):
+    small_league.submit("large", prelude="held = b'x' * 150_000_000")
+    small_league.work()
+    assert 140 < version_of(small_league, "large").memory_mb < 200
+
+
+def test_a_bot_that_slows_down_is_set_aside_and_the_other_results_are_stored(small_league, monkeypatch):
+    league = small_league
+    # Validation is one process that sees 8 games; a tournament's sees more.
+    act = f"seen.add(turn.game)\ntime.sleep(0.05 * (len(seen) > 8))\n{FIRST}"
+    league.submit("slow", act, prelude="seen = set()")
+    league.work()
+    monkeypatch.setattr(overruns, "_MOST_PATIENCE", 1.0)
+    started = league.start(deals=40)
+    league.work(jobs=2)
+    statuses = {
+        (any(player.bot == "slow" for player in match.players), match.status) for match in league.matches(started)
+    }
+    assert statuses == {(True, "pending"), (False, "finished")}
+    assert version_of(league, "slow").seconds_a_decision >= 0.05
