@@ -37,7 +37,7 @@ class Setup:
     conditions: Conditions
 
     def deals(self, deal: int) -> MatchDeals:
-        """Each deal is a match of its own, so that a fault costs only the deals that it touched."""
+        """Return one deal's cards. Each is a match of its own, so that a fault costs only the deals it touched."""
         return MatchDeals(match_key(self.key, deal), self.variant.players)
 
 

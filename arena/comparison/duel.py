@@ -67,7 +67,7 @@ class Duel:
         self._worst: list[_Deal] = []
 
     def chunks(self) -> Iterator[Chunk]:
-        """Starting bots is dear and so is playing past the verdict, so each run is twice as long as the last."""
+        """Split the deals into runs that double, since starting bots is dear and so is playing past the verdict."""
         variant, first, length = self.setup.variant, 0, _FIRST_RUN
         while first < self.most_deals:
             length = min(length, _LONGEST_RUN_MATCHES * variant.match_deals)

@@ -80,7 +80,7 @@ class Pool:
         return ours
 
     def _hear(self, connection: Connection) -> None:
-        """A worker sends counts of the games that it has played, then the result or the host's failure."""
+        """Read a worker's next message: a count of games played, the result, or the host's failure."""
         message = connection.recv()
         if isinstance(message, int):
             self.games_played += message

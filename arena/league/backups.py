@@ -85,7 +85,7 @@ def _failing_as(what: str) -> Iterator[None]:
 
 @contextmanager
 def _staging_file(beside: Path) -> Iterator[Path]:
-    """Not in the temporary folder, which is often small, or in memory."""
+    """Provide a working file beside another. The temporary folder is often small, or in memory."""
     try:
         scratch = tempfile.TemporaryDirectory(dir=beside, prefix=".arena-backup-")
     except OSError as error:
@@ -127,7 +127,7 @@ def _safety_path(settings: Settings, suffix: str) -> Path:
 
 
 def _set_aside(database: Database, settings: Settings) -> Path:
-    """A damaged SQLite file can be neither backed up nor written to, so it is kept as it is."""
+    """Keep a damaged SQLite file as it is, since it can be neither backed up nor written to."""
     if home_is_held(settings.home):
         raise ArenaError(f"The database {database} is damaged. Stop `arena up`, and restore again.")
     database.close()

@@ -8,7 +8,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def _cell(value: object) -> object:
-    """A leading apostrophe keeps text from being run as a formula. Numbers stay numbers."""
+    """Return a value that is safe in a spreadsheet. A leading apostrophe keeps text from running as a formula."""
     if isinstance(value, str) and (value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))):
         return f"'{value}"
     return value

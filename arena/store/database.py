@@ -69,7 +69,7 @@ class Database:
         return Path(self.url.database or "") if self.is_sqlite else None
 
     def __str__(self) -> str:
-        """Its place, without the password."""
+        """Return its place, without the password."""
         return str(self.file or self.url.set(drivername="postgresql", query={}))
 
     def pinned(self) -> Self:

@@ -41,7 +41,7 @@ def _register(app: Celery, task: Task, loop: WorkerLoop, daemon: Daemon) -> None
 
 
 def _look_for_work(loop: WorkerLoop, daemon: Daemon) -> None:
-    """A connection to the broker can die without a sound, and that must not stop the arena."""
+    """Take work that no message has announced, since a connection to the broker can die unnoticed."""
     silence = Outage("work is due, but no message came; taking it anyway")
     while True:
         time.sleep(_LOOK_SECONDS)

@@ -170,7 +170,7 @@ def _user_arguments(gate: int) -> list[str]:
 
 
 def _switches_user() -> bool:
-    """Renaming root is not enough: it would still own the host's files, and be exempt from RLIMIT_NPROC."""
+    """Say whether bots need another user. A renamed root still owns the host's files, and escapes RLIMIT_NPROC."""
     return os.geteuid() == 0 and any(first <= _NOBODY < first + count for first, count in _known_ids("uid_map"))
 
 
@@ -181,7 +181,7 @@ def _known_ids(kind: str) -> list[tuple[int, int]]:
 
 
 def _counts_threads_per_sandbox() -> bool:
-    """Before Linux 5.14, RLIMIT_NPROC counted everything that the user runs on the machine."""
+    """Say whether RLIMIT_NPROC counts one sandbox. Before Linux 5.14 it counted all that the user runs."""
     return [int(part) for part in re.findall(r"\d+", os.uname().release)[:2]] >= [5, 14]
 
 

@@ -74,7 +74,7 @@ def _outermost(folders: Iterable[str], source: Path) -> list[Path]:
 
 
 def _with_parents(target: str, how: list[str]) -> list[str]:
-    """Folders that bubblewrap makes by itself may be closed to the bot's user."""
+    """Return a mount with its parent folders. Those that bubblewrap makes may be closed to the bot's user."""
     parent = os.path.dirname(target)
     return how if parent == "/" else ["--dir", parent, *how]
 

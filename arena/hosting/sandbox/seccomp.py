@@ -103,7 +103,7 @@ def seccomp_filter(building: bool) -> bytes:
 
 
 def _op(code: int, value: int, yes: int = 0, no: int = 0) -> bytes:
-    """One instruction; `yes` and `no` are how many instructions a comparison skips."""
+    """Return one instruction; `yes` and `no` are how many instructions a comparison skips."""
     return struct.pack("HBBI", code, yes, no, value)
 
 

@@ -149,7 +149,7 @@ def reject(session: Session, submission: Submission, cause: str, details: str = 
 
 
 def activate(session: Session, version: Version, placement: bool, settings: Settings) -> Submission:
-    """A change counts as a submission, because it brings placement matches as one does."""
+    """Make a version the active one. A change counts as a submission, as it too brings placement matches."""
     passed = _last_submission(session, version, Status.PASSED)
     if passed and version.active:
         choose(session, version.bot, version, now())

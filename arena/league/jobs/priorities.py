@@ -118,7 +118,7 @@ def placeable_owners(session: Session, version_ids: Collection[int | None]) -> d
 
 
 def _placement_order(session: Session, placements: Sequence[Tournament]) -> list[int]:
-    """One that has had a batch goes to the back, so that a slow bot cannot hold the workers."""
+    """Order placements by their wait since their last batch, so that a slow bot cannot hold the workers."""
     if not placements:
         return []
     owners = placeable_owners(session, {each.placing_id for each in placements})

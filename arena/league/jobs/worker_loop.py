@@ -85,7 +85,7 @@ class WorkerLoop:
 
     @contextmanager
     def _riding_out_outages(self) -> Iterator[None]:
-        """Whatever was cut short is done again: its lease runs out, or it is still due."""
+        """Survive the database's absence. What was cut short is done again: its lease runs out, or it is still due."""
         try:
             yield
         except ReplacedError:

@@ -20,7 +20,7 @@ def live_workers(session: Session) -> list[Worker]:
 
 
 def can_host_strangers(session: Session) -> bool:
-    """With no worker alive, hope for the best: the work waits until one comes."""
+    """Say whether a worker has a sandbox. With none alive it says yes, and the work waits until one comes."""
     workers = live_workers(session)
     return not workers or any(worker.sandbox for worker in workers)
 

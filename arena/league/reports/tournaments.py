@@ -106,7 +106,7 @@ def _summary(session: Session, tournament: Tournament) -> pb.Tournament:
 
 
 def _standings(session: Session, tournament: Tournament) -> dict[int, pb.Standing]:
-    """By version id, best first. Those who have not played yet share the last place."""
+    """Return the standings by version id, best first. Those who have not played yet share the last place."""
     entrants = session.execute(
         select(*Entrant.__table__.columns, Version.number, Bot.name, User.name.label("owner"))
         .join(Version, Version.id == Entrant.version_id)

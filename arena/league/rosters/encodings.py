@@ -54,7 +54,7 @@ def _plausible(readings: Mapping[str, Sequence[str]]) -> dict[str, Sequence[str]
 
 
 def _is_plausible(name: str) -> bool:
-    """A wrong encoding makes symbols, mixes alphabets in one word, or puts an accented capital after a small letter."""
+    """Say whether a name reads well. A wrong encoding makes symbols, mixed alphabets, or capitals within words."""
     for word in re.split(r"[\x00-@\[-`{-\x7f’]+", name[:200]):
         if word.isascii():
             continue

@@ -43,7 +43,7 @@ class Export:
         return None
 
     def _is_test_student(self, row: Row) -> bool:
-        """Its name may be translated, and its login, which is a hash, may be left out."""
+        """Say whether a row is the test student. Its name may be translated, and its login, a hash, left out."""
         if self._canvas_login is not None and _CANVAS_TEST_LOGIN.fullmatch(row.cell(self._canvas_login)):
             return True
         return not _CANVAS_TEST_NAMES.isdisjoint(row.cells) or row.cells[:2] == ("Student", "Test")

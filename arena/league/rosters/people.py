@@ -59,7 +59,7 @@ def _bare_list(table: Table, asked: str | None) -> Roster:
 
 
 def _looks_like_heading(first: Row, rest: Sequence[Row]) -> bool:
-    """A heading has a heading's words, or is unlike all the lines below it."""
+    """Say whether the first line has a heading's words, or is unlike all the lines below it."""
     top, below = first.cells[0], [row.cells[0] for row in rest]
 
     def alone_lacks(quality: Callable[[str], object], among: int) -> bool:

@@ -82,7 +82,7 @@ def _rows(text: str, delimiter: str) -> list[Row]:
 
 
 def _plain(cell: str) -> str:
-    """Exports write `="007"` to keep Excel from dropping the zeros."""
+    """Return a cell's text. Exports write `="007"` to keep Excel from dropping the zeros."""
     quoted = _EXCEL_TEXT.fullmatch(cell)
     return (quoted[1] if quoted else cell).strip()
 

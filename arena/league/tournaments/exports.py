@@ -64,7 +64,7 @@ class _Snapshot:
         self._header = _header(session, tournament, entrants, self._variant.rules_version)
 
     def as_json(self) -> Iterator[str]:
-        """One line for each match's results, and one for each game."""
+        """Write the export with one line for each match's results, and one for each game."""
         yield self._header.model_dump_json(indent=1).removesuffix("\n}") + ',\n "matches": ['
         for number in range(len(self._statuses)):
             match, games = self._read(number)

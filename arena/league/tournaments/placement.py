@@ -25,7 +25,7 @@ def place(session: Session, version: Version, settings: Settings) -> None:
 
 
 def cancel_placements(session: Session, bot: Bot) -> None:
-    """Those that have begun go on, or a remote bot could drop them once it saw that it was losing."""
+    """Cancel placements that have not begun. Were the others cancelled, a remote bot could drop a losing one."""
     own = select(Version.id).where(Version.bot_id == bot.id)
     running = select(Tournament).where(Tournament.status == Status.RUNNING, Tournament.placing_id.in_(own))
     for tournament in session.scalars(running.where(Tournament.served_at.is_(None))).all():

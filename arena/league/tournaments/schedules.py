@@ -44,7 +44,7 @@ def _zone(name: str) -> ZoneInfo:
 
 
 def _runs(cron: str, zone: ZoneInfo, after: datetime) -> Iterator[datetime]:
-    """As cron does: a time that the clocks skip runs just after the change, and one that they repeat runs once."""
+    """Find run times as cron does: a skipped time runs just after the clocks change, and a repeated one once."""
     # Counting from a day before lets cronsim see a change of the clocks from its beginning.
     runs = (run.astimezone(UTC) for run in CronSim(cron, (after - timedelta(days=1)).astimezone(zone)))
     return (run for run in runs if run > after)
@@ -63,7 +63,7 @@ def _first_run(cron: str, zone: ZoneInfo, now: datetime) -> datetime:
 
 
 def _moment(text: str, zone: ZoneInfo, now: datetime) -> datetime:
-    """A bare date is a deadline, so it means the end of that day."""
+    """Read a date or a time. A bare date is a deadline, so it means the end of that day."""
     try:
         try:
             given = datetime.combine(date.fromisoformat(text.strip()), datetime.min.time()) + timedelta(days=1)
@@ -89,7 +89,7 @@ def next_runs(schedule: Schedule, count: int) -> list[datetime]:
 
 
 def due(session: Session, now: datetime) -> list[Schedule]:
-    """A run whose predecessor is still going waits for it."""
+    """Return the schedules whose time has come. A run whose predecessor is still going waits for it."""
     reached = session.scalars(select(Schedule).where(Schedule.next_run_at <= now).order_by(Schedule.next_run_at))
     return [schedule for schedule in reached if not schedule.last_tournament or schedule.last_tournament.ended]
 
