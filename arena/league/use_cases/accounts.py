@@ -5,7 +5,7 @@ from arena.league.accounts import Caller
 from arena.league.bootstrap import renew_admin_token
 from arena.league.reports import server as reports
 from arena.league.use_cases.gate import Arena, Call, in_steps, reads, writes
-from arena.league.use_cases.rules import ADMIN, ANYONE, USER
+from arena.league.use_cases.permissions import ADMIN, ANYONE, USER
 from arena.protocol.plain import timestamp
 from arena.protocol.v1 import league_pb2 as pb
 from arena.store.models import User

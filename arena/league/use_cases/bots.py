@@ -11,7 +11,7 @@ from arena.league.reports import bots as reports
 from arena.league.reports.ladders import ranked_entries
 from arena.league.reports.tournaments import list_matches
 from arena.league.use_cases.gate import Call, reads, writes
-from arena.league.use_cases.rules import ANYONE, BOT_OWNER
+from arena.league.use_cases.permissions import ANYONE, BOT_OWNER
 from arena.protocol.v1 import league_pb2 as pb
 from arena.store.files import read_file
 

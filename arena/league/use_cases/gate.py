@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from arena.league.accounts import ANONYMOUS, Caller, authenticate
 from arena.league.reports.server import ServerInfo
-from arena.league.use_cases.rules import Rule
+from arena.league.use_cases.permissions import Rule
 from arena.settings import Settings
 from arena.store.database import Database
 

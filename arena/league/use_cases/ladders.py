@@ -12,7 +12,7 @@ from arena.league.reports import ladders as reports
 from arena.league.results import corrections
 from arena.league.spreadsheets import csv_bytes
 from arena.league.use_cases.gate import Arena, Call, in_steps, reads, writes
-from arena.league.use_cases.rules import ADMIN, ANYONE
+from arena.league.use_cases.permissions import ADMIN, ANYONE
 from arena.protocol.plain import to_plain
 from arena.protocol.v1 import league_pb2 as pb
 from arena.store.models import Ladder

@@ -10,7 +10,7 @@ from arena.league.reports import tournaments as reports
 from arena.league.results import corrections
 from arena.league.results.stored import Result, deals_of, find_match
 from arena.league.use_cases.gate import Arena, Call, in_steps, reads
-from arena.league.use_cases.rules import ADMIN, ANYONE
+from arena.league.use_cases.permissions import ADMIN, ANYONE
 from arena.protocol.v1 import league_pb2 as pb
 
 DealScores = list[list[tuple[int, float]]]

@@ -11,7 +11,7 @@ from arena.league.errors import LimitError, NotFoundError
 from arena.league.ladders import lookup, opening
 from arena.league.ladders.conditions import variants_with_conditions
 from arena.league.use_cases.gate import Arena, Call, identify, in_steps, reads, writes
-from arena.league.use_cases.rules import SERVER, USER
+from arena.league.use_cases.permissions import SERVER, USER
 from arena.protocol.conditions import Conditions
 from arena.protocol.v1.referee_pb2 import Hello
 from arena.referee.practice import MOST_PRACTICE_DEALS

@@ -5,7 +5,7 @@ from arena.league.jobs.workers import live_workers
 from arena.league.reports import metrics
 from arena.league.reports import server as reports
 from arena.league.use_cases.gate import Call, reads
-from arena.league.use_cases.rules import ANYONE, SERVER
+from arena.league.use_cases.permissions import ANYONE, SERVER
 from arena.protocol.v1 import league_pb2 as pb
 
 

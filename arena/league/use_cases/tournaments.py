@@ -6,7 +6,7 @@ from arena.league.accounts import Caller
 from arena.league.reports import tournaments as reports
 from arena.league.tournaments import estimates, exports, lifecycle, schedules
 from arena.league.use_cases.gate import Arena, Call, in_steps, reads, writes
-from arena.league.use_cases.rules import ADMIN, ANYONE
+from arena.league.use_cases.permissions import ADMIN, ANYONE
 from arena.protocol.v1 import league_pb2 as pb
 from arena.store.columns import now
 

@@ -11,7 +11,7 @@ from arena.league.accounts import Caller
 from arena.league.bots import quotas, submissions
 from arena.league.reports.bots import submission_message
 from arena.league.use_cases.gate import Arena, Call, in_steps, reads, writes
-from arena.league.use_cases.rules import SUBMISSION_OWNER, USER
+from arena.league.use_cases.permissions import SUBMISSION_OWNER, USER
 from arena.protocol.v1 import league_pb2 as pb
 
 
