@@ -56,10 +56,8 @@ def eventually(read, seconds=120, every=0.1):
 class Shell:
     """Runs `arena` commands in one home. Settings are keywords: `lease_seconds=2`."""
 
-    program = ARENA
-
     def __init__(self, home, **settings):
-        self.home = Path(home)
+        self.home, self.program = Path(home), ARENA
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")}
         self.env |= {f"ARENA_{name.upper()}": str(value) for name, value in {"home": home, **settings}.items()}
 

@@ -54,7 +54,6 @@ class HostedLink(Link):
         self._clock: HostedClock | None = None
         self._exit: asyncio.Task[Ending] | None = None
         self._behind = False
-        self._working = False
 
     def first_id(self) -> int:
         return 1
@@ -86,22 +85,19 @@ class HostedLink(Link):
 
     async def exchange(self, message_id: int, message: bytes, seconds: float) -> Exchange:
         assert self._clock and self._clock.stream
-        watch, self._working = self._clock.watch, True
+        watch = self._clock.watch
         answers = self._clock.stream.ask(message_id, message)
         try:
             lateness = await self._wait(answers, seconds)
-            used, self._footprint.seconds = (
-                watch.charged,
-                self._footprint.seconds + watch.cpu + watch.asleep - watch.charged,
-            )
+            used, uncharged = watch.charged, watch.cpu + watch.asleep - watch.charged
             watch.restart()
             if lateness and not self._behind:
                 # Let it finish, off the clock, so that one slow message is one strike and not three.
                 await self._wait(answers, min(_CATCH_UP_SECONDS, self._conditions.bank_seconds))
                 watch.restart()
         finally:
-            self._working, self._footprint.unanswered_seconds = False, 0.0
             self._behind = not answers.done()
+        self._footprint.seconds += uncharged
         return Exchange(None, used, lateness) if lateness else Exchange(answers.result(), used)
 
     def send(self, message: bytes) -> None:
@@ -117,10 +113,8 @@ class HostedLink(Link):
         return lateness
 
     def _note_use(self) -> None:
-        assert self._clock and self._process
+        assert self._process
         self._footprint.memory_mb = max(self._footprint.memory_mb, self._process.peak_memory() / MB)
-        if self._working:
-            self._footprint.unanswered_seconds = self._clock.watch.cpu + self._clock.watch.asleep
 
     async def _cause_of_silence(self) -> BotFaultError:
         assert self._exit

@@ -43,8 +43,6 @@ class Footprint:
     decisions: int = 0
     seconds: float = 0.0
     """Spent on those decisions, computing or asleep."""
-    unanswered_seconds: float = 0.0
-    """Spent so far on the message that it is working on."""
 
 
 @dataclass(eq=False)
@@ -98,7 +96,9 @@ class Match:
     def charge(self, position: int, offence: Offence, place: Place, fatal: bool) -> None:
         """Record a fault of a player who is still in the match. One that is not `fatal` is a strike."""
         conduct = self.conduct[position]
-        if not conduct.forfeited:
+        # A game that was lost with its worker is played again, and its strike must not count twice.
+        again = not fatal and any((fault.rotation, fault.deal, fault.action) == place for fault in conduct.faults)
+        if not conduct.forfeited and not again:
             strike = 0 if fatal else len(conduct.faults) + 1
             conduct.forfeited = fatal or strike >= self.strikes
             conduct.faults.append(Fault(offence.kind, offence.detail, conduct.forfeited, strike, *place))

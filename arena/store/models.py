@@ -359,6 +359,8 @@ class Entrant(Base):
     tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
     version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
     activation: Mapped[int]
+    cut_a_batch: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether games in play have been dropped because it slowed down."""
     filler: Mapped[bool]
     """A house bot that only fills short tables, and has no place in the standings."""
     tally: Mapped[list[float]] = mapped_column(default=list)
@@ -448,8 +450,9 @@ class Checkpoint(Base):
     __tablename__ = "checkpoints"
 
     match_id: Mapped[int] = mapped_column(ForeignKey("matches.id"), primary_key=True)
-    games_played: Mapped[int] = mapped_column(primary_key=True)
-    """With those of its earlier checkpoints."""
+    number: Mapped[int] = mapped_column(primary_key=True)
+    """The match's games and faults so far, which orders its checkpoints."""
+    rules_version: Mapped[int]
     data: Mapped[bytes]
 
 

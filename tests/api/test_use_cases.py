@@ -16,7 +16,7 @@ from arena.api.methods import METHODS
 from arena.league import use_cases
 from arena.league.bootstrap import open_arena
 from arena.league.errors import ForbiddenError, UnauthenticatedError
-from arena.league.use_cases import ANONYMOUS, Arena, Caller, ServerInfo, UseCase, accounts, gate, identify, rules
+from arena.league.use_cases import ANONYMOUS, Arena, Caller, ServerInfo, UseCase, accounts, gate, identify, permissions
 from arena.protocol.v1 import league_pb2 as pb
 from arena.settings import Settings
 from arena.web.api import ENDPOINTS
@@ -26,7 +26,7 @@ from arena.web.context import Router, WithContext
 SUBJECTS = [
     import_module(f"{use_cases.__name__}.{module.name}")
     for module in pkgutil.iter_modules(use_cases.__path__)
-    if module.name not in ("gate", "rules")
+    if module.name not in ("gate", "permissions")
 ]
 USE_CASES = [value for module in SUBJECTS for value in vars(module).values() if isinstance(value, UseCase)]
 ADMIN = Caller(1, "admin", admin=True)
@@ -68,7 +68,7 @@ def test_no_front_opens_the_database_or_skips_a_rule():
 
 def test_a_stranger_is_refused_before_the_database_is_touched():
     for use_case in USE_CASES:
-        if use_case.rule is not rules.ANYONE:
+        if use_case.rule is not permissions.ANYONE:
             with pytest.raises((UnauthenticatedError, ForbiddenError)):
                 use_case(None, ANONYMOUS, None)
 
@@ -80,7 +80,7 @@ def test_the_servers_own_use_cases_are_closed_even_to_admins():
 
 @pytest.mark.parametrize("declare", [gate.reads, gate.writes, gate.in_steps])
 def test_every_kind_of_use_case_checks_the_owner_before_it_runs(league, declare):
-    use_case, request = declare(rules.BOT_OWNER)(lambda *_: "ran"), pb.RetireBotRequest(bot="house:random")
+    use_case, request = declare(permissions.BOT_OWNER)(lambda *_: "ran"), pb.RetireBotRequest(bot="house:random")
     assert use_case(league, ADMIN, request) == "ran"
     with pytest.raises(ForbiddenError, match="belongs to"):
         use_case(league, Caller(2, "bob", admin=False), request)

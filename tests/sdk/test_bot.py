@@ -90,7 +90,7 @@ def test_importing_the_sdk_loads_nothing_of_the_server_and_nothing_heavy():
     loaded = json.loads(python("-c", "import arena_sdk, json, sys; print(json.dumps(list(sys.modules)))").stdout)
     heavy = {"celery", "kombu", "sqlalchemy", "numpy", "fastapi", "starlette", "jinja2", "pydantic", "typer", "rich"}
     assert not heavy & {name.split(".")[0] for name in loaded}
-    assert {name.split(".")[1] for name in loaded if name.startswith("arena.")} == {"compiled", "games", "protocol"}
+    assert {name.split(".")[1] for name in loaded if name.startswith("arena.")} == {"install", "games", "protocol"}
     assert "arena.protocol.v1.league_pb2" not in loaded
 
 

@@ -11,7 +11,7 @@ from arena.games.game import Variant
 from arena.games.variants import parse_spec
 from arena.hosting.machine import allow_open_files
 from arena.league.jobs.batch_planning import Candidate, Room, choose_batch, games_in_flight
-from arena.league.jobs.checkpoints import drop_checkpoints
+from arena.league.jobs.checkpoints import drop_checkpoints, drop_outdated_checkpoints
 from arena.league.jobs.costs import Cost, cost_of
 from arena.league.jobs.leases import Lease, claimable, worth_trying
 from arena.league.jobs.priorities import placeable_owners
@@ -59,7 +59,8 @@ class News:
     finished: dict[int, PackedMatch] = field(default_factory=dict)
     games_played: dict[int, int] = field(default_factory=dict)
     """Of the unfinished matches that have moved on."""
-    checkpoints: dict[int, bytes] = field(default_factory=dict)
+    checkpoints: dict[int, tuple[int, bytes]] = field(default_factory=dict)
+    """The number and the data of each."""
 
 
 def claim_batch(session: Session, tournament_id: int, sandbox: bool, settings: Settings) -> Batch | None:
@@ -83,9 +84,10 @@ def claim_batch(session: Session, tournament_id: int, sandbox: bool, settings: S
     ]
     room = _room(session, settings)
     chosen = choose_batch(candidates, costs, room)[: max(_MOST_HANDS // (games * variant.hands), 1)]
-    chosen = chosen[: _after_failures(len(chosen), matches[chosen[0].id].failures)]
+    chosen = chosen[: _size_after_failures([matches[each.id].failures for each in chosen])]
 
     claimed = [matches[each.id] for each in chosen]
+    drop_outdated_checkpoints(session, [match.id for match in claimed], variant.rules_version)
     lease, tournament.served_at = Lease(session, claimed, settings), now()
     players = {player for match in claimed for player in match.players}
     return Batch(
@@ -122,9 +124,14 @@ def _room(session: Session, settings: Settings) -> Room:
     return Room(memory_budget_mb(session, settings), processes, settings.batch_seconds, idle)
 
 
-def _after_failures(size: int, failures: int) -> int:
-    """Return a batch's size, halved for each failure. That finds the one match that brings its worker down."""
-    return max(size >> max(failures - 1, 0), 1) if failures < _FAILURES_TO_GO_ALONE else 1
+def _size_after_failures(failures: Sequence[int]) -> int:
+    """Return how many of the matches to take: half as many for each failure, which finds one that kills its worker.
+
+    One that has failed more often than the first is left for a batch of its own size, lest it fail unplayed.
+    """
+    first = failures[0]
+    size = max(len(failures) >> max(first - 1, 0), 1) if first < _FAILURES_TO_GO_ALONE else 1
+    return next((index for index in range(size) if failures[index] > max(first, 1)), size)
 
 
 def record_news(session: Session, batch: Batch, news: News) -> list[int]:
@@ -132,10 +139,11 @@ def record_news(session: Session, batch: Batch, news: News) -> list[int]:
     tournament = session.get_one(Tournament, batch.tournament_id)
     held = batch.lease.held(session, among=[*news.finished, *news.games_played])
     for match in held:
-        if played := news.games_played.get(match.id):
+        if (played := news.games_played.get(match.id)) is not None:
             _set_progress(tournament, match, played / (batch.deal_count * batch.variant.players))
             if match.id in news.checkpoints:
-                session.add(Checkpoint(match_id=match.id, games_played=played, data=news.checkpoints[match.id]))
+                (number, data), rules = news.checkpoints[match.id], batch.variant.rules_version
+                session.add(Checkpoint(match_id=match.id, number=number, rules_version=rules, data=data))
                 match.failures = min(match.failures, 1)  # Whatever stopped it before does not stop it for good.
     finished: Mapping[Match, PackedMatch] = {each: news.finished[each.id] for each in held if each.id in news.finished}
     if finished:

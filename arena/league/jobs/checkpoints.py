@@ -27,10 +27,15 @@ class SavedMatch:
         self.match = match
         self._saved = [0] * match.deal_count
         """By deal: how many rotations."""
+        self._saved_number = 0
+
+    @property
+    def number(self) -> int:
+        return self.match.games_played + sum(len(conduct.faults) for conduct in self.match.conduct)
 
     @property
     def has_news(self) -> bool:
-        return self.match.games_played > sum(self._saved)
+        return self.number > self._saved_number
 
     def take_news(self) -> bytes:
         """Return a checkpoint's data, and count its games as saved."""
@@ -40,7 +45,7 @@ class SavedMatch:
             for deal, saved in enumerate(self._saved)
             for index in range(saved, len(match.scores[deal]))
         ]
-        self._saved = list(map(len, match.scores))
+        self._saved, self._saved_number = list(map(len, match.scores)), self.number
         content = {"format": _FORMAT, "games": games, "conduct": list(map(vars, match.conduct))}
         return zlib.compress(json.dumps(content).encode(), 1)
 
@@ -55,11 +60,18 @@ class SavedMatch:
         for position, saved in enumerate(content["conduct"]):
             faults = [Fault(FaultKind(kind), *rest) for kind, *rest in saved["faults"]]
             match.conduct[position] = Conduct(**saved | {"faults": faults, "counts": Counter(saved["counts"])})
+        self._saved_number = self.number
 
 
 def stored_checkpoints(session: Session, match_ids: Collection[int]) -> list[tuple[int, bytes]]:
     stored = select(Checkpoint.match_id, Checkpoint.data).where(Checkpoint.match_id.in_(match_ids))
-    return [(match_id, data) for match_id, data in session.execute(stored.order_by(Checkpoint.games_played))]
+    return [(match_id, data) for match_id, data in session.execute(stored.order_by(Checkpoint.number))]
+
+
+def drop_outdated_checkpoints(session: Session, match_ids: Collection[int], rules_version: int) -> None:
+    """Drop games that were played under other rules, since a match has one version of them."""
+    outdated = Checkpoint.match_id.in_(match_ids), Checkpoint.rules_version != rules_version
+    session.execute(delete(Checkpoint).where(*outdated))
 
 
 def drop_checkpoints(session: Session, match_ids: Collection[int] | Select[int]) -> None:

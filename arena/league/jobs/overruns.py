@@ -15,15 +15,16 @@ _GROWTH = 1.1
 def slowed_down(batch: Batch, players: Mapping[int, Player]) -> list[int]:
     """Return the versions that have taken seconds longer than their known pace explains.
 
+    Only messages that have had their verdict count, so that no strike is escaped.
     One that is already known to use its whole allowance is never among them, so it is not cut short again and again.
     """
     allowance, bank = batch.conditions.turn_seconds, batch.conditions.bank_seconds
-    patience = min(max(2 * bank + 2, _LEAST_PATIENCE), _MOST_PATIENCE)  # A bot that hangs has forfeited by then.
+    patience = min(max(2 * bank + 2, _LEAST_PATIENCE), _MOST_PATIENCE)
     late = []
     for version_id, player in players.items():
         used, pace = player.footprint, batch.costs[version_id].seconds_a_decision
         explained = _USUAL_SPREAD * pace * used.decisions + _SECONDS_A_MESSAGE * used.messages
-        if pace < allowance and used.seconds + used.unanswered_seconds > explained + patience:
+        if pace < allowance and used.seconds > explained + patience:
             late.append(version_id)
     return late
 

@@ -6,7 +6,7 @@ import time
 from collections import defaultdict
 from collections.abc import Mapping
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from arena.hosting.sandbox.detection import Sandbox
@@ -25,7 +25,7 @@ from arena.referee.game_pool import Brake
 from arena.referee.matches import Match, Player
 from arena.settings import Settings
 from arena.store.database import Database
-from arena.store.models import Tournament, Version
+from arena.store.models import Entrant, Tournament, Version
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +50,8 @@ class _BatchInPlay:
         with database.read() as session:
             for match_id, data in stored_checkpoints(session, batch.tables):
                 self._unstored[match_id].resume(data)
+            cut_before = Entrant.tournament_id == batch.tournament_id, Entrant.cut_a_batch
+            self._cut_before = set(session.scalars(select(Entrant.version_id).where(*cut_before)))
         self._matches = {match_id: saved.match for match_id, saved in self._unstored.items()}
         self._stored: list[int] = []
         self._brake = Brake()
@@ -91,7 +93,9 @@ class _BatchInPlay:
         if not (brake.starting or brake.in_flight):
             return False
         self._slowed = slowed_down(self._batch, self._players)
-        if self._slowed or outgrew_memory(self._batch, self._players):
+        # Dropped games are played again. A bot that could cause that at will could have another try at bad ones.
+        brake.applied |= bool(self._slowed)
+        if set(self._slowed) - self._cut_before or outgrew_memory(self._batch, self._players):
             names = [self._players[id_].name for id_ in self._slowed]
             cause = f"{', '.join(names)} slowed down" if names else "its bots outgrew the worker's memory"
             log.info("cut a batch short", extra={"tournament": self._batch.tournament_id, "cause": cause})
@@ -109,7 +113,7 @@ class _BatchInPlay:
             elif saved.has_news:
                 news.games_played[match_id], data = saved.match.games_played, saved.take_news()
                 if self._batch.resumable:
-                    news.checkpoints[match_id] = data
+                    news.checkpoints[match_id] = saved.number, data
         self._has_played |= bool(news.finished or news.games_played)
         return news
 
@@ -141,6 +145,8 @@ class _BatchInPlay:
             if not self._batch.lease.held(session):
                 return
             self._stored += record_news(session, self._batch, news)
+            slowed = Entrant.tournament_id == self._batch.tournament_id, Entrant.version_id.in_(self._slowed)
+            session.execute(update(Entrant).where(*slowed).values(cut_a_batch=True))
             played: dict[int, list[tuple[int, int]]] = defaultdict(list)
             for match_id, (seated, _) in self._batch.tables.items():
                 for position, version_id in enumerate(seated):

@@ -110,7 +110,10 @@ def as_an_ordinary_user(bwrap):
 
 def test_an_ordinary_user_gets_the_same_containment(sandbox):
     chosen = "containment or copy or (bubblewrap and (memory or forks or stopping or kill or c_bot or windows))"
-    tests = [f"tests/hosting/test_{name}.py" for name in ("containment", "processes", "builds")]
+    tests = [
+        f"tests/hosting/{name}.py"
+        for name in ("sandbox/test_containment", "sandbox/test_processes", "builds/test_building")
+    ]
     with tempfile.TemporaryDirectory(dir="/tmp") as home:
         os.chmod(home, 0o777)
         run = subprocess.run(

@@ -3,9 +3,15 @@
 import pytest
 from sqlalchemy import func, select
 
+from arena.games.deals import MatchDeals, new_key
+from arena.games.variants import parse_spec
 from arena.league.jobs import batches, overruns, playing
+from arena.league.jobs.checkpoints import SavedMatch
 from arena.league.tournaments import lifecycle
-from arena.store.models import Checkpoint, Version
+from arena.protocol.faults import FaultKind
+from arena.referee.house import house_player
+from arena.referee.matches import Match, Offence, Place
+from arena.store.models import Checkpoint, Entrant, Version
 from tests.harness import FIRST, eventually
 
 
@@ -79,3 +85,35 @@ def test_a_bot_that_slows_down_is_set_aside_and_the_other_results_are_stored(sma
     }
     assert statuses == {(True, "pending"), (False, "finished")}
     assert version_of(league, "slow").seconds_a_decision >= 0.05
+    with league.database.read() as session:
+        assert session.scalars(select(Entrant.version_id).where(Entrant.cut_a_batch)).all() == [
+            version_of(league, "slow").id
+        ]
+
+
+def test_a_strike_outlives_its_unfinished_game_and_counts_once():
+    def new_match():
+        players = [house_player("house:random")] * 2
+        return SavedMatch(Match(parse_spec("shithead"), players, MatchDeals(new_key("1"), 2), 3))
+
+    lost, resumed, strike = new_match(), new_match(), (0, Offence(FaultKind.ILLEGAL, "no"), Place(0, 1, 5), False)
+    lost.match.charge(*strike)
+    assert lost.has_news
+    resumed.resume(lost.take_news())
+    assert (resumed.match.conduct, resumed.has_news) == (lost.match.conduct, False)
+    resumed.match.charge(*strike)
+    assert len(resumed.match.conduct[0].faults) == 1
+
+
+def test_games_that_were_saved_under_other_rules_are_played_again(league):
+    started = league.start()
+    with league.database.write() as session:
+        session.add(Checkpoint(match_id=league.matches(started)[0].id, number=1, rules_version=0, data=b"unread"))
+    league.work(jobs=1)
+    assert league.tournament(started).status == "finished"
+
+
+def test_a_match_that_has_failed_more_often_does_not_ride_in_a_larger_batch():
+    assert batches._size_after_failures([0] * 8) == batches._size_after_failures([0, 1] * 4) == 8
+    assert batches._size_after_failures([2] * 8) == 4
+    assert batches._size_after_failures([2, 2, 3, 3, 3, 3, 3, 3]) == 2

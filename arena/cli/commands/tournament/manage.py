@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from arena.cli.durations import parse_duration
-from arena.cli.options import LARGEST, ChosenBots, Deals, Id, JsonFlag, Seed, Spec, TournamentName, Unrated
+from arena.cli.options import LARGEST, ChosenBots, Deals, Id, JsonFlag, Rounds, Seed, Spec, TournamentName, Unrated
 from arena.cli.rendering.messages import print_message, print_messages
 from arena.cli.rendering.output import note, print_json, say
 from arena.cli.rendering.progress import progress_bar
@@ -36,8 +36,9 @@ def _report(arena: Client, tournament: pb.Tournament, wait: bool, as_json: bool)
 
 
 def run(
+    context: typer.Context,
     spec: Spec,
-    rounds: Annotated[int | None, typer.Option(min=1, max=LARGEST, help="Round robins to play. [default: 1]")] = None,
+    rounds: Rounds = 1,
     deals: Deals = None,
     seed: Seed = None,
     name: TournamentName = "",
@@ -55,8 +56,10 @@ def run(
     seconds = None if budget is None else parse_duration(budget)
     with Client() as arena:
         if dry_run or seconds is not None:
+            source = context.get_parameter_source("rounds")
+            fixed_rounds = rounds if source and source.name == "COMMANDLINE" else 0
             estimate = arena.estimate_tournament(
-                spec, rounds=rounds or 0, deals=deals or 0, bots=bots or (), budget_seconds=seconds
+                spec, rounds=fixed_rounds, deals=deals or 0, bots=bots or (), budget_seconds=seconds
             )
             if dry_run:
                 print_message(estimate) if as_json else print_estimate(estimate)
@@ -64,7 +67,7 @@ def run(
             note(estimate_line(estimate))
             rounds, deals = estimate.rounds, estimate.deals
         started = arena.start_tournament(
-            spec, name=name, rounds=rounds or 1, deals=deals or 0, seed=seed, bots=bots or (), rated=not unrated
+            spec, name=name, rounds=rounds, deals=deals or 0, seed=seed, bots=bots or (), rated=not unrated
         )
         _report(arena, started, wait, as_json)
 

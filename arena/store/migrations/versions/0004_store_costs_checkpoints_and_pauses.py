@@ -11,11 +11,13 @@ def upgrade() -> None:
     op.create_table(
         "checkpoints",
         sa.Column("match_id", sa.Integer(), nullable=False),
-        sa.Column("games_played", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("rules_version", sa.Integer(), nullable=False),
         sa.Column("data", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(["match_id"], ["matches.id"], name=op.f("fk_checkpoints_match_id")),
-        sa.PrimaryKeyConstraint("match_id", "games_played", name=op.f("pk_checkpoints")),
+        sa.PrimaryKeyConstraint("match_id", "number", name=op.f("pk_checkpoints")),
     )
+    op.add_column("entrants", sa.Column("cut_a_batch", sa.Boolean(), server_default=sa.false(), nullable=False))
     op.add_column("tournaments", sa.Column("paused", sa.Boolean(), server_default=sa.false(), nullable=False))
     op.add_column("tournaments", sa.Column("matches_begun", sa.Double(), server_default="0", nullable=False))
     op.add_column("tournaments", sa.Column("worker_seconds", sa.Double(), server_default="0", nullable=False))
