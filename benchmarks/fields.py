@@ -23,10 +23,17 @@ from tests.compatibility.releases import ROOT, OldCode, SourceInstall
 from tests.harness import Arena, Shell, write_bot
 
 FIRST_RELEASE = "cb8cd8a"
-CASES = ("play", "8", "60", "200", "heavy")
+CASES = ("play", "8", "60", "200", "heavy", "slow")
 SPEC = "sheepshead"
 HEAVY = "import numpy\nwhile time.process_time() < 3:\n    sum(range(10_000))"
 """Takes 3 s of CPU time to load."""
+SLOW = f"""
+seen.add(turn.game)
+until = time.process_time() + 0.09 * (len(seen) > 8)
+while time.process_time() < until:
+    pass
+{ANY_ACTION}"""
+"""Is quick for the 8 games of its validation, and then uses nearly all its allowance."""
 MEMORY_SAMPLE_SECONDS = 10
 
 
@@ -65,8 +72,8 @@ class Release(NamedTuple):
 class Course(Arena):
     """An arena of either release, which submits bots as they are needed."""
 
-    def __init__(self, folder: Path, release: Release, prelude: str) -> None:
-        super().__init__(folder / "home", workers=2)
+    def __init__(self, folder: Path, release: Release, prelude: str, workers: int) -> None:
+        super().__init__(folder / "home", workers)
         self.program, self._estimates = release.program, release.name != FIRST_RELEASE
         self._folder, self._prelude = folder, prelude
         self._bots: list[str] = []
@@ -99,8 +106,8 @@ class Course(Arena):
 
 
 @contextmanager
-def course(release: Release, prelude: str = "") -> Iterator[Course]:
-    with tempfile.TemporaryDirectory() as scratch, Course(Path(scratch), release, prelude) as arena:
+def course(release: Release, prelude: str = "", workers: int = 2) -> Iterator[Course]:
+    with tempfile.TemporaryDirectory() as scratch, Course(Path(scratch), release, prelude, workers) as arena:
         yield arena
 
 
@@ -138,6 +145,23 @@ def report(size: int, then: Round | None, now: Round, small: Round) -> None:
     sys.stdout.flush()
 
 
+def measure_waits(release: Release) -> None:
+    """Time uploads, 15 s apart, while one worker plays a round of 20 in which one bot has slowed down."""
+    with course(release, workers=1) as arena, tempfile.TemporaryDirectory() as scratch:
+        slow = arena.admin.submit(write_bot(scratch, "slow", SLOW, "seen = set()"), variants=[SPEC], wait=True)
+        tournament, waits = arena.admin.start_tournament(SPEC, bots=[*arena.bots(19), slow.bot]), []
+        for number in range(6):
+            time.sleep(15)
+            started = time.perf_counter()
+            if arena.admin.submit(write_bot(scratch, f"new{number}", ANY_ACTION), wait=True).status != "active":
+                raise SystemExit("An upload did not pass.")
+            waits.append(time.perf_counter() - started)
+        matches = arena.admin.matches(tournament=tournament.id)
+        quick = [match.status for match in matches if all(each.bot != slow.bot for each in match.players)]
+        print(f"One slow bot among 20: uploads took {min(waits):.1f} to {max(waits):.1f} s")
+        print(f"  meanwhile {quick.count('finished')} of the {len(quick)} matches without it finished", flush=True)
+
+
 def compiled(name: str, install: SourceInstall) -> Release:
     subprocess.run([install.python, install.source / "scripts/compile.py", "--require"], check=True)
     return Release(name, str(install.arena))
@@ -156,6 +180,8 @@ def main() -> None:
         today = compiled("today", SourceInstall(ROOT, Path(scratch, "today")))
         if "play" in cases:
             compare_play(first, today)
+        if "slow" in cases:
+            measure_waits(today)
         if sizes := {int(case) for case in cases if case.isdigit()}:
             compare_rounds(first, today, sorted(sizes - {8}), float("inf") if options.whole else 90)
         if "heavy" in cases:
