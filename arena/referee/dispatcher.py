@@ -6,6 +6,7 @@ from collections.abc import Coroutine, Iterable, Sequence
 from itertools import groupby
 from typing import Any
 
+from arena.protocol.faults import FaultKind
 from arena.referee.agents import Agent, BotFaultError, Reply
 from arena.referee.game_pool import Brake, GamePool, Queue, forfeit
 from arena.referee.matches import Match, Place, Player
@@ -41,7 +42,7 @@ async def play_rotation(
     agents = {player: player.new_agent() for player in dict.fromkeys(playing)}
     try:
         brake.starting = True
-        await _together(_open(player, agent, matches) for player, agent in agents.items())
+        await _together(_open(player, agents, matches) for player in list(agents))
         brake.starting = False
         # A message holds the turns of one variant only.
         for _, same_variant in groupby(matches, key=lambda match: match.variant.spec):
@@ -51,12 +52,20 @@ async def play_rotation(
         await _close(agents)
 
 
-async def _open(player: Player, agent: Agent, matches: Sequence[Match]) -> None:
-    try:
-        await agent.open()
-    except BotFaultError as fault:
-        for match in matches:
-            forfeit(player, match, fault.offence, Place(match.next_games()[0]))
+async def _open(player: Player, agents: dict[Player, Agent], matches: Sequence[Match]) -> None:
+    """Start a player's agent, or have it forfeit. A process gets a second try if several matches depend on it."""
+    own = [match for match in matches if player in match.players]
+    for is_last_try in (len(own) == 1, True):
+        try:
+            await agents[player].open()
+            return
+        except BotFaultError as fault:
+            if is_last_try or fault.offence.kind is FaultKind.DISCONNECTED:
+                for match in own:
+                    forfeit(player, match, fault.offence, Place(match.next_games()[0]))
+                return
+        failed, agents[player] = agents[player], player.new_agent()
+        await _close({player: failed})
 
 
 async def _close(agents: dict[Player, Agent]) -> None:

@@ -10,6 +10,7 @@ import pytest
 from arena.hosting.errors import HostError
 from arena.protocol.conditions import Conditions
 from arena.protocol.faults import fault_text
+from arena.referee.matches import Player
 from tests.harness import FIRST, needs_sandbox
 
 RAW_BOT = """
@@ -282,3 +283,14 @@ def test_a_bot_killed_because_the_host_ran_out_of_memory_is_not_charged(table, m
     with pytest.raises(HostError, match="ran out of memory"):
         table.play(match)
     assert match.conduct[0].faults == []
+
+
+@pytest.mark.parametrize(("failed_starts", "forfeited"), [(1, False), (2, True)])
+def test_a_start_on_which_several_matches_depend_is_tried_twice(table, failed_starts, forfeited):
+    sound, broken = table.bot(FIRST), table.bot(FIRST, "sys.exit('not today')", name="broken")
+    starts = itertools.chain([broken] * failed_starts, itertools.repeat(sound))
+    flaky = Player("flaky", lambda: next(starts).new_agent())
+    matches = [table.match(flaky, seed=seed) for seed in "ab"]
+    table.play(*matches)
+    assert [match.conduct[0].forfeited for match in matches] == [forfeited] * 2
+    assert "not today" in flaky.logs[0]
