@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import nullcontext
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 
@@ -17,10 +18,11 @@ import psutil
 from arena.store.models import Match, Status
 from tests import faults, stacks
 from tests.faults import Rig
-from tests.harness import Arena
+from tests.harness import Arena, eventually
 
 ROUNDS = 20
 MOST_GROWTH = 0.10
+_LONG_MATCH_DEALS, _LAST_KILL_AT = 6000, 0.8
 _ENOUGH_WAITING = 15
 """With fewer matches left, a tournament might end before the next fault finds one in play."""
 
@@ -69,11 +71,30 @@ class Soak:
         while self.kills < kills:
             self.inflict(next(every_fault))
 
+    def interrupt_long_matches(self) -> None:
+        """Kill a worker whenever a tournament of long matches has moved on, so that they resume from checkpoints."""
+        admin, seen = self.rig.arena.admin, 0.0
+        tournament = start_long(self.rig.arena)
+        while (seen := eventually(partial(self._progress_beyond, tournament, seen))) < _LAST_KILL_AT:
+            self.rig.kill_worker()
+            self.done["kill_worker in a long match"] += 1
+            seen = admin.tournament(tournament).progress
+        self.outcomes.append(faults.outcome(self.rig.arena, tournament))
+
+    def _progress_beyond(self, tournament: int, seen: float) -> float:
+        progress = self.rig.arena.admin.tournament(tournament).progress
+        return progress if progress > seen else 0.0
+
+
+def start_long(arena: Arena) -> int:
+    return arena.admin.start_tournament(faults.SPEC, deals=_LONG_MATCH_DEALS, seed=8).id
+
 
 def undisturbed(folder: Path, tournaments: int) -> list[dict[str, object]]:
     with Arena(folder / "undisturbed") as arena:
         faults.enter_bot(arena, folder)
-        return [faults.outcome(arena, faults.start_seeded(arena, ROUNDS)) for _ in range(tournaments)]
+        short = [faults.outcome(arena, faults.start_seeded(arena, ROUNDS)) for _ in range(tournaments - 1)]
+        return [*short, faults.outcome(arena, start_long(arena))]
 
 
 def measure(stack, folder: Path, kills: int) -> bool:
@@ -85,6 +106,7 @@ def measure(stack, folder: Path, kills: int) -> bool:
         memory = soak.watch_memory(kills * 3 // 5)
         soak.break_everything(kills)
         soak.finish()
+        soak.interrupt_long_matches()
         planned, lost_once, books = rig.count(), rig.count(Match.failures > 0), rig.books()
     left = len(list(filter(faults.is_alive, rig.killed)))
     print(f"\n{stack.name}: {time.monotonic() - started:.0f} s, {dict(soak.done)}")

@@ -1,7 +1,9 @@
 """Adds commands to a Typer app by name, and imports a command's module only when that command is run."""
 
+import gc
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 from typing import Any, NamedTuple
 
 import typer
@@ -19,8 +21,18 @@ class Command(NamedTuple):
         """Import the function, and return it as a Click command."""
         module, function = self.function.split(":")
         app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-        app.command(self.name)(getattr(import_module(f"arena.cli.commands.{module}"), function))
+        app.command(self.name)(getattr(_import_for_good(f"arena.cli.commands.{module}"), function))
         return typer.main.get_command(app)
+
+
+def _import_for_good(module: str) -> ModuleType:
+    """Import a module, and keep the collector off all that is loaded: searching it takes a fifth of a short command."""
+    gc.disable()
+    try:
+        return import_module(module)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 class Group(NamedTuple):

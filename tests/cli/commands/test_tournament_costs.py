@@ -7,7 +7,7 @@ from tests.harness import FIRST, eventually, write_bot
 
 @pytest.fixture(scope="module")
 def thinker(arena, tmp_path_factory):
-    source = write_bot(tmp_path_factory.mktemp("bots"), "thinker", f"sum(range(100_000))\n{FIRST}")
+    source = write_bot(tmp_path_factory.mktemp("bots"), "thinker", f"sum(range(20_000))\n{FIRST}")
     return arena.admin.submit(source, variants=["shithead"], wait=True).bot
 
 
