@@ -21,6 +21,7 @@ class FramedStream(Conversation, asyncio.Protocol):
         super().__init__()
         self._accepts = on_connection
         self._buffer = bytearray()
+        self._lost = False
         self._first: asyncio.Future[pb.PlayRequest] = asyncio.get_running_loop().create_future()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -47,6 +48,7 @@ class FramedStream(Conversation, asyncio.Protocol):
             self._transport.abort()
 
     def connection_lost(self, exc: Exception | None) -> None:
+        self._lost = True
         self._end(StreamClosedError())
 
     @property
@@ -62,7 +64,8 @@ class FramedStream(Conversation, asyncio.Protocol):
         await asyncio.shield(self.ended)
 
     def abort(self) -> None:
-        self._transport.abort()
+        if not self._lost:  # asyncio fails on a transport that closed itself after writing out a backlog.
+            self._transport.abort()
 
     async def _read_first(self) -> pb.PlayRequest:
         await asyncio.wait((self._first, self.ended), return_when=asyncio.FIRST_COMPLETED)
