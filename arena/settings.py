@@ -34,11 +34,14 @@ class Settings(BaseSettings):
 
     submissions_a_day: PositiveInt = 50
     bots_a_user: PositiveInt = 10
+    challenges_a_day: NonNegativeInt = 20
     streams_a_user: PositiveInt = 8
     streams: PositiveInt = 500
 
     search_enters: bool = False
     placement_matches: NonNegativeInt = 4
+    matchmaking: bool = True
+    matchmaking_budget: PositiveInt = 300
     batch_seconds: PositiveFloat = 15.0
     worker_memory_mb: PositiveInt | None = None
     lease_seconds: PositiveFloat = 20.0

@@ -6,7 +6,7 @@ import sys
 from arena.games.errors import unknown
 
 SPEED = ("startup", "engine", "referee", "languages", "tournament", "growth", "pages", "visitors", "designs")
-ON_REQUEST = ("fields", "house_bots", "ranking", "calibration", "soak")
+ON_REQUEST = ("fields", "house_bots", "ranking", "forfeits", "matchmaking", "newcomer", "calibration", "soak")
 """Each of these takes many minutes."""
 
 

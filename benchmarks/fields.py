@@ -6,6 +6,7 @@ needs about half an hour for 60 bots, so without --whole it is stopped early and
 """
 
 import argparse
+import compileall
 import subprocess
 import sys
 import tempfile
@@ -34,7 +35,7 @@ while time.process_time() < until:
     pass
 {ANY_ACTION}"""
 """Is quick for the 8 games of its validation, and then uses nearly all its allowance."""
-MEMORY_SAMPLE_SECONDS = 10
+MEMORY_SAMPLE_SECONDS = 20
 
 
 class Round(NamedTuple):
@@ -164,6 +165,8 @@ def measure_waits(release: Release) -> None:
 
 def compiled(name: str, install: SourceInstall) -> Release:
     subprocess.run([install.python, install.source / "scripts/compile.py", "--require"], check=True)
+    for package in ("arena", "sdk/python", "workers"):  # As pip does on installing.
+        compileall.compile_dir(install.source / package, quiet=2)
     return Release(name, str(install.arena))
 
 

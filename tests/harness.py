@@ -93,10 +93,10 @@ def stop(process):
 
 
 class Arena(Shell):
-    """A context manager around `arena up`. Placement matches are off unless asked for."""
+    """A context manager around `arena up`. Placement matches and matchmaking are off unless asked for."""
 
     def __init__(self, home, workers=1, flags=(), **settings):
-        super().__init__(home, **{"placement_matches": 0, **settings})
+        super().__init__(home, **{"placement_matches": 0, "matchmaking": "off", **settings})
         self.flags = ["--port", 0, "--grpc-port", 0, "--workers", workers, *flags]
 
     def __enter__(self):

@@ -10,7 +10,8 @@ from arena.games.deals import MatchDeals
 from arena.games.game import Variant
 from arena.games.records import record_game
 
-FORMAT_VERSION: Final = 1
+FORMAT_VERSION: Final = 2
+"""The newest. An export that a reader of version 1 would judge rightly still says 1."""
 PLAYED: Final = ("finished", "void")
 """The statuses of the matches that have games."""
 
@@ -42,7 +43,7 @@ class Tournament(Part):
     name: str
     variant: str
     rules_version: Count
-    kind: Literal["round-robin", "placement"]
+    kind: Literal["round-robin", "placement", "matchmaking", "challenge"]
     status: Literal["waiting", "running", "finished", "cancelled"]
     rounds: Count
     deals: Annotated[Count, Field(ge=1)]
@@ -51,6 +52,8 @@ class Tournament(Part):
     key_hash: Hex
     key: Hex | None
     conditions: Conditions | None = None
+    forfeit_penalty: Annotated[float, Field(gt=0, lt=1e9)] | None = None
+    """None under forfeit rule 1."""
 
 
 class Entrant(Part):

@@ -15,7 +15,10 @@ from arena.games.errors import ArenaError
 from arena.games.variants import parse_spec
 from arena.ratings.designs import plan_round
 from arena.ratings.evidence import Evidence
-from arena.ratings.means import ScoreTally, places, score_tallies
+from arena.ratings.forfeits import stated_penalty
+from arena.ratings.means import ScoreTally, score_tallies
+from arena.ratings.pairs import PairTally, pair_tallies
+from arena.ratings.standings import adjusted_standings, needs_adjusting, plain_standings
 
 MOST_PROBLEMS: Final = 20
 _LONGEST_PROBLEM: Final = 2000
@@ -62,6 +65,13 @@ class _Audit:
             )
         self._ids = {entrant.bot: index for index, entrant in enumerate(export.entrants)}
         self._tallies: dict[int, ScoreTally] = defaultdict(ScoreTally)
+        self._penalty = stated_penalty(self._variant, tournament.forfeit_penalty)
+        forfeits = sum(
+            each.forfeited for match in export.matches if match.status == "finished" for each in match.players
+        )
+        ranked = sum(not entrant.filler for entrant in export.entrants)
+        self._adjusted = needs_adjusting(2 if self._penalty else 1, forfeits, ranked, self._variant.players)
+        self._pairs: dict[tuple[int, int], PairTally] = defaultdict(PairTally)
         self._played: Counter[int] = Counter()
         self._faults: Counter[int] = Counter()
         commitment = tournament.key_hash.lower()
@@ -109,8 +119,8 @@ class _Audit:
         never_started = tournament.status == "cancelled" and not self._ids
         if tournament.kind == "round-robin" and not never_started:
             yield from self._check_tables()
-        elif len({match.players[0].bot for match in matches if match.players}) > 1:
-            yield "these are called placement matches, but they do not all place the same bot"
+        elif tournament.kind != "matchmaking" and len({match.players[0].bot for match in matches if match.players}) > 1:
+            yield f"these are called {tournament.kind} matches, but they do not all place the same bot"
 
     def _check_tables(self) -> Iterator[str]:
         tournament, seats = self._tournament, self._variant.players
@@ -179,13 +189,15 @@ class _Audit:
         ids = [self._ids[player.bot] for player in match.players]
         forfeited = [player.forfeited for player in match.players]
         fresh = match.fresh_attempt is not None
-        evidence = Evidence.from_games(ids, scores, forfeited, fresh, self._variant.match_deals)
+        evidence = Evidence.from_games(ids, scores, forfeited, fresh, self._variant.match_deals, self._penalty)
         for player, score, rank in zip(match.players, evidence.means(), evidence.ranks(), strict=True):
             yield from (f": {slip}" for slip in _misstated(player.bot, player, {"score": score, "rank": rank}))
         if match.status == "finished":
             for entrant, tally in score_tallies(evidence).items():
                 self._tallies[entrant] += tally
                 self._played[entrant] += 1
+            for pair, sums in pair_tallies(evidence).items() if self._adjusted else ():
+                self._pairs[pair] += sums
             for entrant, player in zip(ids, match.players, strict=True):
                 self._faults[entrant] += player.faults
 
@@ -195,8 +207,13 @@ class _Audit:
         if sorted(row.bot for row in stated) != sorted(entrant.bot for entrant in ranked.values()):
             yield "the standings do not list each entrant once"
             return
-        intervals = {index: self._tallies[index].interval() for index in ranked if self._played[index]}
-        ranks = places({index: interval.score for index, interval in intervals.items()})
+        tallies = {index: self._tallies[index] for index in ranked if self._played[index]}
+        if self._adjusted:
+            placed = adjusted_standings(self._pairs, tallies.keys(), self._variant.score_limit)
+        else:
+            placed = plain_standings(tallies)
+        intervals = {index: found.interval for index, found in placed.items()}
+        ranks = {index: found.rank for index, found in placed.items()}
         for row in stated:
             index = self._ids[row.bot]
             derived = Standing.of(

@@ -45,7 +45,7 @@ _LADDERS = (
     Command(
         "set",
         "ladders:set_conditions",
-        "Change a ladder's clocks and limits, for validations and tournaments from now on (admins).",
+        "Change a ladder's clocks, limits or matchmaking, from now on (admins).",
     ),
     Command("close", "ladders:close", "Freeze a ladder's ranking."),
     Command("rebuild", "ladders:rebuild", "Compute a ladder again from the stored results (admins)."),
@@ -106,6 +106,7 @@ COMMANDS: tuple[Command | Group, ...] = (
     ),
     Command("play", "play:play", "Play one match on this machine."),
     Command("compare", "compare:compare", "Find out whether NEW is better than OLD."),
+    Command("challenge", "challenge:challenge", "Play your bot against chosen bots on the server, now and unrated."),
     Command("ladder", "ladders:ladder", "Show a variant's ranking."),
     Command("login", "login:login", "Use this server from now on."),
     Command("logout", "login:logout", "Forget the login, so that commands use this machine's own server again."),

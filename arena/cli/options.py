@@ -26,6 +26,7 @@ Rounds = Annotated[int, typer.Option(min=1, max=LARGEST, help="Round robins to p
 TournamentName = Annotated[str, typer.Option("--name", help="A name for the tournament.")]
 ChosenBots = Annotated[list[str] | None, typer.Option("--bot", help="Enter only the named bots; repeatable.")]
 Unrated = Annotated[bool, typer.Option("--unrated", help="Leave the ladder as it is.")]
+Wait = Annotated[bool, typer.Option("--wait", help="Wait until it ends. Ctrl-C leaves it running.")]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 SaveOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Where to save the listed games. [default: under ARENA_HOME]")

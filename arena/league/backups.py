@@ -16,6 +16,7 @@ from arena.games.errors import ArenaError
 from arena.league.accounts import LOCAL_ADMIN
 from arena.league.bootstrap import RELAY_SECRET, RELAY_URL, fact
 from arena.league.ladders.conditions import default_conditions, defaults_known, publish_defaults
+from arena.league.matchmaking.state import publish_budget, server_budget
 from arena.processes.home_lock import home_is_held
 from arena.settings import Settings
 from arena.store.backup_files import Manifest, damaged, is_archive, read_archive, write_archive
@@ -139,7 +140,7 @@ def _set_aside(database: Database, settings: Settings) -> Path:
 
 
 def _replace(source: Session, target: Session) -> None:
-    relay_url = fact(target, RELAY_URL)
+    relay_url, budget = fact(target, RELAY_URL), server_budget(target)
     defaults = default_conditions(target) if defaults_known(target) else None
     admin_tokens = target.scalars(select(Token.digest).join(User).where(User.folded_name == LOCAL_ADMIN)).all()
     replace_rows(source.connection(), target.connection(), list(data_tables(source.connection())))
@@ -151,6 +152,7 @@ def _replace(source: Session, target: Session) -> None:
     target.flush()
     if defaults:
         publish_defaults(target, defaults)
+    publish_budget(target, budget)
     if admin_id := target.scalar(select(User.id).where(User.folded_name == LOCAL_ADMIN)):
         for digest in admin_tokens:  # Whoever restores must not be locked out by it.
             target.merge(Token(digest=digest, user_id=admin_id))

@@ -10,6 +10,8 @@ from arena.games.variants import DEFAULT_SPECS
 from arena.league.accounts import local_admin_token
 from arena.league.bots.lookup import named_bot
 from arena.league.ladders.conditions import publish_defaults
+from arena.league.matchmaking.rounds import cancel_rounds
+from arena.league.matchmaking.state import publish_budget
 from arena.protocol.home import ADMIN_TOKEN_FILE, write_private
 from arena.settings import Settings
 from arena.store.database import Database
@@ -37,6 +39,9 @@ def open_arena(settings: Settings) -> Database:
             if named_bot(session, name) is None:
                 _add_house_bot(session, name)
         publish_defaults(session, settings.conditions)
+        publish_budget(session, settings.matchmaking_budget if settings.matchmaking else 0)
+        if not settings.matchmaking:
+            cancel_rounds(session)
         if session.get(Fact, RELAY_SECRET) is None:
             session.add(Fact(name=RELAY_SECRET, value=secrets.token_hex(32)))
     return database

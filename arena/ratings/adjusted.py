@@ -3,6 +3,8 @@
 The model: a bot's expected score is its strength less the mean strength of its opponents. Weighted
 least squares then has a graph Laplacian L for its normal matrix, and the strengths have the sandwich
 covariance L⁺ N L⁺, where N is the covariance seen from deal to deal within matches.
+
+The strengths are fitted to finished matches. A version's forfeits are then averaged into its own strength alone.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,7 +16,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.ratings.intervals import LEAST_SCATTER, NORMAL_95, student_95
+from arena.ratings.forfeits import trust
+from arena.ratings.intervals import LEAST_SCATTER, NORMAL_95, Interval, student_95
 from arena.ratings.pairs import HeadToHead, PairTally, Tallies, head_to_head, pair_tallies
 
 __all__ = ["Estimate", "HeadToHead", "PairTally", "estimate", "head_to_head", "pair_tallies"]
@@ -30,6 +33,8 @@ class Estimate(NamedTuple):
     best_rank: int
     worst_rank: int
     """Both are 0 for a version outside the field."""
+    successors_lead: Interval | None = None
+    """How much more its successor scores, if the two can be compared."""
 
 
 class _Graph(NamedTuple):
@@ -37,15 +42,18 @@ class _Graph(NamedTuple):
 
     ids: NDArray[np.int64]
     links: Floats
-    noise: Floats
     leads: Floats
+    """Each row's over each column."""
+    noise: Floats
+    forfeited: Floats
+    """The links that each row forfeited."""
+    forfeited_leads: Floats
+    trust: Floats
     freedom: Floats
 
     def part(self, members: Indices) -> "_Graph":
         square = np.ix_(members, members)
-        return _Graph(
-            self.ids[members], self.links[square], self.noise[square], self.leads[members], self.freedom[members]
-        )
+        return _Graph._make(array[square if array.ndim == 2 else members] for array in self)
 
 
 class _Fit(NamedTuple):
@@ -58,6 +66,7 @@ class _Fit(NamedTuple):
     surely_above: Indices
     surely_below: Indices
     """How many active versions are surely stronger, and surely weaker."""
+    successors_leads: dict[int, Interval]
 
 
 def estimate(
@@ -80,20 +89,30 @@ def estimate(
         for index, version in enumerate(fit.ids):
             score, radius = float(fit.scores[index]), float(fit.radii[index]) + unknown
             ranks = 1 + int(fit.surely_above[index]), ranked - int(fit.surely_below[index])
-            estimates[version] = Estimate(
-                score, score - radius, score + radius, *(ranks if fit.active[index] else (0, 0))
-            )
+            best, worst = ranks if fit.active[index] else (0, 0)
+            lead = fit.successors_leads.get(version)
+            estimates[version] = Estimate(score, score - radius, score + radius, best, worst, lead)
     return estimates
 
 
 def _graph(tallies: Tallies) -> _Graph:
     keys = np.fromiter(chain.from_iterable(tallies), np.int64, 2 * len(tallies))
     ids, indices = np.unique(keys, return_inverse=True)
-    fields = chain.from_iterable(map(attrgetter("link", "noise", "lead"), tallies.values()))
-    links, noise, leads = upper_triangles = np.zeros((3, len(ids), len(ids)))
-    upper_triangles[:, indices[::2], indices[1::2]] = np.fromiter(fields, float).reshape(-1, 3).T
-    freedom = np.array([tallies.get((version, version), PairTally()).freedom for version in ids.tolist()])
-    return _Graph(ids, links + links.T, noise + noise.T, (leads - leads.T).sum(axis=1), freedom)
+    wanted = attrgetter("link", "noise", "lead", "forfeited_by_a", "forfeited_by_b")
+    fields = np.fromiter(chain.from_iterable(map(wanted, tallies.values())), float)
+    links, noise, leads, by_a, by_b = upper_triangles = np.zeros((5, len(ids), len(ids)))
+    upper_triangles[:, indices[::2], indices[1::2]] = fields.reshape(-1, 5).T
+    own = [tallies.get((version, version), PairTally()) for version in ids.tolist()]
+    return _Graph(
+        ids,
+        links + links.T,
+        leads - leads.T,
+        noise + noise.T,
+        by_a + by_b.T,
+        np.array([tally.forfeited_lead for tally in own]),
+        np.array([trust(tally.forfeits, tally.matches) for tally in own]),
+        np.array([tally.freedom for tally in own]),
+    )
 
 
 def _parts(links: Floats) -> Iterator[Indices]:
@@ -129,28 +148,37 @@ def _fit(graph: _Graph, active: NDArray[np.bool_], successors: Mapping[int, int]
     ids = graph.ids.tolist()
     opponents = _opponents(ids, active, successors)
     counts = opponents.sum(axis=1)
-    weights = np.eye(len(ids)) - opponents / counts[:, np.newaxis]
+    against_field = np.eye(len(ids)) - opponents / counts[:, np.newaxis]
+    # Each forfeit counts as the opponents' strength plus a (negative) lead, averaged with the fitted strength.
+    finished = graph.links.sum(axis=1)
+    played = finished + graph.forfeited.sum(axis=1)
+    weights = against_field @ ((np.diag(finished) + graph.forfeited) / played[:, np.newaxis])
+    trusted = np.outer(graph.trust, graph.trust)
+    links = graph.links * trusted
     # Strengths are fixed only up to a constant. Adding one to every entry makes the matrix invertible.
-    contrasts = np.linalg.solve(_laplacian(graph.links) + graph.links.mean(), weights.T).T
-    scores = contrasts @ graph.leads
-    covariance = contrasts @ _laplacian(graph.noise) @ contrasts.T
+    contrasts = np.linalg.solve(_laplacian(links) + links.mean(), weights.T).T
+    scores = contrasts @ (graph.leads * trusted).sum(axis=1) + against_field @ (graph.forfeited_leads / played)
+    covariance = contrasts @ _laplacian(graph.noise * trusted**2) @ contrasts.T
 
     freedom = np.maximum(graph.freedom, 1)
     at_unit_noise = (contrasts * weights).sum(axis=1) * counts / (counts + 1)
     floors = at_unit_noise * LEAST_SCATTER / freedom
     quantiles = np.array([student_95(degrees) for degrees in freedom.tolist()])
-    radii = quantiles * np.sqrt(np.maximum(covariance.diagonal(), floors))
+    variances = covariance.diagonal()
+    radii = quantiles * np.sqrt(np.maximum(variances, floors))
+    errors = np.sqrt(np.maximum(np.add.outer(variances, variances) - 2 * covariance, np.add.outer(floors, floors)))
+    gaps, gap_radii = np.subtract.outer(scores, scores), np.maximum.outer(quantiles, quantiles) * errors
 
     beats, among = np.zeros_like(opponents), np.ix_(active, active)
-    beats[among] = _surely_beats(scores[active], covariance[among], floors[active], quantiles[active])
-    return _Fit(ids, active, scores, radii, beats.sum(axis=0), beats.sum(axis=1))
+    beats[among] = gaps[among] > _bonferroni(int(active.sum()) - 1) * gap_radii[among]
+    place = {version: index for index, version in enumerate(ids)}
+    pairs = {
+        old: (place[new], place[old]) for old, new in successors.items() if old != new and {old, new} <= place.keys()
+    }
+    leads = {old: Interval.around(float(gaps[pair]), float(gap_radii[pair])) for old, pair in pairs.items()}
+    return _Fit(ids, active, scores, radii, beats.sum(axis=0), beats.sum(axis=1), leads)
 
 
-def _surely_beats(scores: Floats, covariance: Floats, floors: Floats, quantiles: Floats) -> NDArray[np.bool_]:
-    """Say for each pair whether the row is the stronger. The chance that any one of a row's verdicts is wrong is 5%."""
-    bonferroni = NormalDist().inv_cdf(1 - 0.025 / max(len(scores) - 1, 1)) / NORMAL_95
-    variances = covariance.diagonal()
-    errors = np.sqrt(np.maximum(np.add.outer(variances, variances) - 2 * covariance, np.add.outer(floors, floors)))
-    needed = bonferroni * np.maximum.outer(quantiles, quantiles) * errors
-    beats: NDArray[np.bool_] = np.subtract.outer(scores, scores) > needed
-    return beats
+def _bonferroni(tests: int) -> float:
+    """Return how much to widen 95% intervals so that the chance of any of so many being wrong is 5%."""
+    return NormalDist().inv_cdf(1 - 0.025 / max(tests, 1)) / NORMAL_95

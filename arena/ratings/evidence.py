@@ -1,9 +1,11 @@
 """What one match tells about the bots that played it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import fsum
 from typing import Final
+
+from arena.ratings.forfeits import Penalty
 
 FRESH_DEAL_WORTH: Final = 0.5
 """A deal with fresh cards in every rotation, in duplicate deals: midway among the variants."""
@@ -23,6 +25,9 @@ class Evidence:
     """Whether each rotation had cards of its own."""
     standard_deals: int
     """The deals of a default match of this variant."""
+    forfeit_rule: int = 1
+    par: float = 0.0
+    """Under rule 2, the table's mean score as it was played out."""
 
     def __post_init__(self) -> None:
         if any(len(row) != len(self.players) for row in (self.forfeited, *self.scores)):
@@ -36,13 +41,16 @@ class Evidence:
         forfeited: Sequence[bool],
         fresh: bool,
         standard_deals: int,
+        penalty: Penalty | None = None,
     ) -> "Evidence":
-        """Sum up `games[deal][rotation][position]`. A forfeiter gets the lowest score of each deal."""
-        scores = []
-        for rotations in games:
-            earned = [fsum(column) / len(rotations) for column in zip(*rotations, strict=True)]
-            scores.append(tuple(min(earned) if out else score for score, out in zip(earned, forfeited, strict=True)))
-        return cls(tuple(players), tuple(scores), tuple(forfeited), fresh, standard_deals)
+        """Sum up `games[deal][rotation][position]`, and apply the forfeits."""
+        earned = [[fsum(column) / len(rotations) for column in zip(*rotations, strict=True)] for rotations in games]
+        if penalty is None:
+            scores, par = _with_lowest_scores(earned, forfeited), 0.0
+        else:
+            scores, par = _with_penalty(earned, forfeited, penalty)
+        rule = 2 if penalty else 1
+        return cls(tuple(players), tuple(map(tuple, scores)), tuple(forfeited), fresh, standard_deals, rule, par)
 
     @property
     def deal_worth(self) -> float:
@@ -70,11 +78,46 @@ class Evidence:
         """Return the ids that forfeited at any of their positions."""
         return {player for player, out in zip(self.players, self.forfeited, strict=True) if out}
 
+    def measured(self) -> set[int]:
+        """Return the ids of whose skill the match tells something."""
+        finishers = set(self.players) - self.forfeiters()
+        return finishers if len(finishers) > 1 or self.forfeit_rule == 1 else set()
+
+    def without_forfeiters(self) -> "Evidence":
+        """Return what the match tells about those who finished it."""
+        out = self.forfeiters()
+        kept = [position for position, player in enumerate(self.players) if player not in out]
+        return replace(
+            self,
+            players=tuple(self.players[position] for position in kept),
+            scores=tuple(tuple(deal[position] for position in kept) for deal in self.scores),
+            forfeited=(False,) * len(kept),
+        )
+
     def player_ranks(self) -> dict[int, int]:
         """Return the place of each id, counting it once however many positions it holds."""
         scores, out = self.by_player(), self.forfeiters()
         means = [fsum(deals) / max(len(deals), 1) for deals in scores.values()]
         return dict(zip(scores, rank(means, [player in out for player in scores]), strict=True))
+
+
+def _with_lowest_scores(earned: list[list[float]], forfeited: Sequence[bool]) -> list[list[float]]:
+    return [[min(deal) if out else score for score, out in zip(deal, forfeited, strict=True)] for deal in earned]
+
+
+def _with_penalty(
+    earned: list[list[float]], forfeited: Sequence[bool], penalty: Penalty
+) -> tuple[list[list[float]], float]:
+    """Return the scores and the par. What the forfeiters lose is shared equally by the others."""
+    if not (earned and any(forfeited)):
+        return earned, 0.0
+    means = [fsum(column) / len(earned) for column in zip(*earned, strict=True)]
+    par = fsum(means) / len(means)
+    fixed = {position: penalty.score(means[position], par) for position, out in enumerate(forfeited) if out}
+    others = [mean for position, mean in enumerate(means) if position not in fixed]
+    lost = fsum(means[position] - score for position, score in fixed.items())
+    gain = min(lost / len(others), penalty.limit - max(others)) if others else 0.0
+    return [[fixed.get(position, score + gain) for position, score in enumerate(deal)] for deal in earned], par
 
 
 def rank(scores: Sequence[float], forfeited: Sequence[bool]) -> list[int]:

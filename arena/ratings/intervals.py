@@ -22,6 +22,10 @@ class Interval(NamedTuple):
     def around(cls, score: float, radius: float) -> "Interval":
         return cls(score, score - radius, score + radius)
 
+    def within(self, limit: float) -> "Interval":
+        """Clip to what a game allows. The fit of adjusted scores is linear, and in a lopsided field it overshoots."""
+        return Interval._make(max(-limit, min(value, limit)) for value in self)
+
 
 def student_95(freedom: float) -> float:
     """Return the 97.5% quantile of Student's t: exact below 3 degrees of freedom, then Fisher's series."""

@@ -4,17 +4,20 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from math import fsum
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from arena.ratings.evidence import Evidence
 from arena.ratings.intervals import mean_interval
+
+_FORFEITED_LINK: Final = 0.01
+"""A forfeit says nothing of strength. It gets this little weight so that bots with no other results can be placed."""
 
 
 class PairTally(NamedTuple):
     """Sums for a pair (a, b), from a's side. They are stored as a list, so the order of the fields is fixed.
 
     Below, w is a deal's worth and d is a's score less b's on that deal.
-    The tally of (a, a) holds only `matches` and `freedom`.
+    The tally of (a, a) holds only `matches`, `freedom`, `forfeits` and `forfeited_lead`.
     """
 
     matches: int = 0
@@ -34,6 +37,13 @@ class PairTally(NamedTuple):
     """Minus the covariance of a's and b's total leads over their tables."""
     freedom: float = 0.0
     """The degrees of freedom behind a version's `noise`."""
+    forfeits: int = 0
+    """The matches that a version forfeited under rule 2, as are all the fields from here on."""
+    forfeited_lead: float = 0.0
+    """Its penalties as leads over its tables, weighted as by `forfeited_by_a`."""
+    forfeited_by_a: float = 0.0
+    forfeited_by_b: float = 0.0
+    """The `link` of the matches that each forfeited. These count for the forfeiter alone."""
 
     def __add__(self, other: "PairTally") -> "PairTally":  # type: ignore[override]
         return PairTally._make(mine + theirs for mine, theirs in zip(self, other, strict=True))
@@ -55,10 +65,36 @@ class HeadToHead(NamedTuple):
 
 def pair_tallies(evidence: Evidence) -> dict[tuple[int, int], PairTally]:
     """Return what the match adds to each pair (a, b) with a <= b."""
-    scores, ranks, held = evidence.by_player(), evidence.player_ranks(), Counter(evidence.players)
-    seats, deals, worth = len(evidence.players), len(evidence.scores), evidence.deal_worth
+    seats = len(evidence.players)
     # A bot's gain is its opponents' loss, so scores differ by seats / (seats − 1) times the strengths.
     to_strength = (seats - 1) / seats
+    tallies = _tallies(evidence, to_strength)
+    if evidence.forfeit_rule == 1 or not any(evidence.forfeited):
+        return tallies
+    forfeiters, scores = evidence.forfeiters(), evidence.by_player()
+    behind = {player: fsum(scores[player]) / max(len(evidence.scores), 1) - evidence.par for player in forfeiters}
+    for a, b in combinations(scores, 2):
+        if out := forfeiters & {a, b}:
+            full, link = tallies[a, b], _FORFEITED_LINK * tallies[a, b].link
+            tallies[a, b] = full._replace(
+                link=link,
+                lead=_FORFEITED_LINK * full.lead,
+                noise=(link * min(behind[player] for player in out)) ** 2,
+                forfeited_by_a=full.link * (a in out),
+                forfeited_by_b=full.link * (b in out),
+            )
+            for player in out:
+                own = tallies[player, player]
+                lead = own.forfeited_lead + full.link * behind[player]
+                tallies[player, player] = own._replace(forfeits=1, forfeited_lead=lead)
+    return tallies | _tallies(evidence.without_forfeiters(), to_strength)
+
+
+def _tallies(evidence: Evidence, to_strength: float) -> dict[tuple[int, int], PairTally]:
+    if not evidence.players:
+        return {}
+    scores, ranks, held = evidence.by_player(), evidence.player_ranks(), Counter(evidence.players)
+    seats, deals, worth = len(evidence.players), len(evidence.scores), evidence.deal_worth
     table_means = [fsum(deal) / seats for deal in evidence.scores]
     surprises = {
         player: _deviations(

@@ -10,6 +10,7 @@ is a supermartingale. So is a mixture over stakes, which by Ville's inequality e
 with a probability of at most alpha / 2. The same goes for −S.
 """
 
+from functools import cache
 from math import exp, isfinite, log, log1p
 from random import Random
 from statistics import fmean
@@ -63,12 +64,15 @@ class Comparison:
         return Interval.around(self._mean, boundary * self._swing / max(self.deals, 1))
 
     def verdict(self) -> Verdict:
-        _, low, high = self.interval()
-        if -self.margin <= low and high <= self.margin:
-            return "same"
-        if low > 0:
-            return "better"
-        return "worse" if high < 0 else "undecided"
+        return verdict_of(self.interval(), self.margin)
+
+
+def verdict_of(difference: Interval, margin: float) -> Verdict:
+    if -margin <= difference.low and difference.high <= margin:
+        return "same"
+    if difference.low > 0:
+        return "better"
+    return "worse" if difference.high < 0 else "undecided"
 
 
 def _boundary(variance: float, threshold: float) -> float:
@@ -86,6 +90,7 @@ def _boundary(variance: float, threshold: float) -> float:
     return boundary
 
 
+@cache
 def default_margin(variant: Variant) -> float:
     """Return 3% of what a seat typically wins or loses in a game of random play, to one digit."""
     rng = Random(0)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from math import copysign, erfc, sqrt
+from math import copysign, erfc, hypot, sqrt
 from statistics import NormalDist, fmean
 from typing import Final, NamedTuple
 
@@ -19,6 +19,10 @@ class Skill(NamedTuple):
     def rating(self) -> float:
         return self.mu - 3 * self.sigma
 
+    def shown(self, least_sigma: float) -> "Skill":
+        """Return the skill as a ladder states it."""
+        return Skill(self.mu, max(self.sigma, least_sigma))
+
 
 class Parameters(NamedTuple):
     """TrueSkill's constants for a default duplicate match. `python -m benchmarks.calibration` compares other values."""
@@ -34,6 +38,11 @@ NEW_SKILL: Final = Skill(25.0, 25.0 / 3)
 CALIBRATED: Final = Parameters()
 SETTLED_WEIGHT: Final = 10.0
 """The default matches after which a rating is no longer provisional."""
+LEAST_SIGMA: Final = 2.0
+"""A ladder states no sigma below this, which about ten matches reach. From there on, playing more lifts nobody."""
+_FORFEIT_FALL: Final = 0.1
+"""Of mu, beyond a last place's. A bot that would have come last anyway must still lose by forfeiting."""
+_FULL_TRUST: Final = 0.95
 
 
 def restart(skill: Skill) -> Skill:
@@ -50,19 +59,48 @@ def is_provisional(weight_played: float) -> bool:
     return round(weight_played, 9) < SETTLED_WEIGHT
 
 
-def update(skills: Mapping[int, Skill], evidence: Evidence, parameters: Parameters = CALIBRATED) -> dict[int, Skill]:
-    """Return the skill after the match of each id that played. One missing from `skills` is new."""
+def update(
+    skills: Mapping[int, Skill],
+    evidence: Evidence,
+    parameters: Parameters = CALIBRATED,
+    trust: Mapping[int, float] | None = None,
+) -> dict[int, Skill]:
+    """Return the skill after the match of each id that played. One missing from `skills` is new.
+
+    `trust` is that of arena.ratings.forfeits, for those who have forfeited before.
+    """
     ranks = evidence.player_ranks()
     before = {player: Skill(*skills.get(player, NEW_SKILL)) for player in ranks}
     weight = match_weight(evidence)
     if len(ranks) < 2 or weight == 0:
         return before
-    model = _model(parameters, weight)
-    after = _rate(model, before, ranks)
-    for player in evidence.forfeiters():
+    model, forfeiters = _model(parameters, weight), evidence.forfeiters()
+    if evidence.forfeit_rule == 1:
+        after, fall = _rate(model, before, ranks), 0.0
+    else:
+        finishers = {player: place for player, place in ranks.items() if player not in forfeiters}
+        after, fall = before | _rate_finishers(model, before, finishers, trust or {}), _FORFEIT_FALL * min(weight, 1)
+    for player in forfeiters:
         # A shared last place or a smaller sigma could raise the rating, so a forfeiter gets neither.
         alone_last = _rate(model, before, {**ranks, player: len(ranks) + 1})[player]
-        after[player] = Skill(min(alone_last.mu, before[player].mu), before[player].sigma)
+        after[player] = Skill(min(alone_last.mu, before[player].mu) - fall, before[player].sigma)
+    return after
+
+
+def _rate_finishers(
+    model: "_Model", skills: Mapping[int, Skill], ranks: Mapping[int, int], trust: Mapping[int, float]
+) -> dict[int, Skill]:
+    """Rate them among themselves. Forfeits make a mu too low, so its opponents take it for that much less certain."""
+    if len(ranks) < 2:
+        return {}
+    blurred = {
+        player: Skill(skills[player].mu, hypot(skills[player].sigma, model.beta * sqrt(1 / trust[player] - 1)))
+        for player in ranks
+        if trust.get(player, 1) < _FULL_TRUST
+    }
+    after = _rate(model, {**skills, **blurred}, ranks)
+    for player in blurred:
+        after[player] = _rate(model, {**skills, **blurred, player: skills[player]}, ranks)[player]
     return after
 
 

@@ -9,6 +9,7 @@ from arena.games.deals import MatchDeals
 from arena.games.game import State, Variant
 from arena.protocol.faults import Fault, FaultKind
 from arena.ratings.evidence import Evidence
+from arena.ratings.forfeits import Penalty, current_penalty
 
 if TYPE_CHECKING:
     from arena.referee.agents import Agent
@@ -116,10 +117,15 @@ class Match:
         complete = min(map(len, self.scores))
         return self.rotations[complete], [deal for deal, played in enumerate(self.scores) if len(played) == complete]
 
-    def evidence(self, ids: Sequence[int]) -> Evidence:
+    def evidence(self, ids: Sequence[int], penalty: Penalty | None) -> Evidence:
         """Sum the played match up, with these ids for its positions."""
         forfeited, fresh = [conduct.forfeited for conduct in self.conduct], self.deals.fresh_attempt is not None
-        return Evidence.from_games(ids, self.scores, forfeited, fresh, self.variant.match_deals)
+        return Evidence.from_games(ids, self.scores, forfeited, fresh, self.variant.match_deals, penalty)
+
+    def evidence_by_position(self) -> Evidence:
+        """Sum up a match that belongs to no tournament, under today's forfeit rule."""
+        needs_penalty = any(conduct.forfeited for conduct in self.conduct)  # Finding it may take a thousand hands.
+        return self.evidence(range(len(self.players)), current_penalty(self.variant) if needs_penalty else None)
 
     def add_game(self, deal: int, seating: Sequence[int], state: State, actions: Sequence[str]) -> None:
         by_position = [0.0] * len(seating)

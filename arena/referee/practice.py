@@ -31,7 +31,7 @@ async def practise(link: Link, ladders: Mapping[Variant, Conditions], deals: int
 
 
 def _summary(match: Match) -> str:
-    evidence = match.evidence(range(len(match.players)))
+    evidence = match.evidence_by_position()
     score, low, high = score_tallies(evidence)[0].interval()
     line = f"{match.variant.spec}: score {score:+.3f} (95%: {low:+.3f} to {high:+.3f}) in {match.games} games"
     return "\n  ".join([line, *map(fault_text, match.conduct[0].faults)])

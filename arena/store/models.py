@@ -3,7 +3,7 @@
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint, false
+from sqlalchemy import ForeignKey, Index, UniqueConstraint, false, true
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from arena.games.variants import DEFAULT_SPECS, parse_spec
@@ -32,6 +32,13 @@ class Kind(StrEnum):
     HOSTED = "hosted"
     REMOTE = "remote"
     HOUSE = "house"
+
+
+class TournamentKind(StrEnum):
+    ROUND_ROBIN = "round-robin"
+    PLACEMENT = "placement"
+    MATCHMAKING = "matchmaking"
+    CHALLENGE = "challenge"
 
 
 def known_families() -> list[str]:
@@ -120,6 +127,8 @@ class Version(Base):
     build_file: Mapped[str | None]
     build_digest: Mapped[str | None]
     description: Mapped[str] = mapped_column(default="")
+    message: Mapped[str] = mapped_column(default="", server_default="")
+    git_commit: Mapped[str] = mapped_column(default="", server_default="")
     variants: Mapped[list[str]]
     """Canonical specs. Empty means all."""
     status: Mapped[str]
@@ -230,6 +239,23 @@ class Ladder(Base):
     voids: Mapped[int] = mapped_column(default=0)
     voids_applied: Mapped[int] = mapped_column(default=0)
     """Behind `voids` until the ratings have been rebuilt."""
+    least_sigma: Mapped[float] = mapped_column(default=0.0, server_default="0")
+    """No sigma is stated below it. It is 0 until a match under forfeit rule 2 is rated, so old rankings stand."""
+    matchmaking: Mapped[bool] = mapped_column(default=True, server_default=true())
+    rests_until: Mapped[datetime | None]
+    """When to look again for matches worth playing. None means before any other ladder."""
+
+
+class MatchmakingUse(Base):
+    """How many matches matchmaking has planned for a version since it became active."""
+
+    __tablename__ = "matchmaking_uses"
+
+    ladder_id: Mapped[int] = mapped_column(ForeignKey("ladders.id"), primary_key=True)
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    activation: Mapped[int] = mapped_column(primary_key=True)
+    matches: Mapped[int]
+    created_at: Mapped[datetime] = mapped_column(default=now)
 
 
 class FrozenVersion(Base):
@@ -268,6 +294,10 @@ class Rating(Base):
     high: Mapped[float | None]
     best_rank: Mapped[int | None]
     worst_rank: Mapped[int | None]
+    successor_id: Mapped[int | None]
+    """The version of the same bot that this one is compared with."""
+    successors_lead: Mapped[list[float] | None]
+    """How much more that one scores, and the two ends of its interval."""
 
 
 class Pair(Base):
@@ -305,13 +335,19 @@ class Planned(Base):
 
 class Tournament(Planned):
     __tablename__ = "tournaments"
-    __table_args__ = (Index(None, "status"),)
+    __table_args__ = (Index(None, "status"), Index(None, "kind", "id"))
+    kind: Mapped[str] = mapped_column(default=TournamentKind.ROUND_ROBIN, server_default="round-robin")
     status: Mapped[str] = mapped_column(default=Status.WAITING)
     """waiting, running, finished or cancelled."""
     paused: Mapped[bool] = mapped_column(default=False, server_default=false())
     placing_id: Mapped[int | None] = mapped_column(ForeignKey("versions.id"))
     """For placement matches, the version being placed."""
+    challenger_id: Mapped[int | None]
+    asked_by_id: Mapped[int | None]
+    """For a challenge: the version that it tries out, and the user who asked for it."""
     key: Mapped[bytes]
+    forfeit_penalty: Mapped[float | None]
+    """The points of forfeit rule 2. None under rule 1, and until it starts."""
     conditions: Mapped[dict[str, float] | None]
     """All of them. None if it ended before schema 0003."""
     seeded: Mapped[bool] = mapped_column(default=False)
@@ -336,6 +372,10 @@ class Tournament(Planned):
     @property
     def ended(self) -> bool:
         return self.status in (Status.FINISHED, Status.CANCELLED)
+
+    @property
+    def forfeit_rule(self) -> int:
+        return 1 if self.forfeit_penalty is None and self.started_at else 2
 
 
 class Schedule(Planned):
@@ -366,6 +406,8 @@ class Entrant(Base):
     tally: Mapped[list[float]] = mapped_column(default=list)
     matches: Mapped[int] = mapped_column(default=0)
     faults: Mapped[int] = mapped_column(default=0)
+    forfeits: Mapped[int] = mapped_column(default=0, server_default="0")
+    """Counted since schema 0005."""
     version: Mapped[Version] = relationship(lazy="joined")
 
 

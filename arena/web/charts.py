@@ -31,18 +31,22 @@ def scale_of(values: Iterable[float]) -> Scale:
     return Scale(min(listed) - margin, max(listed) + margin)
 
 
-def ceiling(skill: pb.LadderEntry | pb.RatingPoint) -> float:
+def ceiling(skill: pb.RatingPoint) -> float:
     """Return the top of a band whose foot is the rating."""
     return skill.mu + 3 * skill.sigma
 
 
-def rating_scale(entries: Sequence[pb.LadderEntry]) -> Scale:
-    """Return a ladder's scale. A newcomer's wide band may run off the top, so as not to squash the others."""
-    settled = [entry for entry in entries if not entry.provisional] or entries
-    return scale_of([*(value for entry in entries for value in (entry.rating, entry.mu)), *map(ceiling, settled)])
+def rank_scale(entries: Sequence[pb.LadderEntry]) -> Scale:
+    """Return a scale of places for a ladder's page. A newcomer's range may run off it, lest it squash the others."""
+    scored = [entry for entry in entries if entry.HasField("score")] or entries
+    places = [
+        *(entry.rank for entry in entries),
+        *(end for each in scored for end in (each.best_rank, each.worst_rank)),
+    ]
+    return Scale(min(places) - 0.5, max(places) + 0.5)
 
 
-def interval_scale(rows: Iterable[pb.Standing | pb.HeadToHead]) -> Scale:
+def interval_scale(rows: Iterable[pb.Standing | pb.HeadToHead | pb.VersionComparison]) -> Scale:
     return scale_of([0.0, *(value for row in rows for value in (row.low, row.high))])
 
 

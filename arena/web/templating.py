@@ -14,6 +14,7 @@ from arena import __version__
 from arena.protocol.conditions import conditions_text
 from arena.protocol.faults import cause_text, place_text
 from arena.protocol.formatting import counted, duration, fixed, interval, option_value, points, rank_range, signed, when
+from arena.protocol.results import comparison_text, gap_text, matchmaking_text, short_commit
 from arena.store.columns import now
 from arena.web import charts
 
@@ -49,4 +50,5 @@ TEMPLATES.filters |= {
 }
 TEMPLATES.filters |= {each.__name__: partial(each, typeset=True) for each in (signed, interval, when)}
 TEMPLATES.filters |= {"zip": zip, "conditions": conditions_text, "cause": cause_text}
+TEMPLATES.filters |= {each.__name__: each for each in (comparison_text, gap_text, matchmaking_text, short_commit)}
 TEMPLATES.globals |= {"url": url, "charts": charts, "place_text": place_text, "release": __version__}

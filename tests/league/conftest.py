@@ -33,7 +33,7 @@ class League:
 
     def __init__(self, home, **settings):
         self.home = home
-        self.settings = Settings(home=home, **{"placement_matches": 0, **settings})
+        self.settings = Settings(home=home, **{"placement_matches": 0, "matchmaking": False, **settings})
         self.database = open_arena(self.settings)
         self.admin = self.user("organiser", admin=True)
 

@@ -6,10 +6,10 @@ from arena.ratings.adjusted import PairTally, pair_tallies
 from arena.ratings.evidence import Evidence
 
 
-def match(players, *deals, forfeited=(), fresh=False, standard_deals=None):
+def match(players, *deals, forfeited=(), fresh=False, standard_deals=None, penalty=None):
     """Evidence from each deal's scores. `forfeited` lists positions."""
     out = [position in forfeited for position in range(len(players))]
-    return Evidence.from_games(players, [[deal] for deal in deals], out, fresh, standard_deals or len(deals))
+    return Evidence.from_games(players, [[deal] for deal in deals], out, fresh, standard_deals or len(deals), penalty)
 
 
 def simulate(players, strengths, deals, rng, luck=1.0, fresh=False):

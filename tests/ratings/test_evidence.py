@@ -12,7 +12,7 @@ def test_a_deal_scores_the_mean_of_its_rotations():
     assert evidence.ranks() == [2, 1]
 
 
-def test_a_forfeiter_gets_the_lowest_score_of_every_deal_and_the_others_keep_theirs():
+def test_under_rule_1_a_forfeiter_gets_the_lowest_score_of_every_deal_and_the_others_keep_theirs():
     evidence = match([1, 2, 3], [3, -1, -2], [-4, 3, 1], forfeited=[0])
     assert evidence.scores == ((-2, -1, -2), (-4, 3, 1))
 

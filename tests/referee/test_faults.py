@@ -48,13 +48,13 @@ def worded(match):
 def assert_forfeit(table, bot, kind, cause):
     """The cause is named, the bot is last, and its honest opponent plays every game out."""
     match = table.play(table.match(bot, table.bot(FIRST, name="honest", conditions=Conditions())))
-    evidence = match.evidence([0, 1])
+    evidence = match.evidence_by_position()
     assert match.conduct[0].forfeited and cause in worded(match)[-1], worded(match)
     assert (match.conduct[0].faults[-1].kind, match.conduct[0].faults[-1].forfeit) == (kind, True)
     assert match.conduct[1].faults == [] and match.conduct[1].decisions > 0
     assert match.games_played == match.games
     assert evidence.ranks() == [2, 1]
-    assert all(deal[0] == min(deal) for deal in evidence.scores)
+    assert evidence.means() == pytest.approx([-1, 1])
     return match
 
 

@@ -25,7 +25,7 @@ class Waker:
         self._woken: dict[tuple[str, int], float] = {}
 
     def tick(self) -> bool:
-        """Return whether anything is going on."""
+        """Return whether a worker may soon need waking. One that is idle for want of work is no reason to hurry."""
         self._woken = {spell: at for spell, at in self._woken.items() if time.monotonic() - at < _RESEND_SECONDS}
         with self._database.read() as session:
             workers = live_workers(session)
@@ -36,7 +36,7 @@ class Waker:
         for spell, job in zip(unwoken, cycle(jobs)):
             send(self._app, job)
             self._woken[spell] = time.monotonic()
-        return bool(self._woken) or len(idle) < len(workers)
+        return bool(self._woken) or bool(workers and not idle)
 
 
 def schedule(_daemon: Daemon) -> None:

@@ -1,5 +1,6 @@
 """`arena ladder`, to read one, and `arena ladders`, to manage them."""
 
+from enum import StrEnum
 from typing import Annotated
 
 import typer
@@ -10,6 +11,7 @@ from arena.cli.rendering.output import note, say
 from arena.cli.rendering.replies import LADDER_LEGEND, print_ladder
 from arena.cli.rendering.tables import print_table
 from arena.protocol.conditions import conditions_text
+from arena.protocol.results import matchmaking_text
 from arena.protocol.v1 import league_pb2 as pb
 from arena_sdk.client import Client
 
@@ -19,10 +21,21 @@ StartupSeconds = Annotated[float | None, typer.Option(metavar="S", help="Its tim
 MemoryMb = Annotated[int | None, typer.Option(metavar="M", min=0, max=LARGEST, help="A hosted bot's memory.")]
 
 
+class Switch(StrEnum):
+    ON = "on"
+    OFF = "off"
+
+
+Matchmaking = Annotated[
+    Switch | None, typer.Option(case_sensitive=False, help="Whether idle workers play its matches by themselves.")
+]
+
+
 def ladder(spec: Spec, as_json: JsonFlag = False) -> None:
     """Show a variant's ranking."""
     with Client() as arena:
         entries, recent = arena.ladder(spec), arena.tournaments(variant=spec, placements=True, limit=10)
+        summary = arena.ladder_summary(spec)
     for tournament in recent:
         if tournament.status in ("running", "paused") and tournament.rated:
             note(f"{tournament.name or f'Tournament {tournament.id}'} is under way ({tournament.progress:.0%}).")
@@ -31,7 +44,7 @@ def ladder(spec: Spec, as_json: JsonFlag = False) -> None:
         return
     print_ladder(spec, entries)
     if entries:
-        say(LADDER_LEGEND)
+        say("\n".join(filter(None, [*summary.verdict, matchmaking_text(summary), LADDER_LEGEND])))
 
 
 def list_ladders(as_json: JsonFlag = False) -> None:
@@ -58,6 +71,7 @@ def open_ladder(
     bank_seconds: BankSeconds = None,
     startup_seconds: StartupSeconds = None,
     memory_mb: MemoryMb = None,
+    matchmaking: Matchmaking = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Open a ladder on any variant (admins). Conditions that are not given stay as they are, or the server's."""
@@ -70,6 +84,7 @@ def open_ladder(
             startup_seconds=startup_seconds,
             memory_mb=memory_mb,
         )
+        opened = _switched(arena, opened, matchmaking)
     _report(opened, f"The ladder {opened.name} is open, for {opened.variant}.", as_json)
 
 
@@ -79,10 +94,11 @@ def set_conditions(
     bank_seconds: BankSeconds = None,
     startup_seconds: StartupSeconds = None,
     memory_mb: MemoryMb = None,
+    matchmaking: Matchmaking = None,
     reset: Annotated[bool, typer.Option("--reset", help="First go back to the server's defaults.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Change a ladder's clocks and limits, for validations and tournaments from now on (admins)."""
+    """Change a ladder's clocks, limits or matchmaking, from now on (admins)."""
     with Client() as arena:
         changed = arena.set_conditions(
             spec,
@@ -92,7 +108,16 @@ def set_conditions(
             startup_seconds=startup_seconds,
             memory_mb=memory_mb,
         )
+        changed = _switched(arena, changed, matchmaking)
     _report(changed, f"Tournaments already created on {changed.name} keep the conditions that they have.", as_json)
+
+
+def _switched(arena: Client, changed: pb.Ladder, matchmaking: Switch | None) -> pb.Ladder:
+    if matchmaking is None:
+        return changed
+    switched = arena.set_matchmaking(changed.variant, matchmaking is Switch.ON)
+    switched.notes.extend(changed.notes)
+    return switched
 
 
 def _report(changed: pb.Ladder, headline: str, as_json: bool) -> None:
@@ -102,6 +127,8 @@ def _report(changed: pb.Ladder, headline: str, as_json: bool) -> None:
         say(headline)
         if changed.open and changed.HasField("conditions"):
             say(f"Bots have {conditions_text(changed.conditions)}.")
+        if changed.open and changed.matchmaking:
+            say(f"Matchmaking is {'off' if changed.matchmaking == 'off' else 'on'}.")
     for line in changed.notes:
         note(line)
 

@@ -102,7 +102,7 @@ def _note_logs_and_faults(match: Match, logs: bool) -> None:
 
 
 def _standings(match: Match) -> list[dict[str, Any]]:
-    evidence = match.evidence(range(len(match.players)))
+    evidence = match.evidence_by_position()
     tallies = score_tallies(evidence)
     rows = [
         {

@@ -9,6 +9,7 @@ from arena.cli.rendering.output import note, say
 from arena.cli.rendering.tables import print_table
 from arena.protocol.conditions import conditions_text
 from arena.protocol.formatting import counted, duration, interval, rank_range, signed
+from arena.protocol.results import gap_text
 from arena.protocol.v1 import league_pb2 as pb
 
 
@@ -52,13 +53,25 @@ def print_tournament(tournament: pb.Tournament) -> None:
         say(f"Key      {tournament.key}")
     for line in tournament.notes:
         say(line)
-    if any(row.matches for row in tournament.standings):
+    if tournament.gaps:
+        say()
+        print_gaps(tournament)
+    elif any(row.matches for row in tournament.standings):
         say()
         rows = [
             (row.rank, row.bot, row.owner, row.matches, *_score_cells(row), row.faults) for row in tournament.standings
         ]
         print_table("Standings", ("#", "Bot", "Owner", "Matches", "Score", "95% interval", "Faults"), rows)
         _print_cross_table(tournament)
+
+
+def print_gaps(challenge: pb.Tournament) -> None:
+    rows = [
+        (f"{gap.opponent} v{gap.opponent_version}", signed(gap.difference), interval(gap.low, gap.high), gap_text(gap))
+        for gap in challenge.gaps
+    ]
+    title = f"Lead of {challenge.gaps[0].bot} v{challenge.gaps[0].version} in score a game"
+    print_table(title, ("Rival", "Gap", "95% interval", "Verdict"), rows)
 
 
 def estimate_line(estimate: pb.Estimate) -> str:

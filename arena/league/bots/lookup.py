@@ -1,11 +1,12 @@
 """Finding bots and their versions, and keeping their logs."""
 
+import re
 from collections.abc import Iterable
 
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from arena.games.errors import unknown
+from arena.games.errors import ArenaError, unknown
 from arena.league.errors import NotFoundError
 from arena.league.names import fold
 from arena.store.columns import LARGEST_ID
@@ -24,6 +25,16 @@ def find_bot(session: Session, name: str) -> Bot:
     if bot is None:
         raise NotFoundError(unknown("bot", name, session.scalars(select(Bot.name))))
     return bot
+
+
+def split_version(given: str) -> tuple[str, int]:
+    """Split NAME@VERSION. With no version, the number is 0."""
+    name, at, version = given.partition("@")
+    if not at:
+        return name, 0
+    if not (found := re.fullmatch(r"[vV]?0*([1-9][0-9]{0,8})", version.strip())):
+        raise ArenaError(f"{given[:80]!r} names no version. Write a number from 1 after the @, as in mybot@2.")
+    return name, int(found[1])
 
 
 def newest_number(session: Session, bot: Bot) -> int:

@@ -1,6 +1,7 @@
 """New versions, hosted and remote, and the owner's choice among them."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 
 from sqlalchemy import func, select
@@ -25,6 +26,8 @@ from arena.store.columns import now
 from arena.store.database import Database
 from arena.store.files import store_file
 from arena.store.models import UNDONE, Bot, Kind, Status, Submission, Version, known_families
+
+_COMMIT = re.compile(r"[0-9a-f]{7,64}(-dirty)?")
 
 
 def _check_not_barred(caller: Caller, bot: Bot) -> None:
@@ -68,10 +71,15 @@ def submit(
     variants: Sequence[str],
     placement: bool,
     settings: Settings,
+    message: str = "",
+    commit: str = "",
 ) -> tuple[int, list[str]]:
     """Queue an upload for validation. Return the submission's id, and notes for the author."""
     notes: list[str] = []
     description = label("description", bundle.manifest.description, longest=1000)
+    message = label("message", message)
+    if commit and not _COMMIT.fullmatch(commit):
+        raise ArenaError(f"{commit[:80]!r} is not the hash of a git commit.")
     with database.write() as session:
         _check_name(session, caller, name, settings)
         specs = playable_specs(session, variants or bundle.manifest.variants, caller.admin, notes)
@@ -90,6 +98,7 @@ def submit(
             description=description,
             variants=specs,
         )
+        version.message, version.git_commit = message or version.message, commit or version.git_commit
         last = _last_submission(session, version)
         if last:
             notes.append(f"This is the same bundle as version {version.number}.")

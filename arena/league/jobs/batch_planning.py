@@ -17,10 +17,14 @@ _PLAY_TO_START = 4
 """A batch should play for this many times as long as its bots take to start."""
 _LONGEST_BATCH = 20
 """In multiples of ARENA_BATCH_SECONDS."""
+_REFEREES_SHARE = 0.6
+"""Of the time that play takes, with bots that hardly think."""
 _SLOW = 10
-_IN_FLIGHT_A_BOT = 24
+_IN_FLIGHT_A_BOT = 32
 IN_FLIGHT_SECONDS = 10.0
 """The most work that the games in flight should come to. A pause waits for them, and a killed worker loses them."""
+_IN_FLIGHT_SECONDS_A_BOT = 0.25
+"""Many bots need more, or their messages would be nearly empty. Starting them again costs about as much."""
 
 
 class Candidate(NamedTuple):
@@ -38,6 +42,8 @@ class Room(NamedTuple):
     batch_seconds: float
     workers: int
     """How many are free to share the work, itself among them."""
+    machines: int = 1
+    """On how many machines those are."""
 
 
 def play_seconds(match: Candidate, costs: Mapping[int, Cost]) -> float:
@@ -49,13 +55,22 @@ def turn_seconds(start_seconds: float, batch_seconds: float) -> float:
     return min(max(_PLAY_TO_START * start_seconds, batch_seconds), _LONGEST_BATCH * batch_seconds)
 
 
-def batch_count(play: float, start: float, batch_seconds: float, workers: int) -> int:
+def batch_count(play: float, start: float, batch_seconds: float, workers: int, machines: int) -> int:
     """Return into how many equal batches to split so many seconds of play, if each pays `start` for its bots."""
     by_length = round(play / turn_seconds(start, batch_seconds))
     if by_length > 1:
         return ceil(by_length / workers) * workers
-    # A second worker would start all the bots again, which pays only if it then has as much to play.
-    return max(min(workers, int(play / start) if start else workers), 1)
+    return min(range(1, workers + 1), key=lambda batches: _seconds_at_once(batches, play, start, workers, machines))
+
+
+def _seconds_at_once(batches: int, play: float, start: float, workers: int, machines: int) -> float:
+    """Return how long batches take side by side, with a core for each worker.
+
+    One batch's bots use all the cores of its machine. Another there starts them all again, and adds only a referee.
+    """
+    cores = workers / machines
+    starting = start * ceil(batches / machines) / cores
+    return starting + play * max(_REFEREES_SHARE / batches, 1 / (cores * min(batches, machines)))
 
 
 def choose_batch(waiting: Sequence[Candidate], costs: Mapping[int, Cost], room: Room) -> list[Candidate]:
@@ -70,7 +85,8 @@ def choose_batch(waiting: Sequence[Candidate], costs: Mapping[int, Cost], room: 
     play = sum(seconds[match.id] for match in fitting)
     start = len(waiting[0].players) * sum(costs[player].start_seconds for player in _players(fitting))
     # Matches that did not fit are there for the other workers.
-    share = play / batch_count(play, start, room.batch_seconds, room.workers if len(fitting) == len(quick) else 1)
+    sharing = (room.workers, room.machines) if len(fitting) == len(quick) else (1, 1)
+    share = play / batch_count(play, start, room.batch_seconds, *sharing)
     taken, spent = 0, 0.0
     for match in fitting:
         if taken and spent + seconds[match.id] / 2 > share:
@@ -82,8 +98,10 @@ def choose_batch(waiting: Sequence[Candidate], costs: Mapping[int, Cost], room: 
 def games_in_flight(batch: Sequence[Candidate], costs: Mapping[int, Cost]) -> int:
     """Return enough games to fill every bot's messages, or fewer if they would take too long to finish."""
     a_game = sum(play_seconds(match, costs) for match in batch) / sum(match.games for match in batch)
-    wanted = max(GAMES_IN_FLIGHT, _IN_FLIGHT_A_BOT * len(_players(batch)))
-    return max(min(wanted, int(IN_FLIGHT_SECONDS / a_game) if a_game else wanted), 1)
+    bots = len(_players(batch))
+    wanted = max(GAMES_IN_FLIGHT, _IN_FLIGHT_A_BOT * bots)
+    seconds = max(IN_FLIGHT_SECONDS, _IN_FLIGHT_SECONDS_A_BOT * bots)
+    return max(min(wanted, int(seconds / a_game) if a_game else wanted), 1)
 
 
 def _players(matches: Sequence[Candidate]) -> set[int]:

@@ -14,16 +14,17 @@ from arena.league.jobs.batch_planning import Candidate, Room, choose_batch, game
 from arena.league.jobs.checkpoints import drop_checkpoints, drop_outdated_checkpoints
 from arena.league.jobs.costs import Cost, cost_of
 from arena.league.jobs.leases import Lease, claimable, worth_trying
-from arena.league.jobs.priorities import placeable_owners
+from arena.league.jobs.priorities import is_free, placeable_owners
 from arena.league.jobs.workers import live_workers, memory_budget_mb
 from arena.league.results.apply_results import apply_results
-from arena.league.results.stored import deals_of
+from arena.league.results.stored import deals_of, penalty_of
 from arena.league.results.storing import PackedMatch, store_matches
 from arena.protocol.conditions import Conditions
+from arena.ratings.forfeits import Penalty
 from arena.referee.dispatcher import GAMES_IN_FLIGHT
 from arena.settings import Settings
 from arena.store.columns import now
-from arena.store.models import Checkpoint, Match, Status, Tournament, Version
+from arena.store.models import Checkpoint, Match, Status, Tournament, TournamentKind, Version
 
 _MOST_CANDIDATES = 4000
 _MOST_HANDS = 500_000
@@ -39,6 +40,9 @@ class Batch:
     variant: Variant
     deal_count: int
     conditions: Conditions
+    penalty: Penalty | None
+    kind: str
+    asked_by_id: int | None
     tables: dict[int, tuple[list[int], MatchDeals]]
     """By match id: the version ids by position, and the deals."""
     versions: dict[int, Version]
@@ -82,7 +86,7 @@ def claim_batch(session: Session, tournament_id: int, sandbox: bool, settings: S
     candidates = [
         Candidate(each.id, each.players, games * (1 - each.progress * resumable)) for each in matches.values()
     ]
-    room = _room(session, settings)
+    room = _room(session, tournament, settings)
     chosen = choose_batch(candidates, costs, room)[: max(_MOST_HANDS // (games * variant.hands), 1)]
     chosen = chosen[: _size_after_failures([matches[each.id].failures for each in chosen])]
 
@@ -95,6 +99,9 @@ def claim_batch(session: Session, tournament_id: int, sandbox: bool, settings: S
         variant,
         tournament.deals,
         Conditions().changed(tournament.conditions or {}),
+        penalty_of(tournament),
+        tournament.kind,
+        tournament.asked_by_id,
         {match.id: (match.players, deals_of(match)) for match in claimed},
         {player: versions[player] for player in players},
         {player: costs[player] for player in players},
@@ -117,11 +124,15 @@ def _waiting_matches(session: Session, tournament: Tournament, settings: Setting
     return [match for match in found if match.status != Status.FAILED]
 
 
-def _room(session: Session, settings: Settings) -> Room:
-    running = session.scalar(select(func.count()).where(Tournament.status == Status.RUNNING, ~Tournament.paused)) or 1
-    idle = max(sum(not worker.job for worker in live_workers(session)) // running, 1)
+def _room(session: Session, tournament: Tournament, settings: Settings) -> Room:
+    others = Tournament.status == Status.RUNNING, ~Tournament.paused, Tournament.kind != TournamentKind.MATCHMAKING
+    running = session.scalar(select(func.count()).where(*others)) or 1
+    free = list(filter(is_free, live_workers(session)))
+    # In matchmaking, each worker plans a round of its own.
+    workers = 1 if tournament.kind == TournamentKind.MATCHMAKING else max(len(free) // running, 1)
+    machines = max(min(len({worker.machine for worker in free}), workers), 1)
     processes = min(allow_open_files() // _FILES_A_PROCESS, _MOST_PROCESSES)
-    return Room(memory_budget_mb(session, settings), processes, settings.batch_seconds, idle)
+    return Room(memory_budget_mb(session, settings), processes, settings.batch_seconds, workers, machines)
 
 
 def _size_after_failures(failures: Sequence[int]) -> int:

@@ -18,6 +18,7 @@ from arena.league.jobs.costs import learn_pace, learn_size, thinking_seconds, us
 from arena.league.jobs.overruns import outgrew_memory, slowed_down
 from arena.league.jobs.players import PlayerFactory
 from arena.league.jobs.priorities import others_wait
+from arena.league.jobs.yielding import Yielding
 from arena.league.results.storing import PackedMatch
 from arena.protocol.faults import located_text
 from arena.referee.dispatcher import play_matches
@@ -25,24 +26,33 @@ from arena.referee.game_pool import Brake
 from arena.referee.matches import Match, Player
 from arena.settings import Settings
 from arena.store.database import Database
-from arena.store.models import Entrant, Tournament, Version
+from arena.store.models import Entrant, Tournament, TournamentKind, Version
 
 log = logging.getLogger(__name__)
 
 CHECKPOINT_SECONDS = 2.0
-_LOOK_SECONDS = 0.25
+_LOOK_SECONDS, _YIELD_SECONDS = 0.25, 0.4
 _MOST_FAULT_LINES = 30
 
 
-async def play_batch(database: Database, batch: Batch, sandbox: Sandbox, settings: Settings) -> None:
+async def play_batch(
+    database: Database, batch: Batch, sandbox: Sandbox, settings: Settings, yielding: Yielding | None = None
+) -> None:
     async with PlayerFactory(database, sandbox, settings) as factory:
         players = {id_: factory.player(version, batch.conditions) for id_, version in batch.versions.items()}
-        await _BatchInPlay(database, batch, players, settings).play()
+        await _BatchInPlay(database, batch, players, settings, yielding).play()
 
 
 class _BatchInPlay:
-    def __init__(self, database: Database, batch: Batch, players: Mapping[int, Player], settings: Settings) -> None:
-        self._database, self._batch, self._players = database, batch, players
+    def __init__(
+        self,
+        database: Database,
+        batch: Batch,
+        players: Mapping[int, Player],
+        settings: Settings,
+        yielding: Yielding | None,
+    ) -> None:
+        self._database, self._batch, self._players, self._yielding = database, batch, players, yielding
         self._unstored = {
             match_id: SavedMatch(Match(batch.variant, [players[id_] for id_ in seated], deals, batch.deal_count))
             for match_id, (seated, deals) in batch.tables.items()
@@ -78,8 +88,12 @@ class _BatchInPlay:
 
     async def _watch(self, playing: asyncio.Task[None]) -> None:
         """Return when play has ended, or is to be cut short."""
+        look_for_work_at = 0.0
         while not playing.done():
             await asyncio.wait([playing], timeout=_LOOK_SECONDS)
+            if self._yielding and not self._brake.applied and time.monotonic() > look_for_work_at:
+                self._brake.applied = await asyncio.to_thread(self._must_yield, self._yielding)
+                look_for_work_at = time.monotonic() + _YIELD_SECONDS
             if self._batch.resumable and self._is_cut_short():
                 return
             # The last results wait for the bots' logs, which come when their processes have ended.
@@ -87,6 +101,10 @@ class _BatchInPlay:
             if unfinished and not playing.done() and time.monotonic() - self._reported_at > CHECKPOINT_SECONDS:
                 should_stop = await asyncio.to_thread(self._report, self._news())
                 self._brake.applied |= should_stop and self._batch.resumable
+
+    def _must_yield(self, yielding: Yielding) -> bool:
+        with self._database.read() as session:
+            return yielding.is_due(session)
 
     def _is_cut_short(self) -> bool:
         brake = self._brake
@@ -107,7 +125,9 @@ class _BatchInPlay:
         news, self._reported_at = News(moment - before), moment
         for match_id, saved in list(self._unstored.items()):
             if saved.match.finished:
-                news.finished[match_id] = PackedMatch.of(saved.match, self._batch.tables[match_id][0])
+                news.finished[match_id] = PackedMatch.of(
+                    saved.match, self._batch.tables[match_id][0], self._batch.penalty
+                )
                 del self._unstored[match_id]
                 saved.match.actions.clear()
             elif saved.has_news:
@@ -125,7 +145,7 @@ class _BatchInPlay:
                 learn_size(version, self._players[version.id].footprint)
             if session.get_one(Tournament, self._batch.tournament_id).paused:
                 return True
-        if not self._has_played or time.monotonic() < self._turn_ends_at:
+        if self._yielding or not self._has_played or time.monotonic() < self._turn_ends_at:
             return False
         with self._database.read() as session:
             return others_wait(session, self._batch.tournament_id)
@@ -181,5 +201,10 @@ class _BatchInPlay:
             if match_id in stored
             for fault in self._matches[match_id].conduct[position].faults
         ]
+        # A version keeps few logs, and those of its tournaments must not be crowded out.
+        kind, asked_by_id = self._batch.kind, self._batch.asked_by_id
+        unasked = kind == TournamentKind.MATCHMAKING or asked_by_id not in (None, version.bot.owner_id)
+        if unasked and not faults:
+            return
         if text := "\n".join([*faults[:_MOST_FAULT_LINES], *self._players[version.id].logs]).strip():
             add_log(session, version.id, f"Tournament {self._batch.tournament_id} ({self._batch.variant.spec})", text)

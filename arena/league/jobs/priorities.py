@@ -12,10 +12,11 @@ from sqlalchemy.orm import Session
 from arena.league.jobs.leases import claimable
 from arena.league.jobs.workers import live_workers
 from arena.league.ladders.conditions import defaults_known
+from arena.league.matchmaking.state import due_ladders
 from arena.league.tournaments import schedules
 from arena.league.tournaments.lifecycle import may_start
 from arena.store.columns import now
-from arena.store.models import Bot, Ladder, Match, Status, Submission, Tournament, User, Version
+from arena.store.models import Bot, Ladder, Match, Status, Submission, Tournament, TournamentKind, User, Version, Worker
 
 _PATIENCE = timedelta(seconds=10)
 """How long newcomers may keep all tournaments from all workers."""
@@ -27,6 +28,7 @@ class Task(StrEnum):
     VALIDATE = "validate"
     PLAY = "play"
     REFRESH = "refresh"
+    MATCHMAKE = "matchmake"
 
 
 class Job(NamedTuple):
@@ -35,6 +37,11 @@ class Job(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.task} {self.id}"
+
+
+def is_free(worker: Worker) -> bool:
+    """Say whether a worker is idle, or only matchmaking, which it breaks off for any other work."""
+    return not worker.job or Task(worker.job.split()[0]) is Task.MATCHMAKE
 
 
 def due_jobs(session: Session) -> list[Job]:
@@ -46,7 +53,7 @@ def due_jobs(session: Session) -> list[Job]:
     waiting = [tournament for tournament in unfinished if tournament.status == Status.WAITING]
     playable = _playable(session)
     placements = [tournament for tournament in unfinished if tournament.placing_id]
-    round_robins = [tournament for tournament in unfinished if not tournament.placing_id]
+    round_robins = [tournament for tournament in unfinished if tournament.kind == TournamentKind.ROUND_ROBIN]
     round_robins.sort(
         key=lambda tournament: (tournament.served_at or datetime.min.replace(tzinfo=now().tzinfo), tournament.id)
     )
@@ -55,16 +62,18 @@ def due_jobs(session: Session) -> list[Job]:
     starts += [Job(Task.START, each.id) for each in waiting if may_start(session, each)]
     newcomers = [Job(Task.VALIDATE, id_) for id_ in due_validations(session)]
     newcomers += [Job(Task.PLAY, id_) for id_ in _placement_order(session, placements) if id_ in playable]
+    newcomers += [Job(Task.PLAY, id_) for id_ in _challenge_order(unfinished) if id_ in playable]
     refreshes = [Job(Task.REFRESH, id_) for id_ in session.scalars(select(Ladder.id).where(Ladder.refresh_at <= now()))]
     rounds = [Job(Task.PLAY, tournament.id) for tournament in round_robins if tournament.id in playable]
+    matchmaking = [Job(Task.MATCHMAKE, id_) for id_ in due_ladders(session)]
     if rounds and newcomers and _starving(session, round_robins):
-        return [*starts, rounds[0], *newcomers, *refreshes, *rounds[1:]]
-    return [*starts, *newcomers, *refreshes, *rounds]
+        return [*starts, rounds[0], *newcomers, *refreshes, *rounds[1:], *matchmaking]
+    return [*starts, *newcomers, *refreshes, *rounds, *matchmaking]
 
 
 def others_wait(session: Session, tournament_id: int) -> bool:
     """Say whether another tournament has matches to play and no worker, and none is idle."""
-    if any(not worker.job for worker in live_workers(session)):
+    if any(map(is_free, live_workers(session))):
         return False
     waiting = {job.id for job in due_jobs(session) if job.task is Task.PLAY} - {tournament_id}
     in_play = Match.tournament_id.in_(waiting), Match.status == Status.RUNNING, Match.lease_until > now()
@@ -73,7 +82,12 @@ def others_wait(session: Session, tournament_id: int) -> bool:
 
 def short_jobs(session: Session) -> list[Job]:
     """Return the due jobs that must not wait for a batch to end: all but play."""
-    return [job for job in due_jobs(session) if job.task is not Task.PLAY]
+    return [job for job in due_jobs(session) if job.task not in (Task.PLAY, Task.MATCHMAKE)]
+
+
+def jobs_before_matchmaking(session: Session) -> set[Job]:
+    """Return the due jobs for which matchmaking is broken off. A ladder's refresh can wait for one round."""
+    return {job for job in due_jobs(session) if job.task not in (Task.REFRESH, Task.MATCHMAKE)}
 
 
 def _playable(session: Session) -> set[int]:
@@ -124,6 +138,13 @@ def _placement_order(session: Session, placements: Sequence[Tournament]) -> list
     owners = placeable_owners(session, {each.placing_id for each in placements})
     in_line = sorted(placements, key=lambda each: (each.served_at or each.created_at, each.id))
     return _by_turns((each.id, owners[each.placing_id]) for each in in_line if each.placing_id in owners)
+
+
+def _challenge_order(unfinished: Sequence[Tournament]) -> list[int]:
+    """Return each user's oldest challenge, so that nobody's hold more than their turn. The longest wait is first."""
+    newest_first = sorted(unfinished, key=lambda each: -each.id)
+    oldest = {each.asked_by_id: each for each in newest_first if each.challenger_id and not each.paused}
+    return [each.id for each in sorted(oldest.values(), key=lambda each: (each.served_at or each.created_at, each.id))]
 
 
 def _by_turns(owned: Iterable[tuple[int, int | None]]) -> list[int]:

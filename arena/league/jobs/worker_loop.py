@@ -20,10 +20,12 @@ from arena.league.jobs import workers
 from arena.league.jobs.batches import claim_batch
 from arena.league.jobs.leases import Lease, Setback, extend_leases
 from arena.league.jobs.playing import play_batch
-from arena.league.jobs.priorities import Job, Task, due_jobs, short_jobs
+from arena.league.jobs.priorities import Job, Task, due_jobs, is_free, short_jobs
 from arena.league.jobs.validating import run_validation
 from arena.league.jobs.validations import claim_validation
+from arena.league.jobs.yielding import Yielding
 from arena.league.ladders.adjusted_scores import claim_refresh, refresh
+from arena.league.matchmaking.rounds import next_round
 from arena.league.results.corrections import rebuild_ratings
 from arena.league.tournaments import lifecycle, schedules
 from arena.processes.daemons import Outage
@@ -144,17 +146,23 @@ class WorkerLoop:
                 database = self._database.pinned()
                 with database.read() as session:
                     schema_of(session)
-                    due = sorted((due_jobs if self._id else short_jobs)(session), key=lambda other: other != job)
-                self._jobs_done += any(self._attempt(database, candidate) for candidate in due)
+                    due = self._due(session)
+                if job and job.task is not Task.MATCHMAKE:
+                    due.sort(key=lambda other: other != job)
+                self._jobs_done += any(self._attempt(database, each, due[:index]) for index, each in enumerate(due))
             self._job, self._holding = None, None
             self._report()
             return self._jobs_done > done_before
+
+    def _due(self, session: Session) -> list[Job]:
+        due = due_jobs(session) if self._id else short_jobs(session)
+        return [job for job in due if self._settings.matchmaking or job.task is not Task.MATCHMAKE]
 
     def needs_assistant(self) -> bool:
         """Say whether short jobs are waiting, while this worker has long been busy and no other is idle."""
         if self._job and not self._ending and time.monotonic() - self._job_began_at > _BUSY_SECONDS:
             with self._riding_out_outages(), self._database.read() as session:
-                return all(worker.job for worker in workers.live_workers(session)) and bool(short_jobs(session))
+                return not any(map(is_free, workers.live_workers(session))) and bool(short_jobs(session))
         return False
 
     def overlooked(self) -> Job | None:
@@ -162,20 +170,20 @@ class WorkerLoop:
         due: list[Job] = []
         if not self._at_work.locked():
             with self._riding_out_outages(), self._database.read() as session:
-                due = due_jobs(session)
+                due = self._due(session)
         was_due, self._unheard_of = self._unheard_of, bool(due)
         return due[0] if due and was_due else None
 
-    def _attempt(self, database: Database, job: Job) -> bool:
+    def _attempt(self, database: Database, job: Job, passed_over: list[Job]) -> bool:
         try:
-            return not self._ending and self._do(database, job)
+            return not self._ending and self._do(database, job, passed_over)
         except OperationalError:
             raise
         except Exception:  # A job that always fails must not stand before all the others.
             log.exception("a job failed, and will be tried again", extra={"job": str(job)})
             return False
 
-    def _do(self, database: Database, job: Job) -> bool:
+    def _do(self, database: Database, job: Job, passed_over: list[Job]) -> bool:
         sandbox, settings = self._sandbox, self._settings
         with self._checking_in(database) as session:
             if job.task is Task.FIRE:
@@ -183,13 +191,16 @@ class WorkerLoop:
             if job.task is Task.START:
                 return lifecycle.start_waiting(session, job.id, settings)
             batch = claim_batch(session, job.id, sandbox.works, settings) if job.task is Task.PLAY else None
+            if job.task is Task.MATCHMAKE and (planned := next_round(session, job.id, settings)):
+                batch = claim_batch(session, planned.id, sandbox.works, settings)
             check = claim_validation(session, job.id, sandbox.works, settings) if job.task is Task.VALIDATE else None
             ladder = session.get_one(Ladder, job.id) if job.task is Task.REFRESH else None
             if not (batch or check or (ladder and claim_refresh(ladder))):
                 return False
             self._job, self._job_began_at = job, time.monotonic()
         if batch:
-            self._hold(database, batch.lease, play_batch(database, batch, sandbox, settings))
+            yielding = Yielding(passed_over) if job.task is Task.MATCHMAKE else None
+            self._hold(database, batch.lease, play_batch(database, batch, sandbox, settings, yielding))
         elif check:
             self._hold(database, check.lease, run_validation(database, check, sandbox, settings))
         elif ladder:

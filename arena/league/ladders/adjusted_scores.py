@@ -1,14 +1,16 @@
 """Keeps each ladder's adjusted scores and rank ranges up to date, so that reading a ladder computes nothing."""
 
 from datetime import timedelta
+from typing import NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from arena.games.variants import parse_spec
 from arena.league.ladders.field import field_of
-from arena.league.results.totals import pair_tally
+from arena.league.results.totals import stored_tallies
 from arena.ratings.adjusted import Estimate, estimate
+from arena.ratings.intervals import Interval
 from arena.store.columns import now
 from arena.store.database import Database
 from arena.store.models import Bot, Ladder, LadderPair, Rating
@@ -19,7 +21,13 @@ _LARGE_LADDER_DELAY = timedelta(seconds=30)
 REFRESH_LEASE = timedelta(minutes=2)
 
 
+class _Fit(NamedTuple):
+    estimates: dict[int, Estimate]
+    successors: dict[int, int]
+
+
 def ladder_changed(session: Session, ladder: Ladder) -> None:
+    ladder.rests_until = ladder.rests_until and min(ladder.rests_until, now())
     session.flush()
     versions = session.scalar(select(func.count()).where(Rating.ladder_id == ladder.id)) or 0
     if versions <= _SMALL_LADDER:
@@ -29,7 +37,8 @@ def ladder_changed(session: Session, ladder: Ladder) -> None:
 
 
 def field_changed(session: Session, bot: Bot) -> None:
-    """Fit the bot's open ladders again, since scores are relative to the active versions."""
+    """Fit the bot's open ladders again, since scores are relative to the active versions, and wake them all."""
+    session.execute(update(Ladder).values(rests_until=None))
     rated_on = select(Rating.ladder_id).where(Rating.bot_id == bot.id)
     for ladder in session.scalars(select(Ladder).where(Ladder.open, Ladder.id.in_(rated_on))).all():
         ladder_changed(session, ladder)
@@ -47,31 +56,35 @@ def refresh(database: Database, ladder_id: int) -> None:
     """Fit a ladder of any size, without holding the write lock meanwhile."""
     with database.read() as session:
         ladder = session.get_one(Ladder, ladder_id)
-        fitted_at, estimates = ladder.sequence, _fit(session, ladder)
+        fitted_at, fit = ladder.sequence, _fit(session, ladder)
     with database.write() as session:
         ladder = session.get_one(Ladder, ladder_id)
-        _store(session, ladder, estimates)
+        _store(session, ladder, fit)
         ladder.refresh_at = None if ladder.voids == ladder.voids_applied else now()
         if ladder.sequence != fitted_at:
             ladder_changed(session, ladder)
 
 
-def _fit(session: Session, ladder: Ladder) -> dict[int, Estimate]:
-    stored = select(LadderPair.first, LadderPair.second, LadderPair.tally).where(LadderPair.scope_id == ladder.id)
-    rows = session.execute(stored.order_by(LadderPair.first, LadderPair.second).execution_options(yield_per=5000))
-    tallies = {(first, second): pair_tally(tally) for first, second, tally in rows}
+def _fit(session: Session, ladder: Ladder) -> _Fit:
+    tallies = stored_tallies(session, LadderPair, ladder.id)
     field = {bot_id: member.version_id for bot_id, member in field_of(session, ladder).items()}
-    rated = session.execute(select(Rating.version_id, Rating.bot_id).where(Rating.ladder_id == ladder.id))
-    successors = {version_id: field[bot_id] for version_id, bot_id in rated if bot_id in field}
-    return estimate(tallies, list(field.values()), successors) if tallies else {}
+    own = select(Rating.version_id, Rating.bot_id).where(Rating.ladder_id == ladder.id)
+    rated = dict(session.execute(own.order_by(Rating.sequence)).all())
+    # Versions are compared with their bot's ranked one or, if that has not played, with the last that has.
+    foremost = {bot_id: version_id for version_id, bot_id in rated.items()}
+    foremost |= {bot_id: version_id for bot_id, version_id in field.items() if version_id in rated}
+    successors = {version_id: foremost[bot_id] for version_id, bot_id in rated.items()}
+    return _Fit(estimate(tallies, list(field.values()), successors) if tallies else {}, successors)
 
 
-def _store(session: Session, ladder: Ladder, estimates: dict[int, Estimate]) -> None:
+def _store(session: Session, ladder: Ladder, fit: _Fit) -> None:
     limit = parse_spec(ladder.spec).score_limit
     for rating in session.scalars(select(Rating).where(Rating.ladder_id == ladder.id)):
-        if found := estimates.get(rating.version_id):
-            # The fit is linear, so in a lopsided field it can overshoot what a game allows.
-            rating.score, rating.low, rating.high = (max(-limit, min(value, limit)) for value in found[:3])
+        if found := fit.estimates.get(rating.version_id):
+            rating.score, rating.low, rating.high = Interval(*found[:3]).within(limit)
             rating.best_rank, rating.worst_rank = found.best_rank, found.worst_rank
         else:
             rating.score = rating.low = rating.high = rating.best_rank = rating.worst_rank = None
+        lead = found and found.successors_lead
+        rating.successor_id = fit.successors[rating.version_id] if lead else None
+        rating.successors_lead = list(lead.within(2 * limit)) if lead else None

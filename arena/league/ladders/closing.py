@@ -9,7 +9,7 @@ from arena.league.ladders.adjusted_scores import ladder_changed
 from arena.league.ladders.field import field_of
 from arena.league.tournaments.lifecycle import cancel
 from arena.store.columns import now
-from arena.store.models import FrozenVersion, Ladder, Schedule, Status, Tournament
+from arena.store.models import FrozenVersion, Ladder, Schedule, Status, Tournament, TournamentKind
 
 
 def close_ladder(session: Session, ladder: Ladder) -> list[str]:
@@ -18,7 +18,7 @@ def close_ladder(session: Session, ladder: Ladder) -> list[str]:
     unfinished = session.scalars(select(Tournament).where(*own).order_by(Tournament.id)).all()
     if ladder.open:
         for tournament in unfinished:
-            if tournament.placing_id:
+            if tournament.kind in (TournamentKind.PLACEMENT, TournamentKind.MATCHMAKING):
                 cancel(session, tournament)
             elif tournament.rated and tournament.status == Status.RUNNING:
                 tournament.notes = [*tournament.notes, "Matches that end while its ladder is closed are not rated."]
@@ -31,7 +31,7 @@ def close_ladder(session: Session, ladder: Ladder) -> list[str]:
     playing_on = [
         f"Tournament {each.id} plays on, but no longer moves the ladder. To stop it: arena tournament cancel {each.id}"
         for each in unfinished
-        if not each.ended
+        if not each.ended and each.kind == TournamentKind.ROUND_ROBIN
     ]
     return [*playing_on, *_schedule_notes(session, ladder)]
 

@@ -7,36 +7,26 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from arena.games.errors import unknown
-from arena.games.variants import parse_spec
 from arena.league.bots.lookup import find_bot, foremost, shown_version
 from arena.league.errors import NotFoundError
 from arena.league.ladders.lookup import find_ladder
 from arena.league.names import fold
-from arena.league.reports.ladders import entry_message, ranked_entries
 from arena.league.reports.paging import page
-from arena.league.results.totals import pair_tally
+from arena.league.reports.records import ladder_record
 from arena.protocol.plain import timestamp
 from arena.protocol.v1 import league_pb2 as pb
-from arena.ratings.pairs import PairTally, head_to_head
-from arena.ratings.skill import Skill
 from arena.store.models import (
     HOUSE,
     UNDONE,
     Bot,
     BotLog,
-    FrozenVersion,
     Ladder,
-    LadderPair,
-    MatchSeat,
     Rating,
     Status,
     Submission,
     User,
     Version,
 )
-
-_HISTORY_POINTS = 200
-_OPPONENTS = 50
 
 
 def _status(version: Version) -> str:
@@ -86,6 +76,8 @@ def _bot_message(bot: Bot, versions: Sequence[Version]) -> pb.Bot:
                 variants=version.variants,
                 online=version.online,
                 created_at=timestamp(version.created_at),
+                message=version.message,
+                commit=version.git_commit,
             )
             for version in versions
         ],
@@ -128,65 +120,5 @@ def get_bot(session: Session, request: pb.GetBotRequest) -> pb.BotProfile:
     rated = select(Ladder, Rating).join(Rating).where(Rating.version_id == version.id).order_by(Ladder.id)
     if request.variant:
         rated = rated.where(Ladder.id == find_ladder(session, request.variant).id)
-    records = [_record(session, version, ladder, rating) for ladder, rating in session.execute(rated).all()]
+    records = [ladder_record(session, version, ladder, rating) for ladder, rating in session.execute(rated).all()]
     return pb.BotProfile(bot=bot_messages(session, [bot])[0], version=version.number, records=records)
-
-
-def _record(session: Session, version: Version, ladder: Ladder, rating: Rating) -> pb.LadderRecord:
-    bot = version.bot
-    ranked = ranked_entries(session, ladder)
-    entry = next((entry for entry in ranked if (entry.bot, entry.version) == (bot.name, version.number)), None)
-    if entry is None:
-        entry = entry_message(rating)
-        entry.bot, entry.version, entry.owner, entry.kind = (bot.name, version.number, bot.owner_name, version.kind)
-        entry.best_rank = entry.worst_rank = 0
-    return pb.LadderRecord(
-        variant=ladder.spec,
-        entry=entry,
-        history=_history(session, bot, ladder),
-        head_to_head=_head_to_head(session, version, ladder),
-        figures=[pb.Figure(**figure._asdict()) for figure in parse_spec(ladder.spec).figures(rating.counts)],
-        faults=rating.faults,
-        forfeits=rating.forfeits,
-        milliseconds_a_decision=1000 * rating.seconds / max(rating.decisions, 1),
-    )
-
-
-def _history(session: Session, bot: Bot, ladder: Ladder) -> list[pb.RatingPoint]:
-    recent = (
-        select(MatchSeat.match_id, Version.number, MatchSeat.mu, MatchSeat.sigma)
-        .join(Version)
-        .where(MatchSeat.bot_id == bot.id, MatchSeat.ladder_id == ladder.id, MatchSeat.sequence > 0)
-        .order_by(MatchSeat.sequence.desc())
-        .limit(_HISTORY_POINTS)
-    )
-    return [
-        pb.RatingPoint(match=match, version=number, mu=mu, sigma=sigma, rating=Skill(mu, sigma).rating)
-        for match, number, mu, sigma in reversed(session.execute(recent).all())
-        if mu is not None and sigma is not None
-    ]
-
-
-def _head_to_head(session: Session, version: Version, ladder: Ladder) -> list[pb.HeadToHead]:
-    met: list[tuple[str, int, list[float]]] = []
-    frozen = select(FrozenVersion.version_id).where(FrozenVersion.ladder_id == ladder.id)
-    in_field = Bot.active_number == Version.number if ladder.open else Version.id.in_(frozen)
-    for own, other in ((LadderPair.first, LadderPair.second), (LadderPair.second, LadderPair.first)):
-        met += session.execute(
-            select(Bot.name, other, LadderPair.tally)
-            .join(Version, Version.id == other)
-            .join(Bot, (Bot.id == Version.bot_id) & in_field)
-            .where(LadderPair.scope_id == ladder.id, own == version.id, other != version.id)
-            .order_by(LadderPair.tally[PairTally._fields.index("matches")].as_float().desc(), other)
-            .limit(_OPPONENTS)
-        ).all()
-    tallies = sorted(((name, other, pair_tally(tally)) for name, other, tally in met), key=lambda row: -row[2].matches)
-    records = [
-        pb.HeadToHead(
-            bot=version.bot.name,
-            opponent=name,
-            **head_to_head({(min(version.id, other), max(version.id, other)): tally}, version.id, other)._asdict(),
-        )
-        for name, other, tally in tallies[:_OPPONENTS]
-    ]
-    return sorted(records, key=lambda record: record.difference)

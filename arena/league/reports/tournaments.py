@@ -7,13 +7,14 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session, joinedload, selectinload
 
 from arena.games.deals import key_hash
-from arena.games.errors import ArenaError
+from arena.games.errors import ArenaError, unknown
 from arena.league.accounts import Caller
 from arena.league.bots.lookup import find_bot, shown_version
 from arena.league.jobs.priorities import Job, Task
 from arena.league.jobs.workers import can_host_strangers, live_workers
 from arena.league.ladders.lookup import find_ladder
 from arena.league.reports.paging import page
+from arena.league.results.standings import placings
 from arena.league.results.stored import find_match
 from arena.league.results.totals import pair_tally
 from arena.league.tournaments.lifecycle import find_tournament
@@ -21,7 +22,6 @@ from arena.league.tournaments.schedules import next_runs
 from arena.protocol.conditions import Conditions
 from arena.protocol.plain import timestamp
 from arena.protocol.v1 import league_pb2 as pb
-from arena.ratings.means import ScoreTally, places
 from arena.ratings.pairs import head_to_head
 from arena.store.models import (
     HOUSE,
@@ -32,6 +32,7 @@ from arena.store.models import (
     Schedule,
     Status,
     Tournament,
+    TournamentKind,
     TournamentPair,
     User,
     Version,
@@ -48,7 +49,12 @@ def tournament_message(session: Session, tournament: Tournament) -> pb.Tournamen
     message = _summary(session, tournament)
     standings = _standings(session, tournament)
     message.standings.extend(standings.values())
-    message.cross_table.extend(_cross_table(session, tournament, dict(list(standings.items())[:_CROSS_TABLE_BOTS])))
+    best = list(standings)[:_CROSS_TABLE_BOTS]
+    message.cross_table.extend(_records(session, tournament, standings, list(combinations(best, 2))))
+    if challenger := tournament.challenger_id:
+        message.gaps.extend(
+            _records(session, tournament, standings, [(challenger, b) for b in best if b != challenger])
+        )
     return message
 
 
@@ -56,8 +62,7 @@ def list_tournaments(session: Session, request: pb.ListTournamentsRequest) -> pb
     wanted = []
     if request.variant:
         wanted.append(Tournament.ladder_id == find_ladder(session, request.variant).id)
-    if not request.with_placements:
-        wanted.append(Tournament.placing_id.is_(None))
+    wanted.append(Tournament.kind.in_(_kinds(request)))
     if request.unfinished_only:
         wanted.append(Tournament.status.in_((Status.WAITING, Status.RUNNING)))
     rows = page(request.offset, request.limit)
@@ -66,6 +71,14 @@ def list_tournaments(session: Session, request: pb.ListTournamentsRequest) -> pb
     )
     total = session.scalar(select(func.count(Tournament.id)).where(*wanted))
     return pb.Tournaments(tournaments=[_summary(session, each) for each in listed.all()], total=total or 0)
+
+
+def _kinds(request: pb.ListTournamentsRequest) -> list[str]:
+    if not request.kind:
+        return [TournamentKind.ROUND_ROBIN, *[TournamentKind.PLACEMENT] * request.with_placements]
+    if (kind := request.kind.strip().lower()) not in list(TournamentKind):
+        raise ArenaError(unknown("kind of tournament", request.kind, TournamentKind))
+    return [kind]
 
 
 def _summary(session: Session, tournament: Tournament) -> pb.Tournament:
@@ -84,7 +97,8 @@ def _summary(session: Session, tournament: Tournament) -> pb.Tournament:
         id=tournament.id,
         name=tournament.name,
         variant=tournament.ladder.spec,
-        kind="placement" if tournament.placing_id else "round-robin",
+        kind=tournament.kind,
+        forfeit_rule=tournament.forfeit_rule,
         status="paused" if paused else tournament.status,
         rated=tournament.rated,
         rounds=tournament.rounds,
@@ -114,31 +128,39 @@ def _standings(session: Session, tournament: Tournament) -> dict[int, pb.Standin
         .outerjoin(User, User.id == Bot.owner_id)
         .where(Entrant.tournament_id == tournament.id, ~Entrant.filler)
     ).all()
-    intervals = {each.version_id: ScoreTally(*each.tally).interval() for each in entrants if each.matches}
-    ranks = places({version_id: interval.score for version_id, interval in intervals.items()})
+    placed = placings(session, tournament, entrants)
     standings = {
         each.version_id: pb.Standing(
-            rank=ranks.get(each.version_id, len(ranks) + 1),
+            rank=found.rank if (found := placed.get(each.version_id)) else len(placed) + 1,
             bot=each.name,
             version=each.number,
             owner=each.owner or HOUSE,
             matches=each.matches,
             faults=each.faults,
-            **(intervals[each.version_id]._asdict() if each.matches else {}),
+            **(found.interval._asdict() if found else {}),
         )
         for each in entrants
     }
-    return dict(sorted(standings.items(), key=lambda item: (item[1].rank, item[1].bot)))
+    return dict(sorted(standings.items(), key=lambda item: (item[1].rank, item[1].bot, item[1].version)))
 
 
-def _cross_table(session: Session, tournament: Tournament, standings: dict[int, pb.Standing]) -> list[pb.HeadToHead]:
-    pair = TournamentPair
-    among = pair.scope_id == tournament.id, pair.first.in_(standings), pair.second.in_(standings)
-    stored = session.execute(select(pair.first, pair.second, pair.tally).where(*among))
+def _records(
+    session: Session, tournament: Tournament, standings: dict[int, pb.Standing], pairs: Sequence[tuple[int, int]]
+) -> list[pb.HeadToHead]:
+    """Return the records of those of the pairs that have met."""
+    row, ids = TournamentPair, {version_id for pair in pairs for version_id in pair}
+    among = row.scope_id == tournament.id, row.first.in_(ids), row.second.in_(ids)
+    stored = session.execute(select(row.first, row.second, row.tally).where(*among))
     tallies = {(first, second): pair_tally(tally) for first, second, tally in stored}
     return [
-        pb.HeadToHead(bot=standings[a].bot, opponent=standings[b].bot, **head_to_head(tallies, a, b)._asdict())
-        for a, b in combinations(standings, 2)
+        pb.HeadToHead(
+            bot=standings[a].bot,
+            version=standings[a].version,
+            opponent=standings[b].bot,
+            opponent_version=standings[b].version,
+            **head_to_head(tallies, a, b)._asdict(),
+        )
+        for a, b in pairs
         if (min(a, b), max(a, b)) in tallies
     ]
 

@@ -6,6 +6,7 @@ from sqlalchemy.orm import Session
 from arena.league.ladders.adjusted_scores import ladder_changed
 from arena.league.results.stored import each_result
 from arena.league.results.totals import RatingTotals, StandingsTotals
+from arena.ratings.skill import LEAST_SIGMA
 from arena.store.columns import now
 from arena.store.models import UNDONE, Match, Status, Tournament
 
@@ -44,5 +45,7 @@ def _apply(session: Session, tournament: Tournament, until: int) -> None:
     tournament.applied = until
     standings.save()
     if rated:
+        if tournament.forfeit_rule > 1:
+            ladder.least_sigma = LEAST_SIGMA
         ratings.save(session)
         ladder_changed(session, ladder)

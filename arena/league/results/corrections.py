@@ -53,7 +53,8 @@ def _selection(session: Session, match_id: int, bot: str) -> ColumnElement[bool]
 
 def _rebuild_standings(session: Session, tournament: Tournament) -> None:
     session.execute(delete(TournamentPair).where(TournamentPair.scope_id == tournament.id))
-    session.execute(update(Entrant).where(Entrant.tournament_id == tournament.id).values(tally=[], matches=0, faults=0))
+    entrants = update(Entrant).where(Entrant.tournament_id == tournament.id)
+    session.execute(entrants.values(tally=[], matches=0, faults=0, forfeits=0))
     totals = StandingsTotals(session, tournament.id)
     applied = select(Match).where(
         Match.tournament_id == tournament.id, Match.status == Status.FINISHED, Match.number < tournament.applied
@@ -108,6 +109,8 @@ def _replace(session: Session, ladder: Ladder, totals: RatingTotals, history: Se
         Rating.high,
         Rating.best_rank,
         Rating.worst_rank,
+        Rating.successor_id,
+        Rating.successors_lead,
     )
     last_fit = session.execute(delete(Rating).where(Rating.ladder_id == ladder.id).returning(*fitted)).all()
     session.execute(delete(LadderPair).where(LadderPair.scope_id == ladder.id))

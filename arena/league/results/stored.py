@@ -11,7 +11,8 @@ from arena.games.variants import parse_spec
 from arena.league.errors import NotFoundError
 from arena.league.lookup import find_by_id
 from arena.ratings.evidence import Evidence
-from arena.store.models import Match
+from arena.ratings.forfeits import Penalty, stated_penalty
+from arena.store.models import Match, Tournament
 from arena.store.packed import unpack_actions, unpack_outcome
 
 _PAGE = 200
@@ -24,6 +25,10 @@ def find_match(session: Session, match_id: int) -> Match:
 def deals_of(match: Match) -> MatchDeals:
     key = match_key(match.tournament.key, match.number)
     return MatchDeals(key, len(match.players), match.attempt if match.fresh else None)
+
+
+def penalty_of(tournament: Tournament) -> Penalty | None:
+    return stated_penalty(parse_spec(tournament.ladder.spec), tournament.forfeit_penalty)
 
 
 class Result:
@@ -39,8 +44,9 @@ class Result:
     @cached_property
     def evidence(self) -> Evidence:
         forfeited = [seat.forfeited for seat in self.match.seats]
+        match, outcome = self.match, self.outcome
         return Evidence.from_games(
-            self.match.players, self.outcome.scores, forfeited, self.match.fresh, self.outcome.standard_deals
+            match.players, outcome.scores, forfeited, match.fresh, outcome.standard_deals, penalty_of(match.tournament)
         )
 
     @cached_property
@@ -61,5 +67,6 @@ class Result:
 
 def each_result(session: Session, matches: Select[Match]) -> Iterator[Result]:
     """Read finished matches a page at a time."""
-    paged = matches.options(selectinload(Match.seats), selectinload(Match.games)).execution_options(yield_per=_PAGE)
+    wanted = selectinload(Match.seats), selectinload(Match.games), selectinload(Match.tournament)
+    paged = matches.options(*wanted).execution_options(yield_per=_PAGE)
     return map(Result, session.scalars(paged))

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from arena.league.results.apply_results import apply_results
 from arena.ratings.evidence import Evidence
+from arena.ratings.forfeits import Penalty
 from arena.referee import matches as refereed
 from arena.store import counters
 from arena.store.columns import now
@@ -26,10 +27,10 @@ class PackedMatch:
     rules_version: int
 
     @classmethod
-    def of(cls, played: refereed.Match, players: Sequence[int]) -> "PackedMatch":
+    def of(cls, played: refereed.Match, players: Sequence[int], penalty: Penalty | None) -> "PackedMatch":
         outcome = Outcome(played.scores, [conduct.counts for conduct in played.conduct], played.variant.match_deals)
         return cls(
-            played.evidence(players),
+            played.evidence(players, penalty),
             played.conduct,
             pack_outcome(outcome),
             pack_actions(played.actions),

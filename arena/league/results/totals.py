@@ -5,12 +5,14 @@ The cost of adding a match depends on its table alone, never on how many came be
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.league.results.stored import Result
 from arena.ratings.evidence import Evidence
+from arena.ratings.forfeits import trust
 from arena.ratings.means import ScoreTally, score_tallies
 from arena.ratings.pairs import PairTally, pair_tallies
 from arena.ratings.skill import NEW_SKILL, Skill, match_weight, restart, update
@@ -19,8 +21,15 @@ from arena.store.models import Entrant, LadderPair, MatchSeat, Pair, Rating, Tou
 _TREND_MATCHES = 10
 
 
-def pair_tally(stored: Iterable[float]) -> PairTally:
-    return PairTally._make(stored)
+def pair_tally(stored: Iterable[Any]) -> PairTally:
+    return PairTally(*stored)
+
+
+def stored_tallies(session: Session, model: type[Pair], scope_id: int) -> dict[tuple[int, int], PairTally]:
+    """Return all the tallies of a ladder or a tournament."""
+    stored = select(model.first, model.second, model.tally).where(model.scope_id == scope_id)
+    rows = session.execute(stored.order_by(model.first, model.second).execution_options(yield_per=5000))
+    return {(first, second): pair_tally(tally) for first, second, tally in rows}
 
 
 class _PairTotals:
@@ -65,6 +74,7 @@ class StandingsTotals:
             entrant.matches += 1
         for seat in result.match.seats:
             self._entrant(seat.version_id).faults += seat.faults
+            self._entrant(seat.version_id).forfeits += seat.forfeited
         self._pairs.add(result.evidence)
 
     def save(self) -> None:
@@ -83,13 +93,17 @@ class RatingTotals:
         """Rate a match, and return each version's skill after it."""
         seats, evidence = result.match.seats, result.evidence
         ratings = {seat.version_id: self._rating(seat) for seat in seats}
-        skills = update({version: Skill(rating.mu, rating.sigma) for version, rating in ratings.items()}, evidence)
+        skills = update(
+            {version: Skill(rating.mu, rating.sigma) for version, rating in ratings.items()},
+            evidence,
+            trust={version: trust(rating.forfeits, rating.matches) for version, rating in ratings.items()},
+        )
         for version, rating in ratings.items():
             rating.mu, rating.sigma = skills[version]
             rating.recent_mus = [*rating.recent_mus[-_TREND_MATCHES:], rating.mu]
             rating.sequence = sequence
             rating.matches += 1
-            rating.weight += 0.0 if version in evidence.forfeiters() else match_weight(evidence)
+            rating.weight += match_weight(evidence) if version in evidence.measured() else 0.0
         for seat, counts in zip(seats, result.outcome.counts, strict=True):
             rating = ratings[seat.version_id]
             rating.faults += seat.faults

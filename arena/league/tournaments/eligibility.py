@@ -20,6 +20,10 @@ def filler(session: Session) -> Version:
     return find_version(session, find_bot(session, FILLER), 0)
 
 
+def enters_unasked(version: Version, settings: Settings) -> bool:
+    return settings.search_enters or version.bot.name != _ON_REQUEST
+
+
 def eligible(
     session: Session, spec: str, deadline: datetime, chosen: Sequence[str], settings: Settings, notes: list[str]
 ) -> list[Choice]:
@@ -29,8 +33,8 @@ def eligible(
         choices = [choice for choice in choices if choice.version.bot.name in chosen]
         missing = set(chosen) - {choice.version.bot.name for choice in choices}
         notes += [f"{name} is left out: it has no active version that plays {spec}." for name in sorted(missing)]
-    elif not settings.search_enters:
-        choices = [choice for choice in choices if choice.version.bot.name != _ON_REQUEST]
+    else:
+        choices = [choice for choice in choices if enters_unasked(choice.version, settings)]
     sandboxed = can_host_strangers(session)
     entrants: list[Choice] = []
     entered_by: dict[int | None, str] = {}

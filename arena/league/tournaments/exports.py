@@ -1,7 +1,8 @@
 """A tournament as a file: its standings, all that an audit needs, or its games."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import select
@@ -18,7 +19,7 @@ from arena.league.tournaments.lifecycle import find_tournament
 from arena.protocol.plain import to_plain
 from arena.referee.house import FILLER
 from arena.store.database import Database
-from arena.store.models import Entrant, Match, MatchSeat, Status, Tournament
+from arena.store.models import Entrant, Match, MatchSeat, Status, Tournament, TournamentKind
 
 FORMATS = ("csv", "json", "records")
 _PIECE_BYTES = 256 * 1024
@@ -60,7 +61,7 @@ class _Snapshot:
         statuses = select(Match.status).where(own).order_by(Match.number).execution_options(yield_per=1000)
         self._statuses = [Status(status) for status in session.scalars(statuses)]
         entrants = session.scalars(select(Entrant).where(Entrant.tournament_id == tournament.id)).all()
-        self._names = {entrant.version_id: entrant.version.bot.name for entrant in entrants}
+        self._names = _names(entrants)
         self._header = _header(session, tournament, entrants, self._variant.rules_version)
 
     def as_json(self) -> Iterator[str]:
@@ -122,12 +123,27 @@ class _Snapshot:
                 yield entry | {"scores": [stored[position] for position in games.deals.seating(deal, rotation)]}
 
 
+def _names(entrants: Sequence[Entrant]) -> dict[int, str]:
+    """Return the names by version id. In a challenge, a bot may play in several versions, each as NAME@VERSION."""
+    versions = [entrant.version for entrant in entrants]
+    entered = Counter(version.bot_id for version in versions)
+    return {each.id: each.bot.name + f"@{each.number}" * (entered[each.bot_id] > 1) for each in versions}
+
+
+def _format_version(session: Session, tournament: Tournament) -> int:
+    """Return the lowest that will do, so that earlier releases verify all that they can."""
+    forfeits = select(MatchSeat.match_id).join(Match).where(Match.tournament_id == tournament.id, MatchSeat.forfeited)
+    new_rule_applies = tournament.forfeit_rule > 1 and session.scalar(forfeits.limit(1)) is not None
+    return 2 if new_rule_applies or tournament.kind in (TournamentKind.MATCHMAKING, TournamentKind.CHALLENGE) else 1
+
+
 def _header(
-    session: Session, tournament: Tournament, entrants: Iterable[Entrant], rules_version: int
+    session: Session, tournament: Tournament, entrants: Sequence[Entrant], rules_version: int
 ) -> exported.Header:
-    public = tournament_message(session, tournament)
+    public, names = tournament_message(session, tournament), _names(entrants)
+    by_number = {(each.version.bot.name, each.version.number): names[each.version_id] for each in entrants}
     return exported.Header(
-        format_version=exported.FORMAT_VERSION,
+        format_version=_format_version(session, tournament),
         tournament=exported.Tournament.of(
             public,
             status=tournament.status,
@@ -135,11 +151,12 @@ def _header(
             filler=FILLER,
             key=public.key or None,
             conditions=tournament.conditions,
+            forfeit_penalty=tournament.forfeit_penalty,
         ),
         entrants=[
             exported.Entrant.of(
                 entrant,
-                bot=entrant.version.bot.name,
+                bot=names[entrant.version_id],
                 version=entrant.version.number,
                 owner=entrant.version.bot.owner_name,
                 kind=entrant.version.kind,
@@ -147,7 +164,10 @@ def _header(
             # The plan numbers the entrants in this order.
             for entrant in sorted(entrants, key=lambda entrant: entrant.version.bot.folded_name)
         ],
-        standings=[exported.Standing(**to_plain(row)) for row in public.standings],
+        standings=[
+            exported.Standing.model_validate(to_plain(row) | {"bot": by_number[row.bot, row.version]})
+            for row in public.standings
+        ],
     )
 
 

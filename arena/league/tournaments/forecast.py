@@ -21,7 +21,8 @@ class Forecast:
     def __init__(
         self, session: Session, variant: Variant, tables: Sequence[Sequence[Version]], settings: Settings
     ) -> None:
-        self.workers = max(len(live_workers(session)), 1)
+        alive = live_workers(session)
+        self.workers, self._machines = max(len(alive), 1), max(len({worker.machine for worker in alive}), 1)
         self.matches = len(tables)
         self._batch_seconds, self._rotations = settings.batch_seconds, variant.players
         self._seats = Counter(version for table in tables for version in table)
@@ -34,7 +35,9 @@ class Forecast:
             for each, seats in self._seats.items()
         }
         start = {each: self._rotations * cost.start_seconds for each, cost in self.costs.items()}
-        batches = batch_count(sum(play.values()), sum(start.values()), self._batch_seconds, self.workers)
+        batches = batch_count(
+            sum(play.values()), sum(start.values()), self._batch_seconds, self.workers, self._machines
+        )
         # A bot is started for each batch that it is in.
         return {each: play[each] + start[each] * min(batches, repeats * self._seats[each]) for each in play}
 

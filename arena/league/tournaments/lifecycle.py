@@ -25,6 +25,7 @@ from arena.league.tournaments.forecast import Forecast
 from arena.protocol.formatting import counted, duration
 from arena.protocol.v1 import league_pb2 as pb
 from arena.ratings.designs import plan_round
+from arena.ratings.forfeits import current_penalty
 from arena.settings import Settings
 from arena.store.columns import now
 from arena.store.models import UNDONE, Entrant, Kind, Match, Status, Submission, Tournament, Version
@@ -179,6 +180,7 @@ def store_plan(
         for number, table in enumerate(tables)
     ]
     session.execute(insert(Match), matches)
+    tournament.forfeit_penalty = current_penalty(parse_spec(tournament.ladder.spec)).points
     tournament.needs_sandbox = any(version.needs_sandbox for version in seated)
     tournament.status, tournament.started_at, tournament.matches_total = Status.RUNNING, now(), len(tables)
 

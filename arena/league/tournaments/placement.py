@@ -11,7 +11,7 @@ from arena.league.tournaments.eligibility import eligible, filler
 from arena.league.tournaments.lifecycle import cancel, store_plan
 from arena.settings import Settings
 from arena.store.columns import now
-from arena.store.models import Bot, Kind, Ladder, Rating, Status, Tournament, Version
+from arena.store.models import Bot, Kind, Ladder, Rating, Status, Tournament, TournamentKind, Version
 
 _QUICK_SECONDS = 0.005
 
@@ -42,6 +42,7 @@ def _place_on(session: Session, ladder: Ladder, version: Version, settings: Sett
         tables.append([version, *opponents[first:], *opponents[:first], *fillers][: variant.players])
     tournament = Tournament(
         ladder=ladder,
+        kind=TournamentKind.PLACEMENT,
         name=f"Placement of {version.bot.name} v{version.number}",
         rounds=1,
         deals=variant.match_deals,

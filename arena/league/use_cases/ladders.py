@@ -8,6 +8,7 @@ from arena.league.accounts import Caller
 from arena.league.ladders import closing, lookup, opening
 from arena.league.ladders.adjusted_scores import refresh
 from arena.league.ladders.conditions import change_conditions
+from arena.league.matchmaking import rounds
 from arena.league.reports import ladders as reports
 from arena.league.results import corrections
 from arena.league.spreadsheets import csv_bytes
@@ -65,6 +66,16 @@ def open_ladder(call: Call, request: pb.OpenLadderRequest) -> pb.Ladder:
 def set_conditions(call: Call, request: pb.SetConditionsRequest) -> pb.Ladder:
     ladder = lookup.find_ladder(call.session, request.variant)
     return _with_conditions(call.session, ladder, request.conditions, request.reset)
+
+
+@writes(ADMIN)
+def set_matchmaking(call: Call, request: pb.SetMatchmakingRequest) -> pb.Ladder:
+    ladder = lookup.find_ladder(call.session, request.variant)
+    rounds.set_matchmaking(call.session, ladder, request.on)
+    changed = reports.ladder_message(call.session, ladder)
+    if request.on and not changed.matchmaking_budget:
+        changed.notes.append("Nothing will be played until the server is started without ARENA_MATCHMAKING=off.")
+    return changed
 
 
 def _with_conditions(session: Session, ladder: Ladder, changes: pb.ConditionChanges, reset: bool = False) -> pb.Ladder:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from arena.league.accounts import Caller
 from arena.league.reports import tournaments as reports
-from arena.league.tournaments import estimates, exports, lifecycle, schedules
+from arena.league.tournaments import challenges, estimates, exports, lifecycle, schedules
 from arena.league.use_cases.gate import Arena, Call, in_steps, reads, writes
-from arena.league.use_cases.permissions import ADMIN, ANYONE
+from arena.league.use_cases.permissions import ADMIN, ANYONE, CHALLENGER_OWNER
 from arena.protocol.v1 import league_pb2 as pb
 from arena.store.columns import now
 
@@ -29,6 +29,12 @@ def export_tournament(arena: Arena, _: Caller, request: pb.ExportTournamentReque
 @writes(ADMIN)
 def start_tournament(call: Call, request: pb.TournamentPlan) -> pb.Tournament:
     return reports.tournament_message(call.session, lifecycle.create(call.session, request, call.arena.settings))
+
+
+@writes(CHALLENGER_OWNER)
+def start_challenge(call: Call, request: pb.ChallengeRequest) -> pb.Tournament:
+    started = challenges.start_challenge(call.session, call.caller, request, call.arena.settings)
+    return reports.tournament_message(call.session, started)
 
 
 @reads(ADMIN)

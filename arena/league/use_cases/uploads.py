@@ -42,7 +42,9 @@ def submit_bot(arena: Arena, caller: Caller, upload: Upload) -> pb.Submission:
         bundle = normalise(upload.file, header.filename, upload.file.parent)
         name = header.name or bundle.manifest.name or suggested_name(header.filename)
         submission_id, notes = submissions.submit(
-            arena.database, caller, bundle, name, header.variants, not header.skip_placement, arena.settings
+            *(arena.database, caller, bundle, name, header.variants, not header.skip_placement, arena.settings),
+            message=header.message,
+            commit=header.commit,
         )
     except ArenaError as error:
         # Counted here, since hanging up cancels the call but not this thread.

@@ -457,12 +457,17 @@ class SubmissionHeader(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     VARIANTS_FIELD_NUMBER: _builtins.int
     SKIP_PLACEMENT_FIELD_NUMBER: _builtins.int
+    MESSAGE_FIELD_NUMBER: _builtins.int
+    COMMIT_FIELD_NUMBER: _builtins.int
     filename: _builtins.str
     """The name of the .py, .zip or .tar.gz file."""
     name: _builtins.str
     """Overrides bot.toml, which overrides the file's name."""
     skip_placement: _builtins.bool
     """Wait for the next tournament instead of playing placement matches."""
+    message: _builtins.str
+    """As in Version."""
+    commit: _builtins.str
     @_builtins.property
     def variants(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Overrides bot.toml. With none in either, the bot plays every variant."""
@@ -474,10 +479,12 @@ class SubmissionHeader(_message.Message):
         name: _builtins.str = ...,
         variants: _abc.Iterable[_builtins.str] | None = ...,
         skip_placement: _builtins.bool = ...,
+        message: _builtins.str = ...,
+        commit: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["filename", b"filename", "name", b"name", "skip_placement", b"skip_placement", "variants", b"variants"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["commit", b"commit", "filename", b"filename", "message", b"message", "name", b"name", "skip_placement", b"skip_placement", "variants", b"variants"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -661,6 +668,8 @@ class Version(_message.Message):
     VARIANTS_FIELD_NUMBER: _builtins.int
     ONLINE_FIELD_NUMBER: _builtins.int
     CREATED_AT_FIELD_NUMBER: _builtins.int
+    MESSAGE_FIELD_NUMBER: _builtins.int
+    COMMIT_FIELD_NUMBER: _builtins.int
     version: _builtins.int
     status: _builtins.str
     """"pending", "failed", "active" or "inactive"."""
@@ -668,6 +677,10 @@ class Version(_message.Message):
     """"hosted", "remote" or "house"."""
     online: _builtins.bool
     """For a remote bot: whether it is connected."""
+    message: _builtins.str
+    """Its author's note."""
+    commit: _builtins.str
+    """The git commit that it came from, if any, with "-dirty" after it if the files had changed since."""
     @_builtins.property
     def variants(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Empty means all."""
@@ -683,10 +696,12 @@ class Version(_message.Message):
         variants: _abc.Iterable[_builtins.str] | None = ...,
         online: _builtins.bool = ...,
         created_at: _timestamp_pb2.Timestamp | None = ...,
+        message: _builtins.str = ...,
+        commit: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "kind", b"kind", "online", b"online", "status", b"status", "variants", b"variants", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["commit", b"commit", "created_at", b"created_at", "kind", b"kind", "message", b"message", "online", b"online", "status", b"status", "variants", b"variants", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -817,6 +832,7 @@ class LadderRecord(_message.Message):
     FAULTS_FIELD_NUMBER: _builtins.int
     FORFEITS_FIELD_NUMBER: _builtins.int
     MILLISECONDS_A_DECISION_FIELD_NUMBER: _builtins.int
+    VERSIONS_FIELD_NUMBER: _builtins.int
     variant: _builtins.str
     faults: _builtins.int
     forfeits: _builtins.int
@@ -828,14 +844,18 @@ class LadderRecord(_message.Message):
 
     @_builtins.property
     def history(self) -> _containers.RepeatedCompositeFieldContainer[Global___RatingPoint]:
-        """Of all the bot's versions, oldest first: at most the last 200 matches."""
+        """Oldest first: at most the last 200 matches. The version that Bot.version names has those of the others too."""
 
     @_builtins.property
     def head_to_head(self) -> _containers.RepeatedCompositeFieldContainer[Global___HeadToHead]:
-        """Against active versions: at most the 50 met most often."""
+        """By opponent's version: at most the 50 active ones met most often, and as many that are no longer active."""
 
     @_builtins.property
     def figures(self) -> _containers.RepeatedCompositeFieldContainer[Global___Figure]: ...
+    @_builtins.property
+    def versions(self) -> _containers.RepeatedCompositeFieldContainer[Global___VersionComparison]:
+        """The bot's ranked version, or else the last that played, against each of its others, newest first."""
+
     def __init__(
         self,
         *,
@@ -847,14 +867,53 @@ class LadderRecord(_message.Message):
         faults: _builtins.int = ...,
         forfeits: _builtins.int = ...,
         milliseconds_a_decision: _builtins.float = ...,
+        versions: _abc.Iterable[Global___VersionComparison] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry", "faults", b"faults", "figures", b"figures", "forfeits", b"forfeits", "head_to_head", b"head_to_head", "history", b"history", "milliseconds_a_decision", b"milliseconds_a_decision", "variant", b"variant"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry", "faults", b"faults", "figures", b"figures", "forfeits", b"forfeits", "head_to_head", b"head_to_head", "history", b"history", "milliseconds_a_decision", b"milliseconds_a_decision", "variant", b"variant", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___LadderRecord: _TypeAlias = LadderRecord  # noqa: Y015
+
+@_typing.final
+class VersionComparison(_message.Message):
+    """Two versions of one bot, both scored against today's active versions."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERSION_FIELD_NUMBER: _builtins.int
+    OTHER_FIELD_NUMBER: _builtins.int
+    DIFFERENCE_FIELD_NUMBER: _builtins.int
+    LOW_FIELD_NUMBER: _builtins.int
+    HIGH_FIELD_NUMBER: _builtins.int
+    VERDICT_FIELD_NUMBER: _builtins.int
+    version: _builtins.int
+    other: _builtins.int
+    difference: _builtins.float
+    """The version's score less the other's."""
+    low: _builtins.float
+    high: _builtins.float
+    verdict: _builtins.str
+    """Of the version: "better", "worse", "same" (within the margin of `arena compare`) or "undecided"."""
+    def __init__(
+        self,
+        *,
+        version: _builtins.int = ...,
+        other: _builtins.int = ...,
+        difference: _builtins.float = ...,
+        low: _builtins.float = ...,
+        high: _builtins.float = ...,
+        verdict: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["difference", b"difference", "high", b"high", "low", b"low", "other", b"other", "verdict", b"verdict", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___VersionComparison: _TypeAlias = VersionComparison  # noqa: Y015
 
 @_typing.final
 class RatingPoint(_message.Message):
@@ -904,6 +963,9 @@ class HeadToHead(_message.Message):
     DIFFERENCE_FIELD_NUMBER: _builtins.int
     LOW_FIELD_NUMBER: _builtins.int
     HIGH_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    OPPONENT_VERSION_FIELD_NUMBER: _builtins.int
+    OPPONENT_GONE_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     opponent: _builtins.str
     matches: _builtins.int
@@ -914,6 +976,10 @@ class HeadToHead(_message.Message):
     """The bot's mean game score less the opponent's."""
     low: _builtins.float
     high: _builtins.float
+    version: _builtins.int
+    opponent_version: _builtins.int
+    opponent_gone: _builtins.bool
+    """In a LadderRecord: the ladder no longer ranks that version of the opponent."""
     def __init__(
         self,
         *,
@@ -926,10 +992,13 @@ class HeadToHead(_message.Message):
         difference: _builtins.float = ...,
         low: _builtins.float = ...,
         high: _builtins.float = ...,
+        version: _builtins.int = ...,
+        opponent_version: _builtins.int = ...,
+        opponent_gone: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "difference", b"difference", "draws", b"draws", "high", b"high", "losses", b"losses", "low", b"low", "matches", b"matches", "opponent", b"opponent", "wins", b"wins"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "difference", b"difference", "draws", b"draws", "high", b"high", "losses", b"losses", "low", b"low", "matches", b"matches", "opponent", b"opponent", "opponent_gone", b"opponent_gone", "opponent_version", b"opponent_version", "version", b"version", "wins", b"wins"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1433,6 +1502,30 @@ class SetConditionsRequest(_message.Message):
 Global___SetConditionsRequest: _TypeAlias = SetConditionsRequest  # noqa: Y015
 
 @_typing.final
+class SetMatchmakingRequest(_message.Message):
+    """Which ladder, and whether it plays by itself."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VARIANT_FIELD_NUMBER: _builtins.int
+    ON_FIELD_NUMBER: _builtins.int
+    variant: _builtins.str
+    on: _builtins.bool
+    def __init__(
+        self,
+        *,
+        variant: _builtins.str = ...,
+        on: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["on", b"on", "variant", b"variant"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SetMatchmakingRequest: _TypeAlias = SetMatchmakingRequest  # noqa: Y015
+
+@_typing.final
 class Ladder(_message.Message):
     """The ranking of the active versions on one variant or, once it is closed, of those that were active then."""
 
@@ -1446,6 +1539,9 @@ class Ladder(_message.Message):
     TOTAL_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
     CONDITIONS_FIELD_NUMBER: _builtins.int
+    VERDICT_FIELD_NUMBER: _builtins.int
+    MATCHMAKING_FIELD_NUMBER: _builtins.int
+    MATCHMAKING_BUDGET_FIELD_NUMBER: _builtins.int
     variant: _builtins.str
     name: _builtins.str
     """The name that the organiser gave it, or else the spec."""
@@ -1453,6 +1549,10 @@ class Ladder(_message.Message):
     players: _builtins.int
     total: _builtins.int
     """How many entries there are on all pages."""
+    matchmaking: _builtins.str
+    """"off"; "waiting" for a tournament to end; "playing"; or "resting", when all is settled or the budgets are spent."""
+    matchmaking_budget: _builtins.int
+    """The most matches that matchmaking plays for the sake of one version."""
     @_builtins.property
     def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___LadderEntry]: ...
     @_builtins.property
@@ -1462,6 +1562,10 @@ class Ladder(_message.Message):
     @_builtins.property
     def conditions(self) -> Global___Conditions:
         """The ladder's own, and otherwise the server's defaults."""
+
+    @_builtins.property
+    def verdict(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """In sentences: whether the lead is real, and which neighbours are too close to call."""
 
     def __init__(
         self,
@@ -1474,10 +1578,13 @@ class Ladder(_message.Message):
         total: _builtins.int = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
         conditions: Global___Conditions | None = ...,
+        verdict: _abc.Iterable[_builtins.str] | None = ...,
+        matchmaking: _builtins.str = ...,
+        matchmaking_budget: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["conditions", b"conditions"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["conditions", b"conditions", "entries", b"entries", "name", b"name", "notes", b"notes", "open", b"open", "players", b"players", "total", b"total", "variant", b"variant"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["conditions", b"conditions", "entries", b"entries", "matchmaking", b"matchmaking", "matchmaking_budget", b"matchmaking_budget", "name", b"name", "notes", b"notes", "open", b"open", "players", b"players", "total", b"total", "variant", b"variant", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1505,6 +1612,7 @@ class LadderEntry(_message.Message):
     PROVISIONAL_FIELD_NUMBER: _builtins.int
     KIND_FIELD_NUMBER: _builtins.int
     TREND_FIELD_NUMBER: _builtins.int
+    TOO_CLOSE_TO_NEXT_FIELD_NUMBER: _builtins.int
     rank: _builtins.int
     """By rating, from 1. Equal ratings share a rank."""
     bot: _builtins.str
@@ -1514,13 +1622,14 @@ class LadderEntry(_message.Message):
     """mu - 3 * sigma."""
     mu: _builtins.float
     sigma: _builtins.float
+    """At least 2, so that playing more does not by itself lift a rating."""
     matches: _builtins.int
     score: _builtins.float
     """Adjusted for the opponents met."""
     low: _builtins.float
     high: _builtins.float
     best_rank: _builtins.int
-    """The ranks that the evidence allows."""
+    """The ranks that the evidence allows. A version with no score yet could have any."""
     worst_rank: _builtins.int
     provisional: _builtins.bool
     """It has not played enough since it became active."""
@@ -1528,6 +1637,8 @@ class LadderEntry(_message.Message):
     """"hosted", "remote" or "house"."""
     trend: _builtins.float
     """How far mu has moved over the last ten matches."""
+    too_close_to_next: _builtins.bool
+    """The evidence does not separate it from the next entry that has a score."""
     def __init__(
         self,
         *,
@@ -1547,10 +1658,11 @@ class LadderEntry(_message.Message):
         provisional: _builtins.bool = ...,
         kind: _builtins.str = ...,
         trend: _builtins.float = ...,
+        too_close_to_next: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_high", b"_high", "_low", b"_low", "_score", b"_score", "high", b"high", "low", b"low", "score", b"score"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_high", b"_high", "_low", b"_low", "_score", b"_score", "best_rank", b"best_rank", "bot", b"bot", "high", b"high", "kind", b"kind", "low", b"low", "matches", b"matches", "mu", b"mu", "owner", b"owner", "provisional", b"provisional", "rank", b"rank", "rating", b"rating", "score", b"score", "sigma", b"sigma", "trend", b"trend", "version", b"version", "worst_rank", b"worst_rank"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_high", b"_high", "_low", b"_low", "_score", b"_score", "best_rank", b"best_rank", "bot", b"bot", "high", b"high", "kind", b"kind", "low", b"low", "matches", b"matches", "mu", b"mu", "owner", b"owner", "provisional", b"provisional", "rank", b"rank", "rating", b"rating", "score", b"score", "sigma", b"sigma", "too_close_to_next", b"too_close_to_next", "trend", b"trend", "version", b"version", "worst_rank", b"worst_rank"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__high: _TypeAlias = _typing.Literal["high"]  # noqa: Y015
     _WhichOneofArgType__high: _TypeAlias = _typing.Literal["_high", b"_high"]  # noqa: Y015
@@ -1615,6 +1727,40 @@ class TournamentPlan(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
 
 Global___TournamentPlan: _TypeAlias = TournamentPlan  # noqa: Y015
+
+@_typing.final
+class ChallengeRequest(_message.Message):
+    """Unrated matches of one's own bot against others. A bot is NAME, or NAME@VERSION for an inactive one of one's own."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VARIANT_FIELD_NUMBER: _builtins.int
+    BOT_FIELD_NUMBER: _builtins.int
+    RIVALS_FIELD_NUMBER: _builtins.int
+    DEALS_FIELD_NUMBER: _builtins.int
+    variant: _builtins.str
+    bot: _builtins.str
+    deals: _builtins.int
+    """Against each rival. 0 means those of four default matches, or fewer if the bots are slow."""
+    @_builtins.property
+    def rivals(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """At most 8."""
+
+    def __init__(
+        self,
+        *,
+        variant: _builtins.str = ...,
+        bot: _builtins.str = ...,
+        rivals: _abc.Iterable[_builtins.str] | None = ...,
+        deals: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "deals", b"deals", "rivals", b"rivals", "variant", b"variant"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ChallengeRequest: _TypeAlias = ChallengeRequest  # noqa: Y015
 
 @_typing.final
 class EstimateRequest(_message.Message):
@@ -1805,11 +1951,15 @@ class Tournament(_message.Message):
     CREATED_AT_FIELD_NUMBER: _builtins.int
     FINISHED_AT_FIELD_NUMBER: _builtins.int
     CONDITIONS_FIELD_NUMBER: _builtins.int
+    GAPS_FIELD_NUMBER: _builtins.int
+    FORFEIT_RULE_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     name: _builtins.str
     variant: _builtins.str
     kind: _builtins.str
-    """"round-robin", or "placement" for a new version's first matches."""
+    """"round-robin"; "placement" for a new version's first matches; "matchmaking" for those that idle workers chose;
+    or "challenge".
+    """
     status: _builtins.str
     """"waiting" (for earlier uploads to be validated), "running" or "paused", then "finished" or "cancelled"."""
     rated: _builtins.bool
@@ -1827,13 +1977,15 @@ class Tournament(_message.Message):
     key_hash: _builtins.str
     """SHA-256 of the deal key, and once the tournament has ended the key itself, in hexadecimal."""
     key: _builtins.str
+    forfeit_rule: _builtins.int
+    """1 or 2: see docs/ratings.md."""
     @_builtins.property
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Who was left out and why, and the like."""
 
     @_builtins.property
     def standings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Standing]:
-        """From this tournament's games alone, best first."""
+        """From this tournament's games alone, best first. Forfeits make the scores adjusted ones, as on a ladder."""
 
     @_builtins.property
     def cross_table(self) -> _containers.RepeatedCompositeFieldContainer[Global___HeadToHead]:
@@ -1846,6 +1998,10 @@ class Tournament(_message.Message):
     @_builtins.property
     def conditions(self) -> Global___Conditions:
         """As its ladder had them when it was created. Absent if it ended before the arena recorded them."""
+
+    @_builtins.property
+    def gaps(self) -> _containers.RepeatedCompositeFieldContainer[Global___HeadToHead]:
+        """For a challenge: the challenger against each rival, once they have played."""
 
     def __init__(
         self,
@@ -1871,10 +2027,12 @@ class Tournament(_message.Message):
         created_at: _timestamp_pb2.Timestamp | None = ...,
         finished_at: _timestamp_pb2.Timestamp | None = ...,
         conditions: Global___Conditions | None = ...,
+        gaps: _abc.Iterable[Global___HeadToHead] | None = ...,
+        forfeit_rule: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_key", b"_key", "_seconds_left", b"_seconds_left", "conditions", b"conditions", "created_at", b"created_at", "finished_at", b"finished_at", "key", b"key", "seconds_left", b"seconds_left"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_key", b"_key", "_seconds_left", b"_seconds_left", "conditions", b"conditions", "created_at", b"created_at", "cross_table", b"cross_table", "deals", b"deals", "finished_at", b"finished_at", "id", b"id", "key", b"key", "key_hash", b"key_hash", "kind", b"kind", "matches_done", b"matches_done", "matches_failed", b"matches_failed", "matches_total", b"matches_total", "name", b"name", "notes", b"notes", "progress", b"progress", "rated", b"rated", "rounds", b"rounds", "seconds_left", b"seconds_left", "standings", b"standings", "status", b"status", "variant", b"variant"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_key", b"_key", "_seconds_left", b"_seconds_left", "conditions", b"conditions", "created_at", b"created_at", "cross_table", b"cross_table", "deals", b"deals", "finished_at", b"finished_at", "forfeit_rule", b"forfeit_rule", "gaps", b"gaps", "id", b"id", "key", b"key", "key_hash", b"key_hash", "kind", b"kind", "matches_done", b"matches_done", "matches_failed", b"matches_failed", "matches_total", b"matches_total", "name", b"name", "notes", b"notes", "progress", b"progress", "rated", b"rated", "rounds", b"rounds", "seconds_left", b"seconds_left", "standings", b"standings", "status", b"status", "variant", b"variant"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__key: _TypeAlias = _typing.Literal["key"]  # noqa: Y015
     _WhichOneofArgType__key: _TypeAlias = _typing.Literal["_key", b"_key"]  # noqa: Y015
@@ -1955,12 +2113,15 @@ class ListTournamentsRequest(_message.Message):
     UNFINISHED_ONLY_FIELD_NUMBER: _builtins.int
     OFFSET_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
     variant: _builtins.str
     """Empty means all."""
     with_placements: _builtins.bool
     unfinished_only: _builtins.bool
     offset: _builtins.int
     limit: _builtins.int
+    kind: _builtins.str
+    """Only those of this Tournament.kind. Empty means round robins, and placements if `with_placements` is set."""
     def __init__(
         self,
         *,
@@ -1969,10 +2130,11 @@ class ListTournamentsRequest(_message.Message):
         unfinished_only: _builtins.bool = ...,
         offset: _builtins.int = ...,
         limit: _builtins.int = ...,
+        kind: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "offset", b"offset", "unfinished_only", b"unfinished_only", "variant", b"variant", "with_placements", b"with_placements"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "limit", b"limit", "offset", b"offset", "unfinished_only", b"unfinished_only", "variant", b"variant", "with_placements", b"with_placements"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -140,6 +140,11 @@ class LeagueStub:
                 request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.SetConditionsRequest.SerializeToString,
                 response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Ladder.FromString,
                 _registered_method=True)
+        self.SetMatchmaking = channel.unary_unary(
+                '/arena.protocol.v1.League/SetMatchmaking',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.SetMatchmakingRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Ladder.FromString,
+                _registered_method=True)
         self.CloseLadder = channel.unary_unary(
                 '/arena.protocol.v1.League/CloseLadder',
                 request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.LadderRequest.SerializeToString,
@@ -153,6 +158,11 @@ class LeagueStub:
         self.StartTournament = channel.unary_unary(
                 '/arena.protocol.v1.League/StartTournament',
                 request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.TournamentPlan.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Tournament.FromString,
+                _registered_method=True)
+        self.StartChallenge = channel.unary_unary(
+                '/arena.protocol.v1.League/StartChallenge',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.ChallengeRequest.SerializeToString,
                 response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Tournament.FromString,
                 _registered_method=True)
         self.EstimateTournament = channel.unary_unary(
@@ -373,6 +383,13 @@ class LeagueServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def SetMatchmaking(self, request, context):
+        """An admin. Says whether idle workers may play matches of a ladder.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CloseLadder(self, request, context):
         """An admin. Freezes the ranking, and takes no new bots or tournaments. Those already running or scheduled for
         one run still play, unrated.
@@ -390,6 +407,13 @@ class LeagueServicer:
 
     def StartTournament(self, request, context):
         """An admin. Returns at once; poll GetTournament.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StartChallenge(self, request, context):
+        """The owner, within a daily quota. Plays a version against chosen bots, unrated. Returns at once; poll GetTournament.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -594,6 +618,11 @@ def add_LeagueServicer_to_server(servicer, server):
                     request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.SetConditionsRequest.FromString,
                     response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Ladder.SerializeToString,
             ),
+            'SetMatchmaking': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetMatchmaking,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.SetMatchmakingRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Ladder.SerializeToString,
+            ),
             'CloseLadder': grpc.unary_unary_rpc_method_handler(
                     servicer.CloseLadder,
                     request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.LadderRequest.FromString,
@@ -607,6 +636,11 @@ def add_LeagueServicer_to_server(servicer, server):
             'StartTournament': grpc.unary_unary_rpc_method_handler(
                     servicer.StartTournament,
                     request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.TournamentPlan.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Tournament.SerializeToString,
+            ),
+            'StartChallenge': grpc.unary_unary_rpc_method_handler(
+                    servicer.StartChallenge,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.ChallengeRequest.FromString,
                     response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Tournament.SerializeToString,
             ),
             'EstimateTournament': grpc.unary_unary_rpc_method_handler(
@@ -1254,6 +1288,33 @@ class League:
             _registered_method=True)
 
     @staticmethod
+    def SetMatchmaking(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/SetMatchmaking',
+            arena_dot_protocol_dot_v1_dot_league__pb2.SetMatchmakingRequest.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Ladder.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def CloseLadder(request,
             target,
             options=(),
@@ -1323,6 +1384,33 @@ class League:
             target,
             '/arena.protocol.v1.League/StartTournament',
             arena_dot_protocol_dot_v1_dot_league__pb2.TournamentPlan.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Tournament.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StartChallenge(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/StartChallenge',
+            arena_dot_protocol_dot_v1_dot_league__pb2.ChallengeRequest.SerializeToString,
             arena_dot_protocol_dot_v1_dot_league__pb2.Tournament.FromString,
             options,
             channel_credentials,

@@ -84,6 +84,8 @@ class LeagueStub:
     """An admin. Opens a new or a closed ladder."""
     SetConditions: _grpc.UnaryUnaryMultiCallable[_league_pb2.SetConditionsRequest, _league_pb2.Ladder]
     """An admin. Changes a ladder's conditions, for validations and tournaments from now on."""
+    SetMatchmaking: _grpc.UnaryUnaryMultiCallable[_league_pb2.SetMatchmakingRequest, _league_pb2.Ladder]
+    """An admin. Says whether idle workers may play matches of a ladder."""
     CloseLadder: _grpc.UnaryUnaryMultiCallable[_league_pb2.LadderRequest, _league_pb2.Ladder]
     """An admin. Freezes the ranking, and takes no new bots or tournaments. Those already running or scheduled for
     one run still play, unrated.
@@ -92,6 +94,8 @@ class LeagueStub:
     """An admin. Computes the ratings again from the stored results."""
     StartTournament: _grpc.UnaryUnaryMultiCallable[_league_pb2.TournamentPlan, _league_pb2.Tournament]
     """An admin. Returns at once; poll GetTournament."""
+    StartChallenge: _grpc.UnaryUnaryMultiCallable[_league_pb2.ChallengeRequest, _league_pb2.Tournament]
+    """The owner, within a daily quota. Plays a version against chosen bots, unrated. Returns at once; poll GetTournament."""
     EstimateTournament: _grpc.UnaryUnaryMultiCallable[_league_pb2.EstimateRequest, _league_pb2.Estimate]
     """An admin. Says what a tournament would cost, and starts nothing."""
     PauseTournament: _grpc.UnaryUnaryMultiCallable[_league_pb2.TournamentRequest, _league_pb2.Tournament]
@@ -166,6 +170,8 @@ class LeagueAsyncStub(LeagueStub):
     """An admin. Opens a new or a closed ladder."""
     SetConditions: _aio.UnaryUnaryMultiCallable[_league_pb2.SetConditionsRequest, _league_pb2.Ladder]  # type: ignore[assignment]
     """An admin. Changes a ladder's conditions, for validations and tournaments from now on."""
+    SetMatchmaking: _aio.UnaryUnaryMultiCallable[_league_pb2.SetMatchmakingRequest, _league_pb2.Ladder]  # type: ignore[assignment]
+    """An admin. Says whether idle workers may play matches of a ladder."""
     CloseLadder: _aio.UnaryUnaryMultiCallable[_league_pb2.LadderRequest, _league_pb2.Ladder]  # type: ignore[assignment]
     """An admin. Freezes the ranking, and takes no new bots or tournaments. Those already running or scheduled for
     one run still play, unrated.
@@ -174,6 +180,8 @@ class LeagueAsyncStub(LeagueStub):
     """An admin. Computes the ratings again from the stored results."""
     StartTournament: _aio.UnaryUnaryMultiCallable[_league_pb2.TournamentPlan, _league_pb2.Tournament]  # type: ignore[assignment]
     """An admin. Returns at once; poll GetTournament."""
+    StartChallenge: _aio.UnaryUnaryMultiCallable[_league_pb2.ChallengeRequest, _league_pb2.Tournament]  # type: ignore[assignment]
+    """The owner, within a daily quota. Plays a version against chosen bots, unrated. Returns at once; poll GetTournament."""
     EstimateTournament: _aio.UnaryUnaryMultiCallable[_league_pb2.EstimateRequest, _league_pb2.Estimate]  # type: ignore[assignment]
     """An admin. Says what a tournament would cost, and starts nothing."""
     PauseTournament: _aio.UnaryUnaryMultiCallable[_league_pb2.TournamentRequest, _league_pb2.Tournament]  # type: ignore[assignment]
@@ -373,6 +381,14 @@ class LeagueServicer(metaclass=_abc_1.ABCMeta):
         """An admin. Changes a ladder's conditions, for validations and tournaments from now on."""
 
     @_abc_1.abstractmethod
+    def SetMatchmaking(
+        self,
+        request: _league_pb2.SetMatchmakingRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_pb2.Ladder, _abc.Awaitable[_league_pb2.Ladder]]:
+        """An admin. Says whether idle workers may play matches of a ladder."""
+
+    @_abc_1.abstractmethod
     def CloseLadder(
         self,
         request: _league_pb2.LadderRequest,
@@ -397,6 +413,14 @@ class LeagueServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_league_pb2.Tournament, _abc.Awaitable[_league_pb2.Tournament]]:
         """An admin. Returns at once; poll GetTournament."""
+
+    @_abc_1.abstractmethod
+    def StartChallenge(
+        self,
+        request: _league_pb2.ChallengeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_pb2.Tournament, _abc.Awaitable[_league_pb2.Tournament]]:
+        """The owner, within a daily quota. Plays a version against chosen bots, unrated. Returns at once; poll GetTournament."""
 
     @_abc_1.abstractmethod
     def EstimateTournament(

@@ -46,11 +46,11 @@ def _cross_table(tournament: pb.Tournament) -> CrossTable:
 
 @router.reads("/tournaments")
 def tournaments(
-    context: WithContext, variant: str = "", placements: bool = False, page: PageNumber = 1
+    context: WithContext, variant: str = "", placements: bool = False, kind: str = "", page: PageNumber = 1
 ) -> HTMLResponse:
     paging = Paging(page, 25)
     wanted = pb.ListTournamentsRequest(
-        variant=variant, with_placements=placements, offset=paging.offset, limit=paging.size
+        variant=variant, with_placements=placements, kind=kind, offset=paging.offset, limit=paging.size
     )
     found, names = context.ask(list_tournaments, wanted), context.ladder_names()
     paging.check(len(found.tournaments))

@@ -15,6 +15,7 @@ from arena.games.variant_files import load_variant
 from arena.protocol.specs import spec_to_send
 from arena.protocol.v1 import league_pb2 as pb
 from arena.protocol.v1.league_pb2_grpc import LeagueStub
+from arena_sdk.commits import commit_of
 from arena_sdk.endpoint import UnreachableError, call_error, find_endpoint
 from arena_sdk.packing import pack
 
@@ -108,6 +109,10 @@ class Client:
     def server(self) -> pb.Server:
         return self._call(self._league.GetServer, pb.GetServerRequest(), seconds=10)
 
+    def site_address(self) -> str:
+        """Return the address of the server's site: the one that you gave, or else the one that it gives."""
+        return self._endpoint.site or self.server().web.rstrip("/")
+
     def queue(self) -> pb.Queue:
         return self._call(self._league.GetQueue, pb.GetQueueRequest())
 
@@ -140,13 +145,19 @@ class Client:
         name: str = "",
         variants: Sequence[str] = (),
         placement: bool = True,
+        message: str = "",
         wait: bool = False,
     ) -> pb.Submission:
         """Upload a folder, a .py file or an archive. With `wait`, return once it has been validated."""
         specs = [spec_to_send(variant) for variant in variants]
         with pack(Path(bot)) as upload, upload.path.open("rb") as file:
             header = pb.SubmissionHeader(
-                filename=upload.filename, name=name, variants=specs, skip_placement=not placement
+                filename=upload.filename,
+                name=name,
+                variants=specs,
+                skip_placement=not placement,
+                message=message,
+                commit=commit_of(Path(bot)),
             )
 
             def parts() -> Iterator[pb.SubmitBotRequest]:
@@ -214,6 +225,10 @@ class Client:
             if len(page) < _PAGE:
                 return entries
 
+    def ladder_summary(self, variant: str) -> pb.Ladder:
+        """Return a ladder's verdict, conditions and state of matchmaking, with only its first entry."""
+        return self._call(self._league.GetLadder, pb.GetLadderRequest(variant=spec_to_send(variant), limit=1))
+
     def open_ladder(self, variant: str, *, name: str = "", **conditions: Unpack[_Conditions]) -> pb.Ladder:
         """Open a ladder. Conditions are given as to `set_conditions`."""
         if not name and variant.lower().endswith(".toml"):
@@ -231,6 +246,9 @@ class Client:
         changes = pb.ConditionChanges(**conditions)
         request = pb.SetConditionsRequest(variant=spec_to_send(variant), conditions=changes, reset=reset)
         return self._call(self._league.SetConditions, request)
+
+    def set_matchmaking(self, variant: str, on: bool) -> pb.Ladder:
+        return self._call(self._league.SetMatchmaking, pb.SetMatchmakingRequest(variant=spec_to_send(variant), on=on))
 
     def close_ladder(self, variant: str) -> pb.Ladder:
         return self._call(self._league.CloseLadder, pb.LadderRequest(variant=spec_to_send(variant)))
@@ -261,6 +279,15 @@ class Client:
         started = self._call(self._league.StartTournament, plan, _LONG_CALL_SECONDS)
         return self.wait_for_tournament(started.id) if wait else started
 
+    def challenge(
+        self, variant: str, bot: str, rivals: Sequence[str], *, deals: int = 0, wait: bool = False
+    ) -> pb.Tournament:
+        """Play your bot, as NAME or NAME@VERSION, against rivals. It is unrated, and its `gaps` are the result."""
+        named = [rivals] if isinstance(rivals, str) else rivals
+        request = pb.ChallengeRequest(variant=spec_to_send(variant), bot=bot, rivals=named, deals=deals)
+        started = self._call(self._league.StartChallenge, request)
+        return self.wait_for_tournament(started.id) if wait else started
+
     def estimate_tournament(
         self,
         variant: str,
@@ -287,10 +314,10 @@ class Client:
         return tournament
 
     def tournaments(
-        self, *, variant: str = "", placements: bool = False, offset: int = 0, limit: int = 100
+        self, *, variant: str = "", placements: bool = False, kind: str = "", offset: int = 0, limit: int = 100
     ) -> list[pb.Tournament]:
         request = pb.ListTournamentsRequest(
-            variant=spec_to_send(variant), with_placements=placements, offset=offset, limit=limit
+            variant=spec_to_send(variant), with_placements=placements, kind=kind, offset=offset, limit=limit
         )
         return list(self._call(self._league.ListTournaments, request).tournaments)
 

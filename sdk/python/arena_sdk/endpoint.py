@@ -37,6 +37,8 @@ class Endpoint:
     ca_file: str | None = None
     own: bool = False
     """Whether it is the server that `arena up` runs in this home."""
+    site: str = ""
+    """The site's address, if the server was found by it."""
 
     @property
     def host(self) -> str:
@@ -78,7 +80,8 @@ def find_endpoint(url: str | None = None, token: str | None = None, ca_file: str
                 remedy="Start one with `arena up`, or use another with `arena login URL`.",
             )
         return Endpoint(local["local"], False, _checked(_admin_token(home) if token is None else token), own=True)
-    return Endpoint(*_resolve(url, ca_file), _checked(token), ca_file)
+    site = url if _split(url)[0] in ("http", "https") else ""
+    return Endpoint(*_resolve(url, ca_file), _checked(token), ca_file, site=site)
 
 
 def _admin_token(home: Path) -> str | None:

@@ -31,8 +31,14 @@ def test_sixty_bots_are_started_about_as_often_a_match_as_eight():
     assert sum(5 * len(players(batch)) for batch in batches) / 300 <= 2
 
 
-def test_idle_workers_share_a_round():
-    assert len(choose_batch(a_round(8), dict.fromkeys(range(8), QUICK), ROOM)) == 28
+def test_workers_on_one_machine_share_a_round_only_if_play_outweighs_the_starts():
+    waiting, quick_to_start = a_round(8), QUICK._replace(start_seconds=0.02)
+    assert len(choose_batch(waiting, dict.fromkeys(range(8), QUICK), ROOM)) == 56
+    assert len(choose_batch(waiting, dict.fromkeys(range(8), quick_to_start), ROOM)) == 28
+
+
+def test_workers_on_two_machines_share_a_round():
+    assert len(choose_batch(a_round(8), dict.fromkeys(range(8), QUICK), ROOM._replace(machines=2))) == 28
 
 
 @pytest.mark.parametrize("room", [ROOM, ROOM._replace(memory_mb=10**6, processes=6)])
@@ -53,3 +59,8 @@ def test_a_slow_bots_matches_come_last_and_few_of_its_games_are_in_flight():
     with_slow = [0 in match.players for batch in batches for match in batch]
     assert with_slow == sorted(with_slow)
     assert 1 <= games_in_flight(batches[-1], costs) <= IN_FLIGHT_SECONDS / SLOW.seconds_a_game
+
+
+def test_two_hundred_bots_each_have_enough_games_in_flight_to_fill_their_messages():
+    costs = dict.fromkeys(range(200), QUICK._replace(seconds_a_game=0.0017))
+    assert games_in_flight(a_round(200), costs) > 25 * 200

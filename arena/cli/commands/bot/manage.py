@@ -14,6 +14,8 @@ from arena.cli.rendering.progress import progress_bar
 from arena.cli.rendering.replies import print_verdict
 from arena.cli.rendering.tables import print_table
 from arena.protocol.formatting import interval, signed, when
+from arena.protocol.results import comparison_text, short_commit
+from arena.protocol.v1 import league_pb2 as pb
 from arena_sdk.client import Client
 
 
@@ -23,11 +25,14 @@ def submit(
     variants: Variants = None,
     wait: Annotated[bool, typer.Option("--wait", help="Wait for validation, and exit 0 only if it passes.")] = False,
     placement: Annotated[bool, typer.Option(help="Play placement matches once it has passed.")] = True,
+    message: Annotated[
+        str, typer.Option("--message", "-m", help="A note on this version, which anyone can read.")
+    ] = "",
     as_json: JsonFlag = False,
 ) -> None:
     """Upload a bot. Once it passes validation, it is the active version."""
     with Client() as arena, progress_bar("Validating" if wait else "Uploading"):
-        sent = arena.submit(bot, name=name, variants=variants or (), placement=placement, wait=wait)
+        sent = arena.submit(bot, name=name, variants=variants or (), placement=placement, message=message, wait=wait)
     if sent.status == "pending":
         ending = f"is waiting for validation. See `arena bot logs {shlex.quote(sent.bot)}`."
     else:
@@ -56,26 +61,35 @@ def show(name: BotName, version: VersionNumber = None, as_json: JsonFlag = False
         print_message(profile)
         return
     say(f"{profile.bot.bot}, by {profile.bot.owner}. {profile.bot.description}\n")
-    versions = [(each.version, each.kind, each.status, when(each.created_at)) for each in profile.bot.versions]
-    print_table("", ("Version", "Kind", "Status", "Submitted"), versions)
+    versions = [
+        (each.version, each.kind, each.status, when(each.created_at), short_commit(each.commit), each.message)
+        for each in profile.bot.versions
+    ]
+    print_table("", ("Version", "Kind", "Status", "Submitted", "Commit", "Note"), versions)
     for record in profile.records:
-        entry = record.entry
-        say(f"{record.variant}: v{entry.version} is rated {entry.rating:.1f} after {entry.matches} matches")
-        say(f"  {record.faults} faults, {record.milliseconds_a_decision:.2f} ms a decision")
-        for figure in record.figures:
-            say(f"  {figure.label}: {figure.value:{'.1%' if figure.is_share else '.2f'}}")
-        rows = [
-            (
-                pair.opponent,
-                pair.wins,
-                pair.draws,
-                pair.losses,
-                signed(pair.difference),
-                interval(pair.low, pair.high),
-            )
-            for pair in record.head_to_head
-        ]
-        print_table("", ("Opponent", "Won", "Drawn", "Lost", "Lead", "95% interval"), rows)
+        _print_record(record)
+
+
+def _print_record(record: pb.LadderRecord) -> None:
+    entry = record.entry
+    say(f"{record.variant}: v{entry.version} is rated {entry.rating:.1f} after {entry.matches} matches")
+    if entry.HasField("score"):
+        say(f"  score {signed(entry.score)} ({interval(entry.low, entry.high)}) against today's active versions")
+    for each in record.versions:
+        say(f"  {comparison_text(each)}: {signed(each.difference)} ({interval(each.low, each.high)})")
+    say(f"  {record.faults} faults, {record.milliseconds_a_decision:.2f} ms a decision")
+    for figure in record.figures:
+        say(f"  {figure.label}: {figure.value:{'.1%' if figure.is_share else '.2f'}}")
+    rows = [
+        (
+            pair.opponent
+            + f" v{pair.opponent_version}" * bool(pair.opponent_version)
+            + " (inactive)" * pair.opponent_gone,
+            *(pair.wins, pair.draws, pair.losses, signed(pair.difference), interval(pair.low, pair.high)),
+        )
+        for pair in record.head_to_head
+    ]
+    print_table("", ("Opponent", "Won", "Drawn", "Lost", "Lead", "95% interval"), rows)
 
 
 def logs(name: BotName, version: VersionNumber = None, as_json: JsonFlag = False) -> None:

@@ -5,7 +5,19 @@ from typing import Annotated
 import typer
 
 from arena.cli.durations import parse_duration
-from arena.cli.options import LARGEST, ChosenBots, Deals, Id, JsonFlag, Rounds, Seed, Spec, TournamentName, Unrated
+from arena.cli.options import (
+    LARGEST,
+    ChosenBots,
+    Deals,
+    Id,
+    JsonFlag,
+    Rounds,
+    Seed,
+    Spec,
+    TournamentName,
+    Unrated,
+    Wait,
+)
 from arena.cli.rendering.messages import print_message, print_messages
 from arena.cli.rendering.output import note, print_json, say
 from arena.cli.rendering.progress import progress_bar
@@ -16,7 +28,6 @@ from arena.protocol.formatting import signed, when
 from arena.protocol.v1 import league_pb2 as pb
 from arena_sdk.client import Client
 
-Wait = Annotated[bool, typer.Option("--wait", help="Wait until it ends. Ctrl-C leaves it running.")]
 Limit = Annotated[int, typer.Option(min=1, max=1000, help="How many to show.")]
 Offset = Annotated[int, typer.Option(min=0, max=LARGEST, help="How many to skip.")]
 
@@ -81,13 +92,14 @@ def show(tournament_id: Id, wait: Wait = False, as_json: JsonFlag = False) -> No
 def list_tournaments(
     variant: Annotated[str, typer.Option(help="Only this variant's.")] = "",
     placements: Annotated[bool, typer.Option("--placements", help="Include placement matches.")] = False,
+    kind: Annotated[str, typer.Option(help="Only round-robin, placement, matchmaking or challenge.")] = "",
     limit: Limit = 100,
     offset: Offset = 0,
     as_json: JsonFlag = False,
 ) -> None:
     """List tournaments, newest first."""
     with Client() as arena:
-        found = arena.tournaments(variant=variant, placements=placements, offset=offset, limit=limit)
+        found = arena.tournaments(variant=variant, placements=placements, kind=kind, offset=offset, limit=limit)
     if as_json:
         print_messages(found)
         return

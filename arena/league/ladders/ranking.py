@@ -1,0 +1,58 @@
+"""A ladder's field in order, with how sure each place is."""
+
+from typing import Any, NamedTuple
+
+from sqlalchemy import Row, select
+from sqlalchemy.orm import Session
+
+from arena.league.ladders.field import Member, field_of
+from arena.ratings.ranges import RankRange, rank_ranges
+from arena.ratings.skill import Skill, restart
+from arena.store.models import Ladder, Rating
+
+RatingRow = Row[*tuple[Any, ...]]
+
+_COLUMNS = [column for column in Rating.__table__.columns if column.name not in ("counts", "successors_lead")]
+
+
+class Ranked(NamedTuple):
+    member: Member
+    own: RatingRow | None
+    """The version's rating, if it has played."""
+    skill: Skill
+    """As the ladder states it."""
+    weight: float
+    """What it has played since it became active, in default matches."""
+    rank: int = 0
+    range: RankRange = RankRange(0, 0)
+
+
+def ranking(session: Session, ladder: Ladder) -> list[Ranked]:
+    """Rank every member of the field whose bot has played here, in this version or another."""
+    field = field_of(session, ladder)
+    rows: dict[int, RatingRow] = {}
+    for row in session.execute(select(*_COLUMNS).where(Rating.ladder_id == ladder.id).order_by(Rating.sequence)):
+        # A bot goes by its ranked version's own row, or else by its most recent.
+        member, earlier = field.get(row.bot_id), rows.get(row.bot_id)
+        if member and not (earlier and earlier.version_id == member.version_id):
+            rows[row.bot_id] = row
+    ordered = [_unranked(field[bot_id], row, ladder.least_sigma) for bot_id, row in rows.items()]
+    ordered.sort(key=lambda each: (-each.skill.rating, each.member.bot))
+    ratings = [each.skill.rating for each in ordered]
+    # A large ladder's fit lags, so a version that has just come back may have a score and no range.
+    by_score = [
+        (own.best_rank or 1, own.worst_rank or len(ordered)) if (own := each.own) and own.score is not None else None
+        for each in ordered
+    ]
+    ranked: list[Ranked] = []
+    for index, (each, found) in enumerate(zip(ordered, rank_ranges(ratings, by_score), strict=True)):
+        tied = index and ratings[index] == ratings[index - 1]
+        ranked.append(each._replace(rank=ranked[-1].rank if tied else index + 1, range=found))
+    return ranked
+
+
+def _unranked(member: Member, row: RatingRow, least_sigma: float) -> Ranked:
+    own, skill = row if row.version_id == member.version_id else None, Skill(row.mu, row.sigma)
+    if own is None or row.activation < member.activation:
+        return Ranked(member, own, restart(skill), 0.0)
+    return Ranked(member, own, skill.shown(least_sigma), row.weight)

@@ -1,0 +1,33 @@
+"""Where a tournament's entrants stand."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Row
+from sqlalchemy.orm import Session
+
+from arena.games.variants import parse_spec
+from arena.league.results.totals import stored_tallies
+from arena.ratings.means import ScoreTally
+from arena.ratings.standings import Placed, adjusted_standings, needs_adjusting, plain_standings
+from arena.store.models import Tournament, TournamentPair
+
+_MOST_REMEMBERED = 32
+_remembered: dict[object, dict[int, Placed]] = {}
+"""Adjusting reads every pair, and clients that wait for a tournament ask five times a second."""
+
+
+def placings(session: Session, tournament: Tournament, entrants: Sequence[Row[*tuple[Any, ...]]]) -> dict[int, Placed]:
+    """Return, by version id, the place of each entrant that has played. `entrants` has no fillers."""
+    variant = parse_spec(tournament.ladder.spec)
+    tallies = {each.version_id: ScoreTally(*each.tally) for each in entrants if each.matches}
+    forfeits = sum(each.forfeits for each in entrants)
+    if not needs_adjusting(tournament.forfeit_rule, forfeits, len(entrants), variant.players):
+        return plain_standings(tallies)
+    state = tournament.key, forfeits, frozenset(tallies.items())
+    if (found := _remembered.get(state)) is None:
+        if len(_remembered) >= _MOST_REMEMBERED:
+            _remembered.clear()
+        pairs = stored_tallies(session, TournamentPair, tournament.id)
+        found = _remembered[state] = adjusted_standings(pairs, tallies.keys(), variant.score_limit)
+    return found

@@ -1,0 +1,140 @@
+"""Chooses a ladder's next few tables, where they remove the most doubt about its order.
+
+Two versions whose skills are d apart, with a standard error of s, are in the wrong order with a chance that falls at a
+rate of φ(d/s)/s as their variance does. One more match lowers a version's variance by variance / matches. A version's
+need is the product of the two, summed over all the others, with the pairs near the top counting most.
+"""
+
+from collections.abc import Hashable, Sequence
+from random import Random
+from typing import Final, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.ratings.skill import CALIBRATED, NEW_SKILL, SETTLED_WEIGHT
+
+Floats = NDArray[np.float64]
+
+MOST_TABLES: Final = 36
+MOST_VERSIONS: Final = 20
+_MOST_STARTS: Final = 64
+"""A round starts each of its bots once for every rotation, which pays only if each then plays many matches."""
+MOST_SECONDS: Final = 60.0
+_QUICK_SECONDS: Final = 2.0
+_LEAST_SHARE: Final = 0.2
+_FORFEITS_BORNE: Final = 4
+_VISITORS: Final = 2
+"""Of a group, so many are drawn from the whole ladder. They tie distant parts of it to one scale."""
+_VISITORS_SHARE: Final = 0.15
+"""Of the opponents' seats."""
+_TOP: Final = 10.0
+"""The place at which doubt counts half as much as at the top."""
+_LEAST_IMPORTANCE: Final = 0.01
+_NEWCOMER_NEED: Final = 1e6
+_NEAR: Final = 2 * CALIBRATED.beta
+"""Between versions much further apart in mu than this, the result is known beforehand."""
+_CHANCE: Final = 0.5
+"""The spread of the random factor on each choice, on a log scale. Without it the same tables would recur."""
+
+
+class Contender(NamedTuple):
+    id: int
+    owner: Hashable
+    """Two with the same owner never share a table."""
+    mu: float
+    matches: float
+    """Those that have told something of its skill, with those already planned."""
+    wanted: int
+    """For how many more it may have a table made. With 0 it plays only as an opponent."""
+    seconds: float = 0.0
+    """What its seat in a match costs a worker."""
+
+
+def seat_cost(seconds: float) -> float:
+    """Return for how many matches of its budget one of a version's matches counts."""
+    return max(seconds / _QUICK_SECONDS, 1.0)
+
+
+def allowance(budget: int, used_by_predecessors: int, cost: float) -> int:
+    """Return how many matches a version may have made for it. Those that replace each other share one budget."""
+    share = max(budget - used_by_predecessors, _LEAST_SHARE * budget)
+    return round(max(share / cost, min(SETTLED_WEIGHT, budget)))
+
+
+def keeps_forfeiting(forfeits: int, matches: int) -> bool:
+    """Say whether a version is of no more use at a table, since forfeits tell nothing."""
+    return forfeits >= max(_FORFEITS_BORNE, matches / 2)
+
+
+def choose_tables(contenders: Sequence[Contender], seats: int, rng: Random) -> list[list[int]]:
+    """Return tables of ids, or none if nobody wants a match. With too few owners, a table is short of `seats`."""
+    if len({each.owner for each in contenders}) < 2:
+        return []
+    field = _Field(contenders, rng)
+    group: list[int] = []
+    tables: list[list[int]] = []
+    seconds = 0.0
+    while len(tables) < MOST_TABLES and seconds < MOST_SECONDS:
+        need = field.need()
+        group = group or field.group(need, min(max(_MOST_STARTS // seats, 2 * seats), MOST_VERSIONS))
+        if not (wanting := [index for index in group if field.wanted[index] > 0]):
+            break
+        table = field.table(max(wanting, key=lambda index: need[index]), group, need, seats)
+        field.matches[table] += 1
+        field.wanted[table] -= 1
+        seconds += sum(contenders[index].seconds for index in table)
+        tables.append([contenders[index].id for index in table])
+    return tables
+
+
+class _Field:
+    def __init__(self, contenders: Sequence[Contender], rng: Random) -> None:
+        self._owners, self._rng = [each.owner for each in contenders], rng
+        self._visitors: list[int] = []
+        self._costs = np.array([seat_cost(each.seconds) for each in contenders])
+        self.matches = np.array([each.matches for each in contenders], dtype=float)
+        self.wanted = np.array([each.wanted for each in contenders])
+        mus = np.array([each.mu for each in contenders])
+        self._gaps = np.subtract.outer(mus, mus)
+        importance = 1 / (1 + ((self._gaps < 0).sum(axis=1) / _TOP) ** 6) + _LEAST_IMPORTANCE
+        self._importance = np.maximum.outer(importance, importance) * ~np.eye(len(mus), dtype=np.bool_)
+        self._nearness = 1 / (1 + (self._gaps / _NEAR) ** 4)
+
+    def need(self) -> Floats:
+        """Return how much doubt a match would remove for each version, for its cost."""
+        variances = 1 / (1 / NEW_SKILL.sigma**2 + self.matches / CALIBRATED.beta**2)
+        spreads = np.add.outer(variances, variances)
+        # A tail heavier than the normal one, so that a version with an unlucky start gets its chance.
+        doubt = (self._importance / (1 + self._gaps**2 / (6 * spreads)) ** 3 / np.sqrt(spreads)).sum(axis=1)
+        need: Floats = doubt * variances / (self.matches + 1) / self._costs
+        is_new = self.matches < SETTLED_WEIGHT
+        need[is_new] = _NEWCOMER_NEED / (self.matches[is_new] + 1) / self._costs[is_new]
+        return np.where(self.wanted > 0, need, 0.0)
+
+    def group(self, need: Floats, size: int) -> list[int]:
+        """Return the neediest version with those that suit it best, or nobody if nobody has any need."""
+        if not need.any():
+            return []
+        first = int(need.argmax())
+        others = [index for index in range(len(need)) if self._owners[index] != self._owners[first]]
+        near = self._best_for(first, others, need)
+        known = [index for index in near[size - 1 - _VISITORS :] if self.matches[index] >= SETTLED_WEIGHT]
+        self._visitors = visitors = sorted(known, key=lambda index: self._rng.random() * self._costs[index])[:_VISITORS]
+        return [first, *visitors, *(index for index in near if index not in visitors)][:size]
+
+    def table(self, first: int, group: list[int], need: Floats, seats: int) -> list[int]:
+        """Return a table for a version, with one bot of an owner at most."""
+        seated = {self._owners[first]: first}
+        chance = _VISITORS_SHARE * (seats - 1) / _VISITORS
+        visitors = [index for index in self._visitors if self._rng.random() < chance / self._costs[index]]
+        for index in (*visitors, *self._best_for(first, group, need)):
+            if len(seated) < seats:
+                seated.setdefault(self._owners[index], index)
+        return list(seated.values())
+
+    def _best_for(self, first: int, candidates: list[int], need: Floats) -> list[int]:
+        """Order candidates as opponents: those near it that need matches themselves come first."""
+        # Even one with no need of its own is of use as an opponent.
+        worth = (need + 0.05 * need[first] / self._costs) * self._nearness[first]
+        return sorted(candidates, key=lambda index: -worth[index] * self._rng.lognormvariate(0, _CHANCE))

@@ -1,0 +1,154 @@
+"""Matchmaking on a real database. Most tests only plan, as the tables tell what they need to know."""
+
+from datetime import timedelta
+
+import pytest
+from sqlalchemy import select, update
+
+from arena.league.bootstrap import open_arena
+from arena.league.jobs.priorities import Job, Task
+from arena.league.jobs.yielding import Yielding
+from arena.league.ladders.lookup import find_ladder
+from arena.league.matchmaking.contenders import contenders
+from arena.league.matchmaking.rounds import next_round, set_matchmaking
+from arena.league.reports.ladders import get_ladder
+from arena.league.reports.tournaments import list_tournaments
+from arena.league.tournaments import lifecycle
+from arena.protocol.v1 import league_pb2 as pb
+from arena.store.columns import now
+from arena.store.models import MatchmakingUse, Submission, Version
+from tests.harness import HEURISTIC
+
+SPEC = "shithead"
+
+
+def restart(league, **settings):
+    league.configure(**settings)
+    open_arena(league.settings).close()
+    return league
+
+
+@pytest.fixture
+def busy(league):
+    return restart(league, matchmaking=True)
+
+
+def enter(league, name, owner=None, spec=SPEC, **options):
+    league.pass_validation(league.submit(name, owner=owner, variants=[spec], **options))
+    with league.database.write() as session:
+        session.execute(update(Version).values(seconds_a_decision=0))
+
+
+def plan(league, spec=SPEC):
+    """Plan a round, and return its id."""
+    with league.database.write() as session:
+        planned = next_round(session, find_ladder(session, spec).id, league.settings)
+        return planned and planned.id
+
+
+def plan_and_drop(league):
+    """Plan rounds until the ladder rests, cancelling each, and return all their tables."""
+    tables = []
+    while planned := plan(league):
+        tables += [[player.bot for player in match.players] for match in league.matches(planned)]
+        with league.database.write() as session:
+            lifecycle.cancel(session, lifecycle.find_tournament(session, planned))
+    return tables
+
+
+def wanted(league):
+    with league.database.read() as session:
+        found = contenders(session, find_ladder(session, SPEC), league.settings)
+        return {version.bot.name: each.wanted for version, each in found.items() if version.kind != "house"}
+
+
+def state(league):
+    return league.read(get_ladder, pb.GetLadderRequest(variant=SPEC)).matchmaking
+
+
+def test_the_house_alone_plays_nothing(busy):
+    busy.work()
+    assert (busy.jobs(), state(busy), busy.ladder()) == ([], "resting", {})
+
+
+def test_a_new_bot_is_played_until_its_place_is_known_and_no_list_shows_it(small_league):
+    league = restart(small_league, matchmaking=True, matchmaking_budget=12)
+    league.submit("good", HEURISTIC)
+    league.work()
+    entry = league.ladder()["good"]
+    assert (entry.matches, entry.provisional, entry.worst_rank, state(league)) == (12, False, 2, "resting")
+    assert league.read(list_tournaments, pb.ListTournamentsRequest(with_placements=True)).total == 0
+    assert league.read(list_tournaments, pb.ListTournamentsRequest(kind="Matchmaking")).total > 0
+    assert league.jobs() == []
+
+
+def test_a_bot_that_always_crashes_is_soon_left_out_and_moves_nobody(small_league):
+    league = restart(small_league, matchmaking=True, placement_matches=4)
+    league.submit("thrower", "seen.add(turn.game)\nassert len(seen) < 20\nreturn turn.legal[0]", prelude="seen = set()")
+    league.work()
+    entries = league.ladder()
+    assert (entries["thrower"].matches, entries["thrower"].rank, league.jobs()) == (4, 3, [])
+    assert entries["thrower"].score == pytest.approx(-1, abs=0.02)
+    assert entries["house:random"].mu == entries["house:heuristic"].mu == 25
+
+
+def test_two_bots_of_one_owner_never_share_a_table_and_the_house_fills_it(busy):
+    for name, owner in (("first", "ann"), ("second", "ann"), ("third", "bob")):
+        enter(busy, name, owner, "sheepshead")
+    tables = [[player.bot for player in match.players] for match in busy.matches(plan(busy, "sheepshead"))]
+    assert {len(table) for table in tables} == {5}
+    assert {("first" in table, "second" in table) for table in tables} == {(True, False), (False, True)}
+
+
+def test_no_more_is_planned_than_the_budget_and_new_versions_share_one_for_a_week(busy):
+    restart(busy, matchmaking_budget=60)
+    enter(busy, "mine", "ann")
+    assert sum("mine" in table for table in plan_and_drop(busy)) == 60
+    enter(busy, "mine", "ann", prelude="# v2")
+    enter(busy, "renamed", "ann")
+    enter(busy, "theirs", "bob")
+    assert wanted(busy) == {"mine": 12, "renamed": 12, "theirs": 60}
+    with busy.database.write() as session:
+        session.execute(update(MatchmakingUse).values(created_at=now() - timedelta(days=8)))
+    assert wanted(busy)["mine"] == 60
+
+
+def test_remote_bots_and_those_that_asked_for_no_placement_are_left_out(busy):
+    busy.connect("afar")
+    enter(busy, "patient")
+    with busy.database.write() as session:
+        session.scalars(select(Submission)).all()[-1].placement = False
+    enter(busy, "eager")
+    assert list(wanted(busy)) == ["eager"]
+
+
+def test_it_comes_after_all_other_work_and_is_broken_off_for_it(busy):
+    enter(busy, "mine")
+    yielding = Yielding([])
+    assert not busy.read(lambda session, _: yielding.is_due(session), None)
+    upload = Job(Task.VALIDATE, busy.submit("other"))
+    assert busy.jobs()[0] == upload and {job.task for job in busy.jobs()[1:]} == {Task.MATCHMAKE}
+    assert busy.read(lambda session, _: yielding.is_due(session), None)
+    assert not busy.read(lambda session, _: Yielding([upload]).is_due(session), None)
+
+
+def test_a_tournament_holds_it_back_even_while_paused(busy):
+    enter(busy, "mine")
+    started = busy.start()
+    with busy.database.write() as session:
+        lifecycle.set_paused(lifecycle.find_tournament(session, started), True)
+    assert (busy.jobs(), plan(busy), state(busy)) == ([], None, "waiting")
+
+
+@pytest.mark.parametrize("way", ["the server's setting", "the ladder's", "closing"])
+def test_turning_it_off_cancels_what_is_planned(busy, way):
+    enter(busy, "mine")
+    planned = plan(busy)
+    if way == "the server's setting":
+        restart(busy, matchmaking=False)
+    elif way == "closing":
+        assert busy.close() == []
+    else:
+        with busy.database.write() as session:
+            set_matchmaking(session, find_ladder(session, SPEC), False)
+    assert (busy.tournament(planned).status, plan(busy), state(busy)) == ("cancelled", None, "off")
