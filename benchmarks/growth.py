@@ -1,7 +1,7 @@
 """What storing and rating one match costs with 10,000 matches stored, and with 100,000.
 
 The past is synthetic (benchmarks.history). The measured matches are real ones, played beforehand by house bots, and
-go through the workers' own `finish_batch`, commit included. The two databases take turns, batch by batch.
+go through the workers' own `record_news`, commit included. The two databases take turns, batch by batch.
 """
 
 import argparse
@@ -19,8 +19,9 @@ from arena.bots.house import random_action
 from arena.games.deals import MatchDeals, new_key
 from arena.games.variants import parse_spec
 from arena.league.bootstrap import open_arena
-from arena.league.jobs.batches import PackedMatch, claim_batch, finish_batch
+from arena.league.jobs.batches import News, claim_batch, record_news
 from arena.league.ladders.lookup import find_ladder
+from arena.league.results.storing import PackedMatch
 from arena.league.tournaments.lifecycle import store_plan
 from arena.referee.agents import HouseAgent
 from arena.referee.dispatcher import play_matches
@@ -53,11 +54,11 @@ class Store:
             )
             batch = claim_batch(session, tournament.id, True, self.settings)
         tables = zip(batch.tables.items(), played, strict=True)
-        packed = {match_id: PackedMatch.of(match, players) for (match_id, (players, _)), match in tables}
+        packed = {match_id: PackedMatch.of(match, players, batch.penalty) for (match_id, (players, _)), match in tables}
         started = time.perf_counter()
         with self.database.write() as session:
-            stored = finish_batch(session, batch, packed, {})
-        return (time.perf_counter() - started) / stored
+            stored = record_news(session, batch, News(0.0, packed))
+        return (time.perf_counter() - started) / len(stored)
 
 
 def main() -> None:

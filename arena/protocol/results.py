@@ -24,7 +24,8 @@ def matchmaking_text(ladder: pb.Ladder) -> str:
     budget = f"its budget of up to {ladder.matchmaking_budget:,} matches"
     return {
         "playing": f"Idle workers are playing on, until each version's place is settled or it has spent {budget}.",
-        "resting": f"The ladder is resting: each version's place is settled, or it has spent {budget}.",
+        "resting": f"The ladder is resting: each version's place is settled, or it has spent {budget}. "
+        "Remote bots, and those that keep forfeiting or asked for no placement, wait for a tournament.",
         "waiting": "Idle workers play on once no tournament is running or paused.",
     }.get(ladder.matchmaking, "")
 

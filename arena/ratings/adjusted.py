@@ -9,6 +9,7 @@ The strengths are fitted to finished matches. A version's forfeits are then aver
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
+from math import sqrt
 from operator import attrgetter
 from statistics import NormalDist
 from typing import NamedTuple
@@ -24,6 +25,8 @@ __all__ = ["Estimate", "HeadToHead", "PairTally", "estimate", "head_to_head", "p
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
+
+_LEAST_LUCK = 1e-6
 
 
 class Estimate(NamedTuple):
@@ -103,16 +106,25 @@ def _graph(tallies: Tallies) -> _Graph:
     links, noise, leads, by_a, by_b = upper_triangles = np.zeros((5, len(ids), len(ids)))
     upper_triangles[:, indices[::2], indices[1::2]] = fields.reshape(-1, 5).T
     own = [tallies.get((version, version), PairTally()) for version in ids.tolist()]
-    return _Graph(
-        ids,
-        links + links.T,
-        leads - leads.T,
-        noise + noise.T,
-        by_a + by_b.T,
-        np.array([tally.forfeited_lead for tally in own]),
-        np.array([trust(tally.forfeits, tally.matches) for tally in own]),
-        np.array([tally.freedom for tally in own]),
-    )
+    links, leads, noise = links + links.T, leads - leads.T, noise + noise.T
+    trusts = [
+        trust(tally.forfeits, tally.matches, _misfit(links[row], leads[row], noise[row], tally))
+        if tally.forfeits
+        else 1
+        for row, tally in enumerate(own)
+    ]
+    forfeited_leads, freedom = np.array([(tally.forfeited_lead, tally.freedom) for tally in own]).reshape(-1, 2).T
+    return _Graph(ids, links, leads, noise, by_a + by_b.T, forfeited_leads, np.array(trusts, dtype=float), freedom)
+
+
+def _misfit(links: Floats, leads: Floats, noise: Floats, own: PairTally) -> float:
+    """Return half of a version's typical lead, in units of a match's luck. Large leads are the ones that saturate."""
+    met = links > 0
+    if not met.any():
+        return 0.0
+    typical_lead = sqrt((leads[met] ** 2 / links[met]).sum() / links.sum())
+    luck = sqrt(max(noise.sum(), 0.0) * max(own.matches - own.forfeits, 1)) / links.sum()
+    return float(typical_lead / 2 / max(luck, _LEAST_LUCK))
 
 
 def _parts(links: Floats) -> Iterator[Indices]:

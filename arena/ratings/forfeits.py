@@ -12,7 +12,7 @@ from arena.games.game import NOBODY, Variant
 
 _HANDS_TRIED: Final = 1000
 _LEAST_GAMES: Final = 10
-_ROOM: Final = 1.25
+_ROOM: Final = 1.5
 """For opponents who punish bad play harder than the heuristic does."""
 _SWAY: Final = 3.0
 """The most that a bot gains an opponent, or costs it, by choosing one match to forfeit, in units of a match's luck."""
@@ -58,10 +58,11 @@ def _loss_of_random_play(variant: Variant, seat: int, rng: Random) -> float:
     return fmean(state.scores()) - state.scores()[seat]
 
 
-def trust(forfeits: float, matches: float) -> float:
+def trust(forfeits: float, matches: float, misfit: float = 0.0) -> float:
     """Return the weight that a version's finished matches keep as evidence about its opponents.
 
     By choosing what to forfeit, it also chooses which results stand. That shifts an opponent's score by at most
-    sway · forfeits / matches, against luck of 1 / √matches. This weight keeps the shift below half of the luck.
+    (sway + misfit) · forfeits / matches, against luck of 1 / √matches. This weight keeps the shift below half of the
+    luck. `misfit` is how far one of its results may lie from the linear model, in units of a match's luck.
     """
-    return max(1 / (1 + (_SWAY * forfeits) ** 2 / max(matches, 1)), _LEAST_TRUST)
+    return max(1 / (1 + ((_SWAY + misfit) * forfeits) ** 2 / max(matches, 1)), _LEAST_TRUST)

@@ -23,6 +23,7 @@ _MOST_STARTS: Final = 64
 MOST_SECONDS: Final = 60.0
 _QUICK_SECONDS: Final = 2.0
 _LEAST_SHARE: Final = 0.2
+_MOST_BUDGETS: Final = 3
 _FORFEITS_BORNE: Final = 4
 _VISITORS: Final = 2
 """Of a group, so many are drawn from the whole ladder. They tie distant parts of it to one scale."""
@@ -58,8 +59,8 @@ def seat_cost(seconds: float) -> float:
 
 def allowance(budget: int, used_by_predecessors: int, cost: float) -> int:
     """Return how many matches a version may have made for it. Those that replace each other share one budget."""
-    share = max(budget - used_by_predecessors, _LEAST_SHARE * budget)
-    return round(max(share / cost, min(SETTLED_WEIGHT, budget)))
+    least = _LEAST_SHARE * budget if used_by_predecessors < _MOST_BUDGETS * budget else 0
+    return round(max(budget - used_by_predecessors, least) / cost)
 
 
 def keeps_forfeiting(forfeits: int, matches: int) -> bool:

@@ -286,7 +286,7 @@ def test_other_files_are_refused_with_the_remedy(arena, played, check, text, tmp
         with pytest.raises(ArenaError, match="arena tournament export ID"):
             check(content)
     with pytest.raises(ArenaError, match="upgrade"):
-        check({"format_version": 2, "matches": []})
+        check({"format_version": 3, "matches": []})
     with (tmp_path / "huge.json").open("wb") as sparse:
         sparse.truncate(MOST_BYTES + 1)
     with pytest.raises(ArenaError, match="larger than"):

@@ -8,6 +8,7 @@ import io
 import json
 import math
 import shlex
+from copy import deepcopy
 from urllib.request import ProxyHandler, build_opener
 
 _DIRECT = build_opener(ProxyHandler({}))
@@ -37,7 +38,23 @@ def _number(cell):
 def changed_answers(expected, cli, web=None):
     """Ask every question again, and return a line for each difference."""
     assert expected, "there is nothing to ask"
-    return [line for question, old in expected.items() for line in differences(old, ask(question, cli, web), question)]
+    answers = {question: _comparable(old, ask(question, cli, web)) for question, old in expected.items()}
+    return [line for question, pair in answers.items() for line in differences(*pair, question)]
+
+
+def _comparable(old, new):
+    """Allow for two corrections to a bot's records in cb8cd8a.
+
+    It dropped the head-to-head rows of inactive opponents, and gave a replaced version the others' history.
+    """
+    if not (isinstance(old, dict) and "records" in old and isinstance(old.get("bot"), dict)):
+        return old, new
+    old = deepcopy(old)
+    for then, now in zip(old["records"], new["records"], strict=True):
+        now["head_to_head"] = [row for row in now["head_to_head"] if not row["opponent_gone"]]
+        if old["version"] != old["bot"]["version"]:
+            then["history"] = [point for point in then["history"] if point["version"] == old["version"]]
+    return old, new
 
 
 def differences(old, new, where=""):

@@ -1,4 +1,5 @@
-from math import inf
+from itertools import combinations
+from math import inf, sqrt, tanh
 from random import Random
 
 import numpy as np
@@ -29,7 +30,7 @@ def test_what_the_others_gain_takes_nobody_past_the_best_score():
     assert match([1, 2, 3], [0, 0.75, -0.75], forfeited=[0], penalty=PLACES).means() == [-1, 1, -0.5]
 
 
-@pytest.mark.parametrize(("spec", "random_loses"), [("sheepshead", 7.04), ("sheepshead-bid", 0.67)])
+@pytest.mark.parametrize(("spec", "random_loses"), [("sheepshead", 7.04), ("shithead", 0.96)])
 def test_the_penalty_is_more_than_random_play_loses_but_not_ruinous(spec, random_loses):
     assert random_loses < current_penalty(parse_spec(spec)).points < 2.5 * random_loses
 
@@ -44,6 +45,21 @@ def test_a_bot_that_always_forfeits_scores_the_penalty_and_leaves_the_others_gap
     # Scores against n others differ by (n + 1) / n times the strengths.
     gap = (with_it[1].score - with_it[3].score) * 3 / 4
     assert gap == pytest.approx((without[1].score - without[3].score) * 2 / 3, abs=0.005)
+
+
+@pytest.mark.parametrize("deals", [56, 500])
+def test_a_hopeless_bot_cannot_lift_a_friend_by_sparing_it_a_win_that_the_best_score_caps(deals):
+    strengths, gaps = [1, 0.96, 0.3, 0.2, 0.1, 0, 0, -0.1, -0.2, -2], []
+    for given_up in (None, (1, 9)):
+        matches = []
+        for a, b in combinations(range(10), 2):
+            lead = tanh(strengths[a] - strengths[b])
+            luck = 0.6 * sqrt(1 - lead**2)
+            scores = [[lead + sign * luck, -lead - sign * luck] for sign in (1, -1) * (deals // 2)]
+            matches.append(match([a, b], *scores, forfeited=[1] * ((a, b) == given_up), penalty=PLACES))
+        standings = adjusted_standings(tallies_of(matches), range(10), 1)
+        gaps.append(standings[0].interval.score - standings[1].interval.score)
+    assert gaps[1] == pytest.approx(gaps[0], abs=0.005) and gaps[1] > 0
 
 
 def test_two_that_forfeit_the_same_match_both_lose_by_it():

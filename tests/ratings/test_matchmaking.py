@@ -62,7 +62,7 @@ def test_a_daily_resubmitter_gets_a_fifth_of_the_budget_and_a_slow_bot_fewer_mat
     for _ in range(7):
         week.append(allowance(300, sum(week), cost=1))
     assert week == [300] + [60] * 6
-    assert (allowance(300, 0, cost=5), allowance(300, 0, cost=500)) == (60, 10)
+    assert (allowance(300, 0, cost=5), allowance(300, 900, cost=1)) == (60, 0)
 
 
 @pytest.mark.parametrize(("gap", "most"), [(1.0, 120), (0.0, 6 * 40)])

@@ -48,7 +48,9 @@ def challenge(
         print_gaps(played)
         say("\n".join(["Replays:", *(f"  {replay}" for replay in replays)]))
     if wait and len(finished) < len(matches):
-        cause = next((match.cause for match in matches if match.cause), f"It was {played.status}.")
+        cause = next(
+            (match.cause for match in matches if match.cause), " ".join(played.notes) or f"It was {played.status}."
+        )
         raise ArenaError(f"Not all of challenge {played.id} was played. {cause}")
 
 

@@ -19,6 +19,7 @@ from arena.league.ladders.adjusted_scores import field_changed
 from arena.league.ladders.opening import playable_specs
 from arena.league.lookup import find_by_id
 from arena.league.names import bot_name, fold, label
+from arena.league.tournaments.lifecycle import cancel_unasked_matches
 from arena.league.tournaments.placement import cancel_placements, place
 from arena.league.tournaments.schedules import passed_deadlines
 from arena.settings import Settings
@@ -199,6 +200,8 @@ def retire(session: Session, caller: Caller, bot: Bot) -> None:
         undone = undone.where(Submission.created_at > max(deadlines))
     for submission in session.scalars(undone).all():
         reject(session, submission, "The bot was retired before it had been validated.")
+    if by_admin:
+        cancel_unasked_matches(session, bot)
     if choose(session, bot, None, now()):
         cancel_placements(session, bot)
         field_changed(session, bot)

@@ -20,10 +20,10 @@ _LONGEST_BATCH = 20
 _REFEREES_SHARE = 0.6
 """Of the time that play takes, with bots that hardly think."""
 _SLOW = 10
-_IN_FLIGHT_A_BOT = 32
+_IN_FLIGHT_A_BOT = 48
 IN_FLIGHT_SECONDS = 10.0
 """The most work that the games in flight should come to. A pause waits for them, and a killed worker loses them."""
-_IN_FLIGHT_SECONDS_A_BOT = 0.25
+_IN_FLIGHT_SECONDS_A_BOT, _MOST_IN_FLIGHT_SECONDS = 0.4, 50.0
 """Many bots need more, or their messages would be nearly empty. Starting them again costs about as much."""
 
 
@@ -100,7 +100,7 @@ def games_in_flight(batch: Sequence[Candidate], costs: Mapping[int, Cost]) -> in
     a_game = sum(play_seconds(match, costs) for match in batch) / sum(match.games for match in batch)
     bots = len(_players(batch))
     wanted = max(GAMES_IN_FLIGHT, _IN_FLIGHT_A_BOT * bots)
-    seconds = max(IN_FLIGHT_SECONDS, _IN_FLIGHT_SECONDS_A_BOT * bots)
+    seconds = max(IN_FLIGHT_SECONDS, min(_IN_FLIGHT_SECONDS_A_BOT * bots, _MOST_IN_FLIGHT_SECONDS))
     return max(min(wanted, int(seconds / a_game) if a_game else wanted), 1)
 
 

@@ -14,11 +14,12 @@ from arena.league.jobs.batch_planning import Candidate, Room, choose_batch, game
 from arena.league.jobs.checkpoints import drop_checkpoints, drop_outdated_checkpoints
 from arena.league.jobs.costs import Cost, cost_of
 from arena.league.jobs.leases import Lease, claimable, worth_trying
-from arena.league.jobs.priorities import is_free, placeable_owners
+from arena.league.jobs.priorities import in_play, is_free, placeable_owners
 from arena.league.jobs.workers import live_workers, memory_budget_mb
 from arena.league.results.apply_results import apply_results
 from arena.league.results.stored import deals_of, penalty_of
 from arena.league.results.storing import PackedMatch, store_matches
+from arena.league.tournaments.challenges import stop_if_overdue
 from arena.protocol.conditions import Conditions
 from arena.ratings.forfeits import Penalty
 from arena.referee.dispatcher import GAMES_IN_FLIGHT
@@ -72,6 +73,8 @@ def claim_batch(session: Session, tournament_id: int, sandbox: bool, settings: S
     if tournament.status != Status.RUNNING or tournament.paused or (tournament.needs_sandbox and not sandbox):
         return None
     if tournament.placing_id and not placeable_owners(session, [tournament.placing_id]):
+        return None
+    if tournament.challenger_id and in_play(session, [tournament.id]):
         return None
     if not (waiting := _waiting_matches(session, tournament, settings)):
         return None
@@ -128,8 +131,8 @@ def _room(session: Session, tournament: Tournament, settings: Settings) -> Room:
     others = Tournament.status == Status.RUNNING, ~Tournament.paused, Tournament.kind != TournamentKind.MATCHMAKING
     running = session.scalar(select(func.count()).where(*others)) or 1
     free = list(filter(is_free, live_workers(session)))
-    # In matchmaking, each worker plans a round of its own.
-    workers = 1 if tournament.kind == TournamentKind.MATCHMAKING else max(len(free) // running, 1)
+    for_one_worker = tournament.kind in (TournamentKind.MATCHMAKING, TournamentKind.CHALLENGE)
+    workers = 1 if for_one_worker else max(len(free) // running, 1)
     machines = max(min(len({worker.machine for worker in free}), workers), 1)
     processes = min(allow_open_files() // _FILES_A_PROCESS, _MOST_PROCESSES)
     return Room(memory_budget_mb(session, settings), processes, settings.batch_seconds, workers, machines)
@@ -161,6 +164,7 @@ def record_news(session: Session, batch: Batch, news: News) -> list[int]:
         _close_progress(session, tournament, list(finished))
         store_matches(session, tournament, finished)
     tournament.served_at, tournament.worker_seconds = now(), tournament.worker_seconds + news.seconds
+    stop_if_overdue(session, tournament)
     return [match.id for match in finished]
 
 

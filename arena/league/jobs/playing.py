@@ -181,8 +181,8 @@ class _BatchInPlay:
         seconds = thinking_seconds(footprint) / max(footprint.decisions, 1)
         if version.id in self._slowed:
             seconds = max(seconds, self._batch.conditions.turn_seconds)  # Until a match on its own shows its pace.
-        elif not footprint.decisions:
-            return
+        elif not footprint.decisions or self._batch.kind == TournamentKind.CHALLENGE:
+            return  # A challenge may be too short to tell a bot's pace, and anyone can ask for one.
         sound = [(self._matches[id_], position) for id_, position in places]
         sound = [
             (match, position) for match, position in sound if match.finished and not match.conduct[position].forfeited

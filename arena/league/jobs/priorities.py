@@ -47,23 +47,18 @@ def is_free(worker: Worker) -> bool:
 def due_jobs(session: Session) -> list[Job]:
     if not defaults_known(session):
         return []
-    unfinished = session.scalars(
-        select(Tournament).where(Tournament.status.in_((Status.WAITING, Status.RUNNING)))
-    ).all()
-    waiting = [tournament for tournament in unfinished if tournament.status == Status.WAITING]
+    running = session.scalars(select(Tournament).where(Tournament.status == Status.RUNNING)).all()
     playable = _playable(session)
-    placements = [tournament for tournament in unfinished if tournament.placing_id]
-    round_robins = [tournament for tournament in unfinished if tournament.kind == TournamentKind.ROUND_ROBIN]
+    placements = [tournament for tournament in running if tournament.placing_id]
+    round_robins = [tournament for tournament in running if tournament.kind == TournamentKind.ROUND_ROBIN]
     round_robins.sort(
         key=lambda tournament: (tournament.served_at or datetime.min.replace(tzinfo=now().tzinfo), tournament.id)
     )
 
-    starts = [Job(Task.FIRE, schedule.id) for schedule in schedules.due(session, now())]
-    starts += [Job(Task.START, each.id) for each in waiting if may_start(session, each)]
+    starts, refreshes = _starts(session), _refreshes(session)
     newcomers = [Job(Task.VALIDATE, id_) for id_ in due_validations(session)]
-    newcomers += [Job(Task.PLAY, id_) for id_ in _placement_order(session, placements) if id_ in playable]
-    newcomers += [Job(Task.PLAY, id_) for id_ in _challenge_order(unfinished) if id_ in playable]
-    refreshes = [Job(Task.REFRESH, id_) for id_ in session.scalars(select(Ladder.id).where(Ladder.refresh_at <= now()))]
+    asked_for = *_placement_order(session, placements), *_challenge_order(session, running)
+    newcomers += [Job(Task.PLAY, id_) for id_ in asked_for if id_ in playable]
     rounds = [Job(Task.PLAY, tournament.id) for tournament in round_robins if tournament.id in playable]
     matchmaking = [Job(Task.MATCHMAKE, id_) for id_ in due_ladders(session)]
     if rounds and newcomers and _starving(session, round_robins):
@@ -71,18 +66,35 @@ def due_jobs(session: Session) -> list[Job]:
     return [*starts, *newcomers, *refreshes, *rounds, *matchmaking]
 
 
+def _starts(session: Session) -> list[Job]:
+    waiting = session.scalars(select(Tournament).where(Tournament.status == Status.WAITING).order_by(Tournament.id))
+    fired = [Job(Task.FIRE, schedule.id) for schedule in schedules.due(session, now())]
+    return [*fired, *(Job(Task.START, each.id) for each in waiting.all() if may_start(session, each))]
+
+
+def _refreshes(session: Session) -> list[Job]:
+    return [Job(Task.REFRESH, id_) for id_ in session.scalars(select(Ladder.id).where(Ladder.refresh_at <= now()))]
+
+
 def others_wait(session: Session, tournament_id: int) -> bool:
     """Say whether another tournament has matches to play and no worker, and none is idle."""
     if any(map(is_free, live_workers(session))):
         return False
     waiting = {job.id for job in due_jobs(session) if job.task is Task.PLAY} - {tournament_id}
-    in_play = Match.tournament_id.in_(waiting), Match.status == Status.RUNNING, Match.lease_until > now()
-    return bool(waiting - set(session.scalars(select(Match.tournament_id).where(*in_play).distinct())))
+    return bool(waiting - in_play(session, waiting))
+
+
+def in_play(session: Session, tournament_ids: Collection[int]) -> set[int]:
+    """Return those of the tournaments that a worker is playing."""
+    leased = Match.tournament_id.in_(tournament_ids), Match.status == Status.RUNNING, Match.lease_until > now()
+    return set(session.scalars(select(Match.tournament_id).where(*leased).distinct())) if tournament_ids else set()
 
 
 def short_jobs(session: Session) -> list[Job]:
     """Return the due jobs that must not wait for a batch to end: all but play."""
-    return [job for job in due_jobs(session) if job.task not in (Task.PLAY, Task.MATCHMAKE)]
+    if not defaults_known(session):
+        return []
+    return [*_starts(session), *(Job(Task.VALIDATE, id_) for id_ in due_validations(session)), *_refreshes(session)]
 
 
 def jobs_before_matchmaking(session: Session) -> set[Job]:
@@ -100,9 +112,7 @@ def _playable(session: Session) -> set[int]:
 def _starving(session: Session, round_robins: Sequence[Tournament]) -> bool:
     if any(each.served_at and now() - each.served_at < _PATIENCE for each in round_robins):
         return False
-    ids = [tournament.id for tournament in round_robins]
-    in_play = exists().where(Match.tournament_id.in_(ids), Match.status == Status.RUNNING, Match.lease_until > now())
-    return not session.scalar(select(in_play))
+    return not in_play(session, [tournament.id for tournament in round_robins])
 
 
 def due_validations(session: Session) -> list[int]:
@@ -123,10 +133,10 @@ def _users_among(version_ids: Select[Any]) -> Select[int]:
 
 def placeable_owners(session: Session, version_ids: Collection[int | None]) -> dict[int, int | None]:
     """Return the owners of those versions whose placement may have a worker now."""
-    in_play = exists().where(
+    is_in_play = exists().where(
         Match.tournament_id == Tournament.id, Match.status == Status.RUNNING, Match.lease_until > now()
     )
-    in_hand = select(Tournament.placing_id).where(Tournament.status == Status.RUNNING, in_play)
+    in_hand = select(Tournament.placing_id).where(Tournament.status == Status.RUNNING, is_in_play)
     owned = select(Version.id, Bot.owner_id).join(Bot).where(Version.id.in_(version_ids))
     return dict(session.execute(owned.where(Bot.owner_id.not_in(_users_among(in_hand)))).all())
 
@@ -140,11 +150,13 @@ def _placement_order(session: Session, placements: Sequence[Tournament]) -> list
     return _by_turns((each.id, owners[each.placing_id]) for each in in_line if each.placing_id in owners)
 
 
-def _challenge_order(unfinished: Sequence[Tournament]) -> list[int]:
-    """Return each user's oldest challenge, so that nobody's hold more than their turn. The longest wait is first."""
-    newest_first = sorted(unfinished, key=lambda each: -each.id)
+def _challenge_order(session: Session, running: Sequence[Tournament]) -> list[int]:
+    """Return each user's oldest challenge, unless it has a worker: nobody gets two. The longest wait is first."""
+    newest_first = sorted(running, key=lambda each: -each.id)
     oldest = {each.asked_by_id: each for each in newest_first if each.challenger_id and not each.paused}
-    return [each.id for each in sorted(oldest.values(), key=lambda each: (each.served_at or each.created_at, each.id))]
+    served = in_play(session, [each.id for each in oldest.values()])
+    in_line = sorted(oldest.values(), key=lambda each: (each.served_at or each.created_at, each.id))
+    return [each.id for each in in_line if each.id not in served]
 
 
 def _by_turns(owned: Iterable[tuple[int, int | None]]) -> list[int]:

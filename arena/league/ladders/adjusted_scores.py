@@ -27,13 +27,18 @@ class _Fit(NamedTuple):
 
 
 def ladder_changed(session: Session, ladder: Ladder) -> None:
-    ladder.rests_until = ladder.rests_until and min(ladder.rests_until, now())
+    _wake(ladder)
     session.flush()
     versions = session.scalar(select(func.count()).where(Rating.ladder_id == ladder.id)) or 0
     if versions <= _SMALL_LADDER:
         _store(session, ladder, _fit(session, ladder))
     elif ladder.refresh_at is None:
         ladder.refresh_at = now() + _LARGE_LADDER_DELAY
+
+
+def _wake(ladder: Ladder) -> None:
+    """Have matchmaking look at the ladder again, in its turn."""
+    ladder.rests_until = ladder.rests_until and min(ladder.rests_until, now())
 
 
 def field_changed(session: Session, bot: Bot) -> None:
@@ -60,6 +65,7 @@ def refresh(database: Database, ladder_id: int) -> None:
     with database.write() as session:
         ladder = session.get_one(Ladder, ladder_id)
         _store(session, ladder, fit)
+        _wake(ladder)
         ladder.refresh_at = None if ladder.voids == ladder.voids_applied else now()
         if ladder.sequence != fitted_at:
             ladder_changed(session, ladder)

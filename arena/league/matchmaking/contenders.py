@@ -41,13 +41,18 @@ def contenders(session: Session, ladder: Ladder, settings: Settings) -> dict[Ver
     if all(version.kind == Kind.HOUSE for version in versions):
         return {}
     variant, budget, planned = parse_spec(ladder.spec), server_budget(session), _planned(session, ladder)
-    used, used_before = _uses(session, ladder, budget)
-    found = {}
+    uses, found = _Uses(session, ladder, budget), {}
     for version in versions:
         standing = ranked.get(version.id)
-        weight = standing.weight if standing else 0.0
+        weight, own = (standing.weight, standing.own) if standing else (0.0, None)
         seconds = cost_of(version, variant).seconds_a_game * variant.match_deals * variant.players
-        wanted = allowance(budget, used_before[_owner(version)], seat_cost(seconds)) - used[version.id]
+        # Whatever else holds, each activation has enough for a rating that is not provisional.
+        wanted = round(min(SETTLED_WEIGHT, budget)) - uses.since_activation[version.id]
+        if not (own and keeps_forfeiting(own.forfeits, own.matches)):
+            allowed = allowance(budget, uses.by_predecessors[_owner(version)], seat_cost(seconds))
+            wanted = max(wanted, allowed - uses.in_all[version.id])
+        elif wanted <= 0:
+            continue
         if version.kind == Kind.HOUSE:
             wanted = min(wanted, round(SETTLED_WEIGHT - weight - planned[version.id]))
         elif standing and standing.range.settled and not is_provisional(weight):
@@ -65,9 +70,9 @@ def _owner(version: Version) -> Hashable:
 def _available(session: Session, ladder: Ladder, ranked: Mapping[int, Ranked], settings: Settings) -> list[Version]:
     """Leave out remote bots too: their matches cannot be broken off when other work comes."""
     field = [member.version_id for member in field_of(session, ladder).values()]
-    played = {id_: each.own for id_, each in ranked.items() if each.own}
+    played = {id_ for id_, each in ranked.items() if each.own}
     accepted = select(Submission.version_id, Submission.placement).where(Submission.status == Status.PASSED)
-    accepted = accepted.where(Submission.version_id.in_(set(field) - set(played)))
+    accepted = accepted.where(Submission.version_id.in_(set(field) - played))
     wants_placing = dict(session.execute(accepted.order_by(Submission.id)).all())
     sandboxed = can_host_strangers(session)
     return [
@@ -77,7 +82,6 @@ def _available(session: Session, ladder: Ladder, ranked: Mapping[int, Ranked], s
         and enters_unasked(version, settings)
         and (sandboxed or not version.needs_sandbox)
         and wants_placing.get(version.id, True)
-        and not ((own := played.get(version.id)) and keeps_forfeiting(own.forfeits, own.matches))
     ]
 
 
@@ -90,14 +94,19 @@ def _planned(session: Session, ladder: Ladder) -> Counter[int]:
     return Counter(version_id for table in tables for version_id in set(table))
 
 
-def _uses(session: Session, ladder: Ladder, budget: int) -> tuple[Counter[int], Counter[Hashable]]:
-    """Return the matches of each active version, and by owner those of the versions that they have lately replaced."""
-    used: Counter[int] = Counter()
-    used_before: Counter[Hashable] = Counter()
-    uses = select(MatchmakingUse, Version).join(Version).where(MatchmakingUse.ladder_id == ladder.id)
-    for use, version in session.execute(uses):
-        if version.active and use.activation == version.bot.activation:
-            used[version.id] = use.matches
-        elif use.created_at > now() - _RESUBMISSIONS_SHARE_FOR:
-            used_before[_owner(version)] += min(use.matches, budget)
-    return used, used_before
+class _Uses:
+    """The matches that matchmaking has planned on a ladder."""
+
+    def __init__(self, session: Session, ladder: Ladder, budget: int) -> None:
+        self.in_all: Counter[int] = Counter()
+        self.since_activation: Counter[int] = Counter()
+        """Both by active version."""
+        self.by_predecessors: Counter[Hashable] = Counter()
+        """By owner: for the versions that they have lately replaced."""
+        uses = select(MatchmakingUse, Version).join(Version).where(MatchmakingUse.ladder_id == ladder.id)
+        for use, version in session.execute(uses):
+            if version.active:
+                self.in_all[version.id] += use.matches
+                self.since_activation[version.id] += use.matches * (use.activation == version.bot.activation)
+            elif use.created_at > now() - _RESUBMISSIONS_SHARE_FOR:
+                self.by_predecessors[_owner(version)] += min(use.matches, budget)

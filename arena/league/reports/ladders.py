@@ -39,6 +39,7 @@ def ladder_message(session: Session, ladder: Ladder, rows: slice = slice(0)) -> 
         entries=entries[rows],
         total=len(entries),
         conditions=pb.Conditions(**conditions_of(session, ladder).to_dict()),
+        unscored=sum(not entry.HasField("score") for entry in entries),
         verdict=ladder_verdict(entries),
         matchmaking=state_of(session, ladder),
         matchmaking_budget=server_budget(session),

@@ -18,7 +18,7 @@ from arena.league.ladders.conditions import conditions_of
 from arena.league.ladders.opening import playable_ladder
 from arena.league.tournaments.eligibility import filler
 from arena.league.tournaments.forecast import Forecast
-from arena.league.tournaments.lifecycle import most_deals, store_plan
+from arena.league.tournaments.lifecycle import cancel, most_deals, store_plan
 from arena.protocol.formatting import counted, duration
 from arena.protocol.v1 import league_pb2 as pb
 from arena.settings import Settings
@@ -29,7 +29,7 @@ MOST_RIVALS = 8
 _USUAL_MATCHES, _MOST_MATCHES = 4, 50
 """The deals against each rival, in default matches."""
 _MOST_SECONDS = 600.0
-"""Of the workers' time, for a user's challenge."""
+"""Of a worker's time, as forecast. A challenge is stopped when it has taken twice as long."""
 
 
 def start_challenge(session: Session, caller: Caller, request: pb.ChallengeRequest, settings: Settings) -> Tournament:
@@ -50,7 +50,7 @@ def start_challenge(session: Session, caller: Caller, request: pb.ChallengeReque
         kind=TournamentKind.CHALLENGE,
         name=f"Challenge by {_title(challenger)}",
         rounds=1,
-        deals=_deals(Forecast(session, variant, tables, settings), variant, request.deals, caller),
+        deals=_deals(Forecast(session, variant, tables, settings), variant, request.deals),
         rated=False,
         chosen=[],
         challenger_id=challenger.id,
@@ -62,6 +62,14 @@ def start_challenge(session: Session, caller: Caller, request: pb.ChallengeReque
     session.flush()
     store_plan(session, tournament, {each: each.bot.activation for each in (challenger, *rivals)}, tables)
     return tournament
+
+
+def stop_if_overdue(session: Session, tournament: Tournament) -> None:
+    """Cancel a challenge whose bots have turned out far slower than they were."""
+    overdue = tournament.worker_seconds > 2 * _MOST_SECONDS and not tournament.ended
+    if tournament.kind == TournamentKind.CHALLENGE and overdue:
+        tournament.notes = [*tournament.notes, f"Stopped after {duration(2 * _MOST_SECONDS)}. Ask for fewer deals."]
+        cancel(session, tournament)
 
 
 def _title(version: Version) -> str:
@@ -104,14 +112,14 @@ def _tables(challenger: Version, rivals: Sequence[Version], house: Version, seat
     return [[challenger, *group, *[house] * seats][:seats] for group in groups]
 
 
-def _deals(forecast: Forecast, variant: Variant, asked: int, caller: Caller) -> int:
+def _deals(forecast: Forecast, variant: Variant, asked: int) -> int:
     """Return the deals asked for, or by default as many of the usual number as fit in the time allowed."""
     most = min(_MOST_MATCHES * variant.match_deals, most_deals(variant))
     if asked > most:
         raise LimitError(f"A challenge of {variant.spec} has at most {most} deals.")
     wanted = asked or min(_USUAL_MATCHES * variant.match_deals, most)
     fitting = next((deals for deals in range(wanted, 1, -1) if sum(forecast.work(deals).values()) <= _MOST_SECONDS), 1)
-    if asked > fitting and not caller.admin:
+    if asked > fitting:
         raise LimitError(
             f"A challenge may take {duration(_MOST_SECONDS)} of the workers' time. With these bots that is "
             f"{counted(fitting, 'deal')}; ask for no more, or name fewer rivals."

@@ -28,7 +28,18 @@ from arena.ratings.designs import plan_round
 from arena.ratings.forfeits import current_penalty
 from arena.settings import Settings
 from arena.store.columns import now
-from arena.store.models import UNDONE, Entrant, Kind, Match, Status, Submission, Tournament, Version
+from arena.store.models import (
+    UNDONE,
+    Bot,
+    Entrant,
+    Kind,
+    Match,
+    Status,
+    Submission,
+    Tournament,
+    TournamentKind,
+    Version,
+)
 
 _WORTH_A_WARNING_SECONDS = 1800
 MOST_ROUNDS = 1000
@@ -203,3 +214,12 @@ def cancel(session: Session, tournament: Tournament) -> None:
     drop_checkpoints(session, select(Match.id).where(Match.tournament_id == tournament.id))
     session.execute(undone.values(status=Status.CANCELLED))
     apply_results(session, tournament)
+
+
+def cancel_unasked_matches(session: Session, bot: Bot) -> None:
+    """Cancel the matchmaking rounds and challenges that seat a bot."""
+    entered = select(Entrant.tournament_id).join(Version).where(Version.bot_id == bot.id)
+    kinds = TournamentKind.MATCHMAKING, TournamentKind.CHALLENGE
+    running = Tournament.status == Status.RUNNING, Tournament.kind.in_(kinds), Tournament.id.in_(entered)
+    for tournament in session.scalars(select(Tournament).where(*running)).all():
+        cancel(session, tournament)

@@ -1542,6 +1542,7 @@ class Ladder(_message.Message):
     VERDICT_FIELD_NUMBER: _builtins.int
     MATCHMAKING_FIELD_NUMBER: _builtins.int
     MATCHMAKING_BUDGET_FIELD_NUMBER: _builtins.int
+    UNSCORED_FIELD_NUMBER: _builtins.int
     variant: _builtins.str
     name: _builtins.str
     """The name that the organiser gave it, or else the spec."""
@@ -1553,6 +1554,8 @@ class Ladder(_message.Message):
     """"off"; "waiting" for a tournament to end; "playing"; or "resting", when all is settled or the budgets are spent."""
     matchmaking_budget: _builtins.int
     """The most matches that matchmaking plays for the sake of one version."""
+    unscored: _builtins.int
+    """How many entries have no score yet. Each adds a place to every other's worst_rank."""
     @_builtins.property
     def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___LadderEntry]: ...
     @_builtins.property
@@ -1581,10 +1584,11 @@ class Ladder(_message.Message):
         verdict: _abc.Iterable[_builtins.str] | None = ...,
         matchmaking: _builtins.str = ...,
         matchmaking_budget: _builtins.int = ...,
+        unscored: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["conditions", b"conditions"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["conditions", b"conditions", "entries", b"entries", "matchmaking", b"matchmaking", "matchmaking_budget", b"matchmaking_budget", "name", b"name", "notes", b"notes", "open", b"open", "players", b"players", "total", b"total", "variant", b"variant", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["conditions", b"conditions", "entries", b"entries", "matchmaking", b"matchmaking", "matchmaking_budget", b"matchmaking_budget", "name", b"name", "notes", b"notes", "open", b"open", "players", b"players", "total", b"total", "unscored", b"unscored", "variant", b"variant", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

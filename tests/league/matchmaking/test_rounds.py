@@ -15,6 +15,7 @@ from arena.league.reports.ladders import get_ladder
 from arena.league.reports.tournaments import list_tournaments
 from arena.league.tournaments import lifecycle
 from arena.protocol.v1 import league_pb2 as pb
+from arena.ratings.matchmaking import MOST_TABLES
 from arena.store.columns import now
 from arena.store.models import MatchmakingUse, Submission, Version
 from tests.harness import HEURISTIC
@@ -82,14 +83,14 @@ def test_a_new_bot_is_played_until_its_place_is_known_and_no_list_shows_it(small
     assert league.jobs() == []
 
 
-def test_a_bot_that_always_crashes_is_soon_left_out_and_moves_nobody(small_league):
+def test_a_bot_that_always_crashes_is_soon_left_out_and_comes_last(small_league):
     league = restart(small_league, matchmaking=True, placement_matches=4)
     league.submit("thrower", "seen.add(turn.game)\nassert len(seen) < 20\nreturn turn.legal[0]", prelude="seen = set()")
     league.work()
     entries = league.ladder()
-    assert (entries["thrower"].matches, entries["thrower"].rank, league.jobs()) == (4, 3, [])
-    assert entries["thrower"].score == pytest.approx(-1, abs=0.02)
-    assert entries["house:random"].mu == entries["house:heuristic"].mu == 25
+    assert (entries["thrower"].rank, league.jobs()) == (3, [])
+    assert 4 + 10 <= entries["thrower"].matches <= 4 + MOST_TABLES
+    assert entries["thrower"].score < entries["house:random"].score < 0.5 < entries["house:heuristic"].score
 
 
 def test_two_bots_of_one_owner_never_share_a_table_and_the_house_fills_it(busy):
@@ -111,6 +112,30 @@ def test_no_more_is_planned_than_the_budget_and_new_versions_share_one_for_a_wee
     with busy.database.write() as session:
         session.execute(update(MatchmakingUse).values(created_at=now() - timedelta(days=8)))
     assert wanted(busy)["mine"] == 60
+
+
+def test_activating_a_version_again_renews_only_the_least_of_its_budget(busy):
+    restart(busy, matchmaking_budget=60)
+    enter(busy, "mine", "ann")
+    plan_and_drop(busy)
+    busy.retire("mine", by="ann")
+    busy.activate("mine", by="ann")
+    assert wanted(busy) == {"mine": 10}
+
+
+def test_an_admins_retirement_of_a_bot_cancels_its_round_but_its_owners_does_not(busy):
+    enter(busy, "cheat", "ann")
+    planned = plan(busy)
+    busy.retire("cheat", by="ann")
+    assert busy.tournament(planned).status == "running"
+    busy.retire("cheat")
+    assert busy.tournament(planned).status == "cancelled"
+
+
+def test_a_rebuild_wakes_a_resting_ladder(busy):
+    busy.work()
+    busy.rebuild()
+    assert [job.task for job in busy.jobs()] == [Task.MATCHMAKE]
 
 
 def test_remote_bots_and_those_that_asked_for_no_placement_are_left_out(busy):

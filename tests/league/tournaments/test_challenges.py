@@ -1,6 +1,7 @@
 import pytest
 
 from arena.games.errors import ArenaError
+from arena.league.jobs.batches import News, claim_batch, record_news
 from arena.league.jobs.priorities import Job, Task
 from arena.league.tournaments.challenges import start_challenge
 from arena.protocol.v1 import league_pb2 as pb
@@ -80,3 +81,17 @@ def test_users_take_turns_before_tournaments_within_a_daily_quota(field):
     assert field.jobs() == [Job(Task.PLAY, each) for each in (first, bobs, tournament)]
     with pytest.raises(ArenaError, match="limit of 2 challenges in 24 hours"):
         challenge(field, "mine", "his")
+
+
+def test_a_challenge_has_one_worker_and_is_stopped_when_it_has_taken_twice_its_time(field):
+    field.configure(batch_seconds=0.001)
+    started = challenge(field, "mine", "his", "house:random", "house:heuristic")
+    with field.database.write() as session:
+        batch = claim_batch(session, started, True, field.settings)
+        assert len(batch.tables) < 3 and claim_batch(session, started, True, field.settings) is None
+    assert field.jobs() == []
+    for seconds, status in ((1100, "running"), (200, "cancelled")):
+        with field.database.write() as session:
+            record_news(session, batch, News(seconds))
+        assert field.tournament(started).status == status
+    assert "Stopped after 20 min" in field.tournament(started).notes[0]

@@ -77,7 +77,7 @@ def _print_record(record: pb.LadderRecord) -> None:
         say(f"  score {signed(entry.score)} ({interval(entry.low, entry.high)}) against today's active versions")
     for each in record.versions:
         say(f"  {comparison_text(each)}: {signed(each.difference)} ({interval(each.low, each.high)})")
-    say(f"  {record.faults} faults, {record.milliseconds_a_decision:.2f} ms a decision")
+    say(f"  {record.faults} faults, {record.forfeits} forfeits, {record.milliseconds_a_decision:.2f} ms a decision")
     for figure in record.figures:
         say(f"  {figure.label}: {figure.value:{'.1%' if figure.is_share else '.2f'}}")
     rows = [
