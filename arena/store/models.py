@@ -362,6 +362,8 @@ class Tournament(Planned):
     """How long workers have played it, all added up."""
     applied: Mapped[int] = mapped_column("booked", default=0)
     """Matches numbered below this are in the standings and ratings."""
+    results_wait: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """More are ready to be applied."""
     created_at: Mapped[datetime] = mapped_column(default=now)
     """Also the deadline for uploads."""
     started_at: Mapped[datetime | None]

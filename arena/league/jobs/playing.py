@@ -19,6 +19,7 @@ from arena.league.jobs.overruns import outgrew_memory, slowed_down
 from arena.league.jobs.players import PlayerFactory
 from arena.league.jobs.priorities import others_wait
 from arena.league.jobs.yielding import Yielding
+from arena.league.results.apply_results import MOST_AT_ONCE
 from arena.league.results.storing import PackedMatch
 from arena.protocol.faults import located_text
 from arena.referee.dispatcher import play_matches
@@ -81,6 +82,8 @@ class _BatchInPlay:
             await asyncio.wait([playing])
         if not playing.cancelled():
             playing.result()
+        while sum(saved.match.finished for saved in self._unstored.values()) > MOST_AT_ONCE:
+            await asyncio.to_thread(self._report, self._news())
         await asyncio.to_thread(self._conclude, self._news())
         decisions = sum(player.footprint.decisions for player in self._players.values())
         details = {"tournament": self._batch.tournament_id, "matches": len(self._stored), "decisions": decisions}
@@ -125,6 +128,8 @@ class _BatchInPlay:
         news, self._reported_at = News(moment - before), moment
         for match_id, saved in list(self._unstored.items()):
             if saved.match.finished:
+                if len(news.finished) == MOST_AT_ONCE:
+                    continue
                 news.finished[match_id] = PackedMatch.of(
                     saved.match, self._batch.tables[match_id][0], self._batch.penalty
                 )

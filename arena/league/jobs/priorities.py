@@ -27,6 +27,7 @@ class Task(StrEnum):
     START = "start"
     VALIDATE = "validate"
     PLAY = "play"
+    APPLY = "apply"
     REFRESH = "refresh"
     MATCHMAKE = "matchmake"
 
@@ -73,7 +74,10 @@ def _starts(session: Session) -> list[Job]:
 
 
 def _refreshes(session: Session) -> list[Job]:
-    return [Job(Task.REFRESH, id_) for id_ in session.scalars(select(Ladder.id).where(Ladder.refresh_at <= now()))]
+    behind = select(Tournament.id).where(Tournament.status == Status.RUNNING, Tournament.results_wait)
+    stale = select(Ladder.id).where(Ladder.refresh_at <= now())
+    applies = [Job(Task.APPLY, id_) for id_ in session.scalars(behind)]
+    return [*applies, *(Job(Task.REFRESH, id_) for id_ in session.scalars(stale))]
 
 
 def others_wait(session: Session, tournament_id: int) -> bool:

@@ -26,13 +26,14 @@ from arena.league.jobs.validations import claim_validation
 from arena.league.jobs.yielding import Yielding
 from arena.league.ladders.adjusted_scores import claim_refresh, refresh
 from arena.league.matchmaking.rounds import next_round
+from arena.league.results.apply_results import apply_results
 from arena.league.results.corrections import rebuild_ratings
 from arena.league.tournaments import lifecycle, schedules
 from arena.processes.daemons import Outage
 from arena.settings import Settings
 from arena.store.columns import now
 from arena.store.database import Database, ReplacedError, first_line
-from arena.store.models import Ladder
+from arena.store.models import Ladder, Tournament
 from arena.store.schema import schema_of
 
 log = logging.getLogger(__name__)
@@ -190,6 +191,9 @@ class WorkerLoop:
                 return schedules.fire(session, job.id, now())
             if job.task is Task.START:
                 return lifecycle.start_waiting(session, job.id, settings)
+            if job.task is Task.APPLY:
+                apply_results(session, session.get_one(Tournament, job.id))
+                return True
             batch = claim_batch(session, job.id, sandbox.works, settings) if job.task is Task.PLAY else None
             if job.task is Task.MATCHMAKE and (planned := next_round(session, job.id, settings)):
                 batch = claim_batch(session, planned.id, sandbox.works, settings)

@@ -10,13 +10,25 @@ from arena.ratings.skill import LEAST_SIGMA
 from arena.store.columns import now
 from arena.store.models import UNDONE, Match, Status, Tournament
 
+MOST_AT_ONCE = 150
+"""Matches to store, or to apply, in one write. Thousands may end together, and other writers wait meanwhile."""
+
 
 def apply_results(session: Session, tournament: Tournament) -> None:
-    """Apply every result that no unplayed match comes before, and end the tournament if none is left."""
+    """Apply results that no unplayed match comes before, and end the tournament if none is left.
+
+    If they are too many, `results_wait` is set, and a worker calls this again.
+    """
     session.flush()
     own = Match.tournament_id == tournament.id
     unplayed = [session.scalar(select(func.min(Match.number)).where(own, Match.status == status)) for status in UNDONE]
     until = min((number for number in unplayed if number is not None), default=tournament.matches_total)
+    ready = select(Match.number).where(own, Match.status == Status.FINISHED, Match.number >= tournament.applied)
+    too_far = session.scalar(ready.where(Match.number < until).order_by(Match.number).offset(MOST_AT_ONCE).limit(1))
+    # What has ended must not move afterwards.
+    tournament.results_wait = too_far is not None and not tournament.ended
+    if too_far is not None and tournament.results_wait:
+        until = too_far
     if until > tournament.applied:
         _apply(session, tournament, until)
     if until == tournament.matches_total and tournament.status == Status.RUNNING:

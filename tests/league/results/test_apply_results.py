@@ -164,3 +164,16 @@ def test_inactive_versions_keep_their_scores_through_a_rebuild_and_a_void(league
     assert scores(league, *inactive) == before
     corrections.void(league.database, 0, "cheat", "")
     assert scores(league, *inactive)[1][0] < 0
+
+
+def test_many_matches_that_end_together_are_stored_and_applied_a_few_at_a_time(league, monkeypatch):
+    whole = league.run(rounds=7, seed="1", rated=False)
+    monkeypatch.setattr("arena.league.results.apply_results.MOST_AT_ONCE", 2)
+    monkeypatch.setattr("arena.league.jobs.playing.MOST_AT_ONCE", 5)
+    started = league.start(rounds=7, seed="1")
+    league.work(jobs=1)
+    midway = league.tournament(started)
+    assert (midway.status, midway.matches_done, midway.standings[0].matches) == ("running", 7, 4)
+    assert list(map(str, league.jobs())) == [f"apply {started}"]
+    league.work()
+    assert (league.tournament(started).status, league.tournament(started).standings) == ("finished", whole.standings)

@@ -29,6 +29,7 @@ def upgrade() -> None:
     op.add_column("tournaments", sa.Column("challenger_id", sa.Integer(), nullable=True))
     op.add_column("tournaments", sa.Column("asked_by_id", sa.Integer(), nullable=True))
     op.add_column("tournaments", sa.Column("forfeit_penalty", sa.Double(), nullable=True))
+    op.add_column("tournaments", sa.Column("results_wait", sa.Boolean(), server_default=sa.false(), nullable=False))
     op.create_index(op.f("ix_tournaments_kind_id"), "tournaments", ["kind", "id"], unique=False)
     op.add_column("versions", sa.Column("message", sa.String(), server_default="", nullable=False))
     op.add_column("versions", sa.Column("git_commit", sa.String(), server_default="", nullable=False))
