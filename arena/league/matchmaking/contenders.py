@@ -53,9 +53,7 @@ def contenders(session: Session, ladder: Ladder, settings: Settings) -> dict[Ver
             wanted = max(wanted, allowed - uses.in_all[version.id])
         elif wanted <= 0:
             continue
-        if version.kind == Kind.HOUSE:
-            wanted = min(wanted, round(SETTLED_WEIGHT - weight - planned[version.id]))
-        elif standing and standing.range.settled and not is_provisional(weight):
+        if standing and standing.range.settled and not is_provisional(weight):
             wanted = 0
         mu, matches = standing.skill.mu if standing else NEW_SKILL.mu, weight + planned[version.id]
         found[version] = Contender(version.id, _owner(version), mu, matches, max(wanted, 0), seconds)
