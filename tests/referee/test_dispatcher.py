@@ -55,7 +55,7 @@ def eavesdropping(max_turns=256):
 @pytest.mark.parametrize("spec", DEFAULT_SPECS)
 def test_identical_bots_tie_on_every_deal_and_their_games_replay(table, spec):
     match = table.play(table.match(spec=spec, deals=2))
-    assert all(abs(score) < 1e-9 for deal in match.evidence(range(len(match.players))).scores for score in deal)
+    assert all(abs(score) < 1e-9 for deal in match.evidence_by_position().scores for score in deal)
     for rotation, actions in enumerate(match.actions[1]):
         check = check_record(record_game(match.variant, match.deals.deal(1, rotation), actions, None)).to_json()
         seating = match.deals.seating(1, rotation)

@@ -247,13 +247,15 @@ def test_an_exception_forfeits_only_the_match_in_which_it_happened(table):
     assert sound.conduct[0].faults == []
 
 
-def test_the_heuristic_takes_a_forfeited_seat_and_the_others_keep_what_they_play_for(table):
+def test_the_heuristic_takes_a_forfeited_seat_and_the_others_keep_the_gaps_that_they_play_for(table):
     random = table.house("house:random")
     forfeited = table.play(table.match(table.bot(FIRST, "sys.exit(1)"), random, spec="sheepshead"))
     honest = table.play(table.match(table.house(), random, spec="sheepshead"))
     assert forfeited.scores == honest.scores
-    assert forfeited.evidence(range(5)).means()[1:] == honest.evidence(range(5)).means()[1:]
-    assert forfeited.evidence(range(5)).ranks()[0] == 5
+    penalised, as_played = forfeited.evidence_by_position(), honest.evidence_by_position()
+    lost, *gains = (after - before for after, before in zip(penalised.means(), as_played.means(), strict=True))
+    assert lost < -7 and gains == pytest.approx([-lost / 4] * 4)
+    assert penalised.ranks()[0] == 5
 
 
 def test_a_bot_that_dozes_through_every_turn_drains_its_bank(table):

@@ -22,7 +22,7 @@ def played(tmp_path_factory):
 def test_a_starter_beats_random_players_at_every_variant(played, language):
     for match in played[language]:
         assert match.conduct[0].faults == []
-        assert match.evidence(range(len(match.players))).ranks()[0] == 1, match.variant.spec
+        assert match.evidence_by_position().ranks()[0] == 1, match.variant.spec
 
 
 def test_the_two_starters_are_one_strategy(played):

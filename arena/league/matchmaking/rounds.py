@@ -8,15 +8,13 @@ from random import Random
 from sqlalchemy import exists
 from sqlalchemy.orm import Session
 
-from arena.games.deals import new_key
 from arena.games.variants import parse_spec
 from arena.league.jobs.leases import claimable
 from arena.league.jobs.workers import live_workers
-from arena.league.ladders.conditions import conditions_of
 from arena.league.matchmaking.contenders import contenders
 from arena.league.matchmaking.state import due_ladders, unfinished_rounds
 from arena.league.tournaments.eligibility import filler
-from arena.league.tournaments.lifecycle import cancel, store_plan
+from arena.league.tournaments.lifecycle import add_single_round, cancel, store_plan
 from arena.ratings.matchmaking import choose_tables
 from arena.ratings.skill import is_provisional
 from arena.settings import Settings
@@ -62,20 +60,7 @@ def _charge(session: Session, ladder: Ladder, seated: Counter[Version]) -> None:
 
 
 def _store_round(session: Session, ladder: Ladder, tables: Sequence[list[Version]]) -> Tournament:
-    variant = parse_spec(ladder.spec)
-    tournament = Tournament(
-        ladder=ladder,
-        kind=TournamentKind.MATCHMAKING,
-        name="",
-        rounds=1,
-        deals=variant.match_deals,
-        rated=True,
-        chosen=[],
-        key=new_key(),
-        conditions=conditions_of(session, ladder).to_dict(),
-    )
-    session.add(tournament)
-    session.flush()
+    variant, tournament = parse_spec(ladder.spec), add_single_round(session, ladder, TournamentKind.MATCHMAKING)
     entrants = {version: version.bot.activation for table in tables for version in table}
     fillers = [filler(session)] * variant.players
     store_plan(session, tournament, entrants, [[*table, *fillers][: variant.players] for table in tables])

@@ -6,7 +6,6 @@ from datetime import timedelta
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from arena.games.deals import new_key
 from arena.games.errors import ArenaError
 from arena.games.game import Variant
 from arena.games.variants import parse_spec
@@ -14,11 +13,10 @@ from arena.league.accounts import Caller
 from arena.league.bots.lookup import find_bot, find_version, shown_version, split_version
 from arena.league.errors import ForbiddenError, LimitError
 from arena.league.jobs.workers import can_host_strangers
-from arena.league.ladders.conditions import conditions_of
 from arena.league.ladders.opening import playable_ladder
 from arena.league.tournaments.eligibility import filler
 from arena.league.tournaments.forecast import Forecast
-from arena.league.tournaments.lifecycle import cancel, most_deals, store_plan
+from arena.league.tournaments.lifecycle import add_single_round, cancel, most_deals, store_plan
 from arena.protocol.formatting import counted, duration
 from arena.protocol.v1 import league_pb2 as pb
 from arena.settings import Settings
@@ -45,21 +43,16 @@ def start_challenge(session: Session, caller: Caller, request: pb.ChallengeReque
             f"{_title(challenger)} cannot challenge itself. For another version of it, write NAME@VERSION."
         )
     tables = _tables(challenger, rivals, filler(session), variant.players)
-    tournament = Tournament(
-        ladder=ladder,
-        kind=TournamentKind.CHALLENGE,
+    tournament = add_single_round(
+        session,
+        ladder,
+        TournamentKind.CHALLENGE,
         name=f"Challenge by {_title(challenger)}",
-        rounds=1,
         deals=_deals(Forecast(session, variant, tables, settings), variant, request.deals),
         rated=False,
-        chosen=[],
         challenger_id=challenger.id,
         asked_by_id=caller.id,
-        key=new_key(),
-        conditions=conditions_of(session, ladder).to_dict(),
     )
-    session.add(tournament)
-    session.flush()
     store_plan(session, tournament, {each: each.bot.activation for each in (challenger, *rivals)}, tables)
     return tournament
 

@@ -33,6 +33,7 @@ from arena.store.models import (
     Bot,
     Entrant,
     Kind,
+    Ladder,
     Match,
     Status,
     Submission,
@@ -98,6 +99,16 @@ def create(session: Session, plan: pb.TournamentPlan, settings: Settings) -> Tou
     session.flush()
     if may_start(session, tournament):
         _start(session, tournament, settings)
+    return tournament
+
+
+def add_single_round(session: Session, ladder: Ladder, kind: TournamentKind, **columns: object) -> Tournament:
+    """Add a tournament that no organiser planned: by default rated, and of default matches. `store_plan` starts it."""
+    usual = {"name": "", "rounds": 1, "deals": parse_spec(ladder.spec).match_deals, "rated": True, "chosen": []}
+    conditions = conditions_of(session, ladder).to_dict()
+    tournament = Tournament(ladder=ladder, kind=kind, key=new_key(), conditions=conditions, **usual | columns)
+    session.add(tournament)
+    session.flush()
     return tournament
 
 

@@ -3,12 +3,10 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from arena.games.deals import new_key
 from arena.games.variants import parse_spec
-from arena.league.ladders.conditions import conditions_of
 from arena.league.ladders.lookup import open_ladders
 from arena.league.tournaments.eligibility import eligible, filler
-from arena.league.tournaments.lifecycle import cancel, store_plan
+from arena.league.tournaments.lifecycle import add_single_round, cancel, store_plan
 from arena.settings import Settings
 from arena.store.columns import now
 from arena.store.models import Bot, Kind, Ladder, Rating, Status, Tournament, TournamentKind, Version
@@ -40,20 +38,8 @@ def _place_on(session: Session, ladder: Ladder, version: Version, settings: Sett
     for number in range(settings.placement_matches):
         first = number % max(len(opponents), 1)
         tables.append([version, *opponents[first:], *opponents[:first], *fillers][: variant.players])
-    tournament = Tournament(
-        ladder=ladder,
-        kind=TournamentKind.PLACEMENT,
-        name=f"Placement of {version.bot.name} v{version.number}",
-        rounds=1,
-        deals=variant.match_deals,
-        rated=True,
-        chosen=[],
-        placing_id=version.id,
-        key=new_key(),
-        conditions=conditions_of(session, ladder).to_dict(),
-    )
-    session.add(tournament)
-    session.flush()
+    name = f"Placement of {version.bot.name} v{version.number}"
+    tournament = add_single_round(session, ladder, TournamentKind.PLACEMENT, name=name, placing_id=version.id)
     store_plan(session, tournament, {each: each.bot.activation for each in (version, *opponents)}, tables)
 
 

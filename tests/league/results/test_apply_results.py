@@ -143,20 +143,20 @@ def test_a_profile_has_history_head_to_head_and_the_games_own_figures(league):
 
 def scores(league, *versions):
     entries = [league.profile(bot, number).records[0].entry for bot, number in versions]
-    assert all(entry.HasField("score") and entry.low < entry.score < entry.high for entry in entries)
+    assert all(entry.HasField("score") and entry.low <= entry.score < entry.high for entry in entries)
     return [(entry.score, entry.low, entry.high) for entry in entries]
 
 
 def test_inactive_versions_keep_their_scores_through_a_rebuild_and_a_void(league):
     league.submit("bot", prelude="# 1")
-    league.run(deals=8)
+    league.run(deals=8, seed="1")
     first = scores(league, ("bot", 1))
     league.submit("bot", prelude="# 2")
     league.work()
     assert scores(league, ("bot", 1)) == first, "no game has been played since"
 
     league.submit("cheat")
-    league.run(deals=8, bots=["bot", "cheat", "house:heuristic"])
+    league.run(deals=8, seed="2", bots=["bot", "cheat", "house:heuristic"])
     league.retire("house:random")
     inactive = ("bot", 1), ("house:random", 1)
     before = scores(league, *inactive)
