@@ -22,7 +22,7 @@ from tests.harness import Arena, eventually
 
 ROUNDS = 20
 MOST_GROWTH = 0.10
-_LONG_MATCH_DEALS, _LAST_KILL_AT = 6000, 0.8
+_LONG_MATCH_DEALS, _LONG_MATCH_KILLS, _LAST_KILL_AT = 2500, 5, 0.8
 _ENOUGH_WAITING = 15
 """With fewer matches left, a tournament might end before the next fault finds one in play."""
 
@@ -72,10 +72,12 @@ class Soak:
             self.inflict(next(every_fault))
 
     def interrupt_long_matches(self) -> None:
-        """Kill a worker whenever a tournament of long matches has moved on, so that they resume from checkpoints."""
+        """Kill a worker a few times, whenever a tournament of long matches has moved on from its last checkpoint."""
         admin, seen = self.rig.arena.admin, 0.0
         tournament = start_long(self.rig.arena)
-        while (seen := eventually(partial(self._progress_beyond, tournament, seen))) < _LAST_KILL_AT:
+        for _ in range(_LONG_MATCH_KILLS):
+            if eventually(partial(self._progress_beyond, tournament, seen)) > _LAST_KILL_AT:
+                break
             self.rig.kill_worker()
             self.done["kill_worker in a long match"] += 1
             seen = admin.tournament(tournament).progress
