@@ -5,13 +5,13 @@ from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from typing import Generic, NamedTuple, TypeVar
 
-from sqlalchemy import ColumnElement, and_, or_, select, true, update
+from sqlalchemy import ColumnElement, and_, exists, or_, select, true, update
 from sqlalchemy.orm import Session, object_session
 
 from arena.settings import Settings
 from arena.store import counters
 from arena.store.columns import now
-from arena.store.models import UNDONE, Leased, Match, Status, Submission
+from arena.store.models import UNDONE, Leased, Match, Status, Submission, Tournament
 
 Work = TypeVar("Work", bound=Leased)
 
@@ -29,6 +29,11 @@ class Setback(NamedTuple):
 
 def claimable(model: type[Leased]) -> ColumnElement[bool]:
     return and_(model.status.in_(UNDONE), or_(model.lease_until.is_(None), model.lease_until < now()))
+
+
+def has_claimable_matches() -> ColumnElement[bool]:
+    """Return the condition, for a query of tournaments, that a worker could take some of one's matches."""
+    return exists().where(Match.tournament_id == Tournament.id, claimable(Match))
 
 
 def worth_trying(work: Leased, settings: Settings) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Select, exists, or_, select
 from sqlalchemy.orm import Session
 
-from arena.league.jobs.leases import claimable
+from arena.league.jobs.leases import claimable, has_claimable_matches
 from arena.league.jobs.workers import live_workers
 from arena.league.ladders.conditions import defaults_known
 from arena.league.matchmaking.state import due_ladders
@@ -107,9 +107,12 @@ def jobs_before_matchmaking(session: Session) -> set[Job]:
 
 
 def _playable(session: Session) -> set[int]:
-    has_work = exists().where(Match.tournament_id == Tournament.id, claimable(Match))
     return set(
-        session.scalars(select(Tournament.id).where(Tournament.status == Status.RUNNING, ~Tournament.paused, has_work))
+        session.scalars(
+            select(Tournament.id).where(
+                Tournament.status == Status.RUNNING, ~Tournament.paused, has_claimable_matches()
+            )
+        )
     )
 
 

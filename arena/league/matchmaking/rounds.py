@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from datetime import timedelta
 from random import Random
 
-from sqlalchemy import exists
 from sqlalchemy.orm import Session
 
 from arena.games.variants import parse_spec
-from arena.league.jobs.leases import claimable
+from arena.league.jobs.leases import has_claimable_matches
 from arena.league.jobs.workers import live_workers
 from arena.league.matchmaking.contenders import contenders
 from arena.league.matchmaking.state import due_ladders, unfinished_rounds
@@ -19,7 +18,7 @@ from arena.ratings.matchmaking import choose_tables
 from arena.ratings.skill import is_provisional
 from arena.settings import Settings
 from arena.store.columns import now
-from arena.store.models import Ladder, Match, MatchmakingUse, Tournament, TournamentKind, Version
+from arena.store.models import Ladder, MatchmakingUse, Tournament, TournamentKind, Version
 
 _REST = timedelta(hours=1)
 """Any change wakes a ladder. This is for budgets that come back with time, and for a sandbox that has been mended."""
@@ -31,8 +30,7 @@ def next_round(session: Session, ladder_id: int, settings: Settings) -> Tourname
     if ladder_id not in due_ladders(session):
         return None
     ladder, own = session.get_one(Ladder, ladder_id), unfinished_rounds().where(Tournament.ladder_id == ladder_id)
-    has_work = exists().where(Match.tournament_id == Tournament.id, claimable(Match))
-    if broken_off := session.scalar(own.where(has_work).order_by(Tournament.id).limit(1)):
+    if broken_off := session.scalar(own.where(has_claimable_matches()).order_by(Tournament.id).limit(1)):
         return broken_off
     # Rounds that wait out a failure of the host must not be joined by more, which would fail too.
     if len(session.scalars(own).all()) >= max(len(live_workers(session)), 1):

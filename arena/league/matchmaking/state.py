@@ -3,9 +3,9 @@
 from sqlalchemy import Select, exists, or_, select
 from sqlalchemy.orm import Session
 
-from arena.league.jobs.leases import claimable
+from arena.league.jobs.leases import has_claimable_matches
 from arena.store.columns import now
-from arena.store.models import Fact, Ladder, Match, Status, Tournament, TournamentKind
+from arena.store.models import Fact, Ladder, Status, Tournament, TournamentKind
 
 BUDGET_FACT = "matchmaking-budget"
 
@@ -36,8 +36,7 @@ def due_ladders(session: Session) -> list[int]:
     """Return the ladders that may have matches worth playing: those with newcomers first, and then by turns."""
     if not server_budget(session) or is_held_back(session):
         return []
-    has_work = exists().where(Match.tournament_id == Tournament.id, claimable(Match))
-    handed_back = unfinished_rounds().where(has_work).with_only_columns(Tournament.ladder_id)
+    handed_back = unfinished_rounds().where(has_claimable_matches()).with_only_columns(Tournament.ladder_id)
     awake = or_(Ladder.rests_until.is_(None), Ladder.rests_until <= now(), Ladder.id.in_(handed_back))
     due = select(Ladder.id).where(Ladder.open, Ladder.matchmaking, awake)
     return list(session.scalars(due.order_by(Ladder.rests_until.nulls_first(), Ladder.id)))
