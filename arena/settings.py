@@ -14,7 +14,7 @@ from arena.protocol.conditions import Conditions
 from arena.protocol.home import arena_home
 
 _PREFIX = "ARENA_"
-_READ_ELSEWHERE = ("URL", "TOKEN", "REFEREE", "REFEREE_FRAMES", "SANDBOX", "COMPILE")
+_READ_ELSEWHERE = ("URL", "TOKEN", "CONTEST", "REFEREE", "REFEREE_FRAMES", "SANDBOX", "COMPILE")
 
 
 class Settings(BaseSettings):
@@ -33,6 +33,7 @@ class Settings(BaseSettings):
     memory_mb: PositiveInt = Conditions.memory_mb
 
     submissions_a_day: PositiveInt = 50
+    quota_mb: PositiveInt = 1000
     bots_a_user: PositiveInt = 10
     challenges_a_day: NonNegativeInt = 20
     streams_a_user: PositiveInt = 8

@@ -22,12 +22,12 @@ from arena.league.bootstrap import open_arena
 from arena.league.jobs.batches import News, claim_batch, record_news
 from arena.league.ladders.lookup import find_ladder
 from arena.league.results.storing import PackedMatch
-from arena.league.tournaments.lifecycle import store_plan
+from arena.league.tournaments.plans import store_plan
 from arena.referee.agents import HouseAgent
 from arena.referee.dispatcher import play_matches
 from arena.referee.matches import Match, Player
 from arena.settings import Settings
-from arena.store.models import Kind, Tournament, Version
+from arena.store.models import DEFAULT_CONTEST, Kind, Tournament, Version
 from benchmarks.history import fill
 
 SIZES = (10_000, 100_000)
@@ -44,7 +44,7 @@ class Store:
 
     def seconds_a_match(self, played: list[Match]) -> float:
         with self.database.write() as session:
-            ladder = find_ladder(session, VARIANT.spec)
+            ladder = find_ladder(session, DEFAULT_CONTEST, VARIANT.spec)
             field = self.rng.sample(session.scalars(select(Version).where(Version.kind == Kind.HOSTED)).all(), 8)
             plan = {"name": "", "rounds": 1, "deals": VARIANT.match_deals, "rated": True, "chosen": []}
             session.add(tournament := Tournament(ladder=ladder, key=new_key(), **plan))

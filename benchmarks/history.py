@@ -62,7 +62,7 @@ def _add_bots(session: Session, count: int) -> dict[int, int]:
                 name=bot_name(number),
                 folded_name=bot_name(number),
                 active_number=1,
-                owner=models.User(name=f"user-{number}", folded_name=f"user-{number}", admin=False),
+                user=models.User(name=f"user-{number}", folded_name=f"user-{number}", admin=False),
             ),
             number=1,
             kind=Kind.HOSTED,
@@ -83,7 +83,7 @@ class _Past:
         self.deals = self.variant.match_deals
         self.bots = _add_bots(session, versions)
         self.strengths = {version: rng.gauss(0, 0.6) for version in self.bots}
-        self.ladder = find_ladder(session, spec)
+        self.ladder = find_ladder(session, models.DEFAULT_CONTEST, spec)
         self.ladder.sequence = matches
         self.tournament = models.Tournament(
             ladder=self.ladder,

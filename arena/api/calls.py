@@ -9,7 +9,8 @@ from typing import Any
 import grpc
 
 from arena.league.errors import LimitError
-from arena.league.use_cases import ANONYMOUS, Arena, Caller, identify
+from arena.league.use_cases import Arena, Caller, Credentials, identify
+from arena.protocol.contests import CONTEST_KEY, REASON_KEY
 from arena.protocol.v1 import league_pb2
 from arena.settings import Settings
 
@@ -44,8 +45,14 @@ class OpenStreams:
 
 async def caller_of(arena: Arena, context: Context) -> Caller:
     """Return who is calling. What they may do is for the use case to say."""
-    token = bearer_token(context)
-    return await asyncio.to_thread(identify, arena, token) if token else ANONYMOUS
+    return await asyncio.to_thread(identify, arena, credentials_of(context))
+
+
+def credentials_of(context: Context) -> Credentials:
+    metadata = dict(context.invocation_metadata() or ())
+    reason = metadata.get(REASON_KEY, b"")
+    why = reason.decode(errors="replace") if isinstance(reason, bytes) else reason
+    return Credentials(bearer_token(context), str(metadata.get(CONTEST_KEY, "")), why)
 
 
 def bearer_token(context: Context) -> str | None:

@@ -7,7 +7,7 @@ import grpc
 from google.protobuf.descriptor import MethodDescriptor
 
 from arena.api.calls import LEAGUE, STALL_SECONDS, Context, OpenStreams, caller_of
-from arena.api.site_link import SiteLink, token_metadata
+from arena.api.site_link import SiteLink, passed_on
 from arena.api.uploads import receive_bot
 from arena.games.errors import ArenaError
 from arena.league.use_cases import Arena
@@ -32,7 +32,7 @@ def _handler(
     async def download(request: bytes, context: Context) -> None:
         with streams.counting(await caller_of(arena, context)):
             await site.ready()
-            chunks = streamed(request, metadata=token_metadata(context))
+            chunks = streamed(request, metadata=passed_on(context))
             try:
                 async for chunk in chunks:
                     await asyncio.wait_for(context.write(chunk), STALL_SECONDS)
@@ -43,7 +43,7 @@ def _handler(
 
     async def call(request: bytes, context: Context) -> bytes:
         await site.ready()
-        return await unary(request, metadata=token_metadata(context))
+        return await unary(request, metadata=passed_on(context))
 
     if described.client_streaming:
         return grpc.stream_unary_rpc_method_handler(upload, pb.SubmitBotRequest.FromString)

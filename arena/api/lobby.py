@@ -9,11 +9,11 @@ from contextlib import suppress
 import grpc
 from sqlalchemy.exc import SQLAlchemyError
 
-from arena.api.calls import Context, OpenStreams, bearer_token, caller_of
+from arena.api.calls import Context, OpenStreams, caller_of, credentials_of
 from arena.api.site_link import SiteLink
 from arena.games.errors import ArenaError
 from arena.league.errors import NotFoundError
-from arena.league.use_cases import THE_SERVER, Arena, Caller, first_line, remote_bots
+from arena.league.use_cases import THE_SERVER, Arena, Caller, Credentials, first_line, remote_bots
 from arena.processes.daemons import Outage
 from arena.protocol.relay.v1.site_pb2 import PractiseRequest
 from arena.protocol.v1 import referee_pb2 as pb
@@ -37,7 +37,7 @@ class Lobby:
         self._bots: dict[int, RemoteBot] = {}
         self._practising: dict[int, RemoteBot] = {}
         self._practice_tables = asyncio.Semaphore(_PRACTICE_TABLES)
-        self._tokens: dict[int, str | None] = {}
+        self._credentials: dict[int, Credentials] = {}
         self._outage = Outage("cannot record which remote bots are online")
 
     def bot(self, version_id: int) -> RemoteBot:
@@ -66,7 +66,7 @@ class Lobby:
             if hello.HasField("practice"):
                 await self._practise(caller, stream, hello)
             else:
-                await self._wait_for_tables(caller, stream, hello, bearer_token(context))
+                await self._wait_for_tables(caller, stream, hello, credentials_of(context))
 
     async def _practise(self, caller: Caller, stream: BotStream, hello: pb.Hello) -> None:
         specs = await asyncio.to_thread(remote_bots.plan_practice, self._arena, caller, hello)
@@ -76,9 +76,8 @@ class Lobby:
             self._practising[number] = bot = self._new_bot()
             stream.welcome(pb.Welcome())
             bot.attach(stream)
-            table = asyncio.create_task(
-                self._play_practice(stream, PractiseRequest(bot=number, specs=specs, deals=hello.practice.deals))
-            )
+            request = PractiseRequest(bot=number, specs=specs, deals=hello.practice.deals, contest_id=caller.contest_id)
+            table = asyncio.create_task(self._play_practice(stream, request))
             try:
                 await stream.run()
             finally:
@@ -92,13 +91,15 @@ class Lobby:
         except grpc.RpcError:
             stream.finish("The server failed. Run the practice again.")
 
-    async def _wait_for_tables(self, caller: Caller, stream: BotStream, hello: pb.Hello, token: str | None) -> None:
-        version_id, name, number = await asyncio.to_thread(remote_bots.register, self._arena, caller, hello)
+    async def _wait_for_tables(
+        self, caller: Caller, stream: BotStream, hello: pb.Hello, credentials: Credentials
+    ) -> None:
+        version_id, name, number, notes = await asyncio.to_thread(remote_bots.register, self._arena, caller, hello)
         grace = self._arena.settings.grace_seconds
-        stream.welcome(pb.Welcome(bot=name, version=number, grace_seconds=grace))
+        stream.welcome(pb.Welcome(bot=name, version=number, grace_seconds=grace, notes=notes))
         bot = self.bot(version_id)
         bot.attach(stream)
-        self._tokens[version_id] = token
+        self._credentials[version_id] = credentials
         log.info("a remote bot connected", extra={"bot": name, "version": number})
         try:
             await stream.run()
@@ -118,7 +119,7 @@ class Lobby:
         """Keep recording which bots are connected, and disconnect those whose token has been revoked."""
         while True:
             await asyncio.sleep(remote_bots.RENEWAL_SECONDS)
-            present = {version_id: self._tokens[version_id] for version_id, bot in self._bots.items() if bot.online}
+            present = {id_: self._credentials[id_] for id_, bot in self._bots.items() if bot.online}
             try:
                 if time.monotonic() - self._opened_at > self._arena.settings.grace_seconds:
                     await asyncio.to_thread(remote_bots.give_up_on_absent, self._arena, THE_SERVER, present)
@@ -128,7 +129,7 @@ class Lobby:
                 continue
             self._outage.is_over()
             for version_id in revoked:
-                self._bots[version_id].dismiss("Your token has been revoked.")
+                self._bots[version_id].dismiss("Your token has been revoked, or you are no longer a member.")
 
-    def _renew_presence(self, tokens: dict[int, str | None]) -> list[int]:
-        return remote_bots.renew_presence(self._arena, THE_SERVER, remote_bots.Connected(tokens, self._is_online))
+    def _renew_presence(self, present: dict[int, Credentials]) -> list[int]:
+        return remote_bots.renew_presence(self._arena, THE_SERVER, remote_bots.Connected(present, self._is_online))

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import grpc
 
-from arena.api.calls import Context, bearer_token
+from arena.api.calls import Context, credentials_of
 from arena.api.refusals import SITE_AWAY
 from arena.league.use_cases import UnavailableError
+from arena.protocol.contests import CONTEST_KEY, REASON_KEY
 from arena.protocol.relay.v1.site_pb2_grpc import SiteStub
 
 _RESTART_SECONDS = 30
@@ -34,7 +35,9 @@ class SiteLink:
                 raise UnavailableError(SITE_AWAY) from None
 
 
-def token_metadata(context: Context) -> Sequence[tuple[str, str]]:
-    """Return the metadata that carries a caller's token on. It is escaped, as gRPC sends only printable ASCII."""
-    token = bearer_token(context)
-    return [("authorization", f"Bearer {token.encode('unicode_escape').decode()}")] if token else []
+def passed_on(context: Context) -> Sequence[tuple[str, str | bytes]]:
+    """Return the metadata that carries a caller's credentials on. It is escaped, as gRPC sends only printable ASCII."""
+    token, contest, reason, _ = credentials_of(context)
+    texts = {"authorization": f"Bearer {token}" if token else "", CONTEST_KEY: contest}
+    escaped = [(key, text.encode("unicode_escape").decode()) for key, text in texts.items() if text]
+    return [*escaped, (REASON_KEY, reason.encode())]

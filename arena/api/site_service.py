@@ -42,7 +42,7 @@ class SiteService(SiteServicer):
         return pb.StoreResponse(submission=submission.SerializeToString())
 
     async def Practise(self, request: pb.PractiseRequest, context: Context) -> pb.PractiseResponse:
-        ladders = await asyncio.to_thread(remote_bots.get_practice_conditions, self._arena, THE_SERVER, request.specs)
+        ladders = await asyncio.to_thread(remote_bots.get_practice_conditions, self._arena, THE_SERVER, request)
         async with grpc.aio.insecure_channel(self._relay, _RELAY_OPTIONS) as channel:
             link = RelayLink(channel, self._secret, request.bot)
             summary = await practise(link, ladders, request.deals)

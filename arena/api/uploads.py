@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from arena.api.calls import STALL_SECONDS, Context, OpenStreams, caller_of
-from arena.api.site_link import SiteLink, token_metadata
+from arena.api.site_link import SiteLink, passed_on
 from arena.games.errors import ArenaError
 from arena.hosting.limits import MAX_PACKED_BYTES, MB
 from arena.league.errors import LimitError
@@ -32,7 +32,7 @@ async def receive_bot(arena: Arena, streams: OpenStreams, site: SiteLink, contex
         await context.send_initial_metadata(())
         await site.ready()
         request = StoreRequest(header=header.SerializeToString(), path=os.fsencode(upload))
-        storing = asyncio.ensure_future(site.stub.Store(request, metadata=token_metadata(context)))
+        storing = asyncio.ensure_future(site.stub.Store(request, metadata=passed_on(context)))
         # Hanging up does not stop the unpacking, so the folder and the place among the streams are kept until it ends.
         kept = held.pop_all()
         storing.add_done_callback(lambda _: kept.close())

@@ -35,24 +35,32 @@ _BOT = (
         "List the recent deals on which your bot lost most against the others who held the same cards.",
     ),
     Command("activate", "bot.manage:activate", "Put an earlier version, or a retired bot, back in play."),
+    Command(
+        "enter",
+        "bot.manage:enter",
+        "Make this your entry: the one bot of yours that plays tournaments, whatever you upload under other names.",
+    ),
     Command("retire", "bot.manage:retire", "Take a bot off the ladders and out of future tournaments."),
     Command("download", "bot.manage:download", "Save the code of a version as a zip."),
+    Command("rename", "bot.tidy:rename", "Rename a bot, in its results too."),
+    Command("prune", "bot.tidy:prune", "Delete the code of failed and superseded versions."),
+    Command("delete", "bot.tidy:delete", "Delete a bot's name, code and logs."),
 )
 
 _LADDERS = (
     Command("list", "ladders:list_ladders", "List the server's ladders."),
-    Command("open", "ladders:open_ladder", "Open a ladder on any variant (admins)."),
+    Command("open", "ladders:open_ladder", "Open a ladder on any variant (organisers)."),
     Command(
         "set",
         "ladders:set_conditions",
-        "Change a ladder's clocks, limits or matchmaking, from now on (admins).",
+        "Change a ladder's clocks, limits or matchmaking, from now on (organisers).",
     ),
     Command("close", "ladders:close", "Freeze a ladder's ranking."),
-    Command("rebuild", "ladders:rebuild", "Compute a ladder again from the stored results (admins)."),
+    Command("rebuild", "ladders:rebuild", "Compute a ladder again from the stored results (organisers)."),
 )
 
 _TOURNAMENT = (
-    Command("run", "tournament.manage:run", "Start a round robin of the active bots (admins)."),
+    Command("run", "tournament.manage:run", "Start a round robin of the active bots (organisers)."),
     Command("show", "tournament.manage:show", "Show a tournament's progress, standings and cross table."),
     Command("list", "tournament.manage:list_tournaments", "List tournaments, newest first."),
     Command("matches", "tournament.manage:matches", "List a tournament's matches, in planned order."),
@@ -63,17 +71,32 @@ _TOURNAMENT = (
         "verify", "tournament.verify:verify", "Deal, replay and score an exported tournament again, with no server."
     ),
     Command("pause", "tournament.manage:pause", "Free the workers from a tournament."),
-    Command("resume", "tournament.manage:resume", "Go on with a paused tournament (admins)."),
+    Command("resume", "tournament.manage:resume", "Go on with a paused tournament (organisers)."),
     Command("cancel", "tournament.manage:cancel", "Stop a tournament."),
     Command(
         "void",
-        "tournament.manage:void",
-        "Strike out results, and rebuild the standings and ratings without them (admins).",
+        "tournament.disputes:void",
+        "Strike out results, and rebuild the standings and ratings without them (organisers).",
+    ),
+    Command("unvoid", "tournament.disputes:unvoid", "Let void matches count again (organisers)."),
+    Command(
+        "rematch", "tournament.disputes:rematch", "Play void and failed matches again, on the same deals (organisers)."
+    ),
+    Command(
+        "reveal", "tournament.manage:reveal", "Show a hidden tournament to all, and rate its matches (organisers)."
+    ),
+    Command(
+        "grades",
+        "tournament.grading:grades",
+        "Print a row of CSV for every member: their entry, its rank and score, and its gap to baselines (organisers).",
+    ),
+    Command(
+        "entries", "tournament.grading:entries", "Save the code that played, in a folder for each owner (organisers)."
     ),
 )
 
 _SCHEDULE = (
-    Command("add", "schedules:add", "Schedule a round robin, once or again and again (admins)."),
+    Command("add", "schedules:add", "Schedule a round robin, once or again and again (organisers)."),
     Command("list", "schedules:list_schedules", "List the schedules and their next runs."),
     Command("remove", "schedules:remove", "Remove a schedule."),
 )
@@ -83,11 +106,32 @@ _USER = (
     Command(
         "import",
         "user.import_roster:import_roster",
-        "Add everyone on a roster who has no account yet, and print their tokens as CSV.",
+        "Add everyone on a roster who is not yet a member, and print their tokens as CSV.",
     ),
     Command("list", "user.manage:list_users", "List the users."),
+    Command("edit", "user.manage:edit", "Change a user's team, details or role."),
+    Command("rename", "user.manage:rename", "Rename a user, in their results too."),
     Command("revoke", "user.manage:revoke", "End a user's tokens."),
-    Command("invite", "user.manage:invite", "Make a code with which people sign themselves up."),
+    Command("remove", "user.manage:remove", "End a membership, and retire the user's bots."),
+    Command("delete", "user.manage:delete", "Delete a user's name, details, code and logs."),
+    Command("invite", "user.invites:invite", "Make a code with which people sign themselves up."),
+    Command("invites", "user.invites:list_invites", "List the invites that can still be used."),
+    Command("uninvite", "user.invites:uninvite", "Cancel an invite."),
+)
+
+_CONTEST = (
+    Command("create", "contests:create", "Make a contest, with you as its first organiser."),
+    Command("list", "contests:list_contests", "List the contests that you may see."),
+    Command("show", "contests:show", "Show a contest's front page and settings."),
+    Command("edit", "contests:edit", "Change a contest's front page, who may see it, or its quota (organisers)."),
+    Command(
+        "join",
+        "contests:join",
+        "Join a contest with an invite code and the account that you have, and work in it from now on.",
+    ),
+    Command("log", "contests:log", "Show what organisers have done, newest first (organisers)."),
+    Command("archive", "contests:archive", "Freeze a contest for good."),
+    Command("delete", "contests:delete", "Delete a contest with its bots and results."),
 )
 
 COMMANDS: tuple[Command | Group, ...] = (
@@ -124,5 +168,6 @@ COMMANDS: tuple[Command | Group, ...] = (
     Group("ladders", "List, open, set, close and rebuild ladders.", _LADDERS),
     Group("tournament", "Run, follow, export and audit round robins.", _TOURNAMENT),
     Group("schedule", "Run tournaments by the clock.", _SCHEDULE),
-    Group("user", "Manage accounts (admins).", _USER),
+    Group("user", "Manage accounts (organisers).", _USER),
+    Group("contest", "Keep a course, a term or an event apart from the rest.", _CONTEST),
 )

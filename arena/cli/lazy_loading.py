@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 import typer
 from typer.core import TyperCommand
 
+from arena.cli.contest_option import contest_option
+
 
 class Command(NamedTuple):
     name: str
@@ -22,7 +24,9 @@ class Command(NamedTuple):
         module, function = self.function.split(":")
         app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
         app.command(self.name)(getattr(_import_for_good(f"arena.cli.commands.{module}"), function))
-        return typer.main.get_command(app)
+        command = typer.main.get_command(app)
+        command.params.append(contest_option())
+        return command
 
 
 def _import_for_good(module: str) -> ModuleType:

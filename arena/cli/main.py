@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from arena import __version__
+from arena.cli import contest_option
 from arena.cli.command_table import COMMANDS
 from arena.cli.lazy_loading import add_commands
 from arena.cli.rendering.output import note
@@ -34,8 +35,10 @@ def root(
     _version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
+    contest: Annotated[str | None, typer.Option(metavar="NAME", help=contest_option.HELP)] = None,
 ) -> None:
     """A tournament and ladder server for bots that play Shithead and Sheepshead. Start with `arena demo`."""
+    contest_option.choose_contest(contest)
 
 
 def main() -> None:

@@ -24,7 +24,15 @@ Deals = Annotated[int | None, typer.Option(min=1, max=LARGEST, help="Deals in a 
 Seed = Annotated[str | None, typer.Option(help="Fixes the deals, so that the same bots play the same games.")]
 Rounds = Annotated[int, typer.Option(min=1, max=LARGEST, help="Round robins to play.")]
 TournamentName = Annotated[str, typer.Option("--name", help="A name for the tournament.")]
-ChosenBots = Annotated[list[str] | None, typer.Option("--bot", help="Enter only the named bots; repeatable.")]
+ChosenBots = Annotated[
+    list[str] | None,
+    typer.Option("--bot", metavar="NAME[@VERSION]", help="Enter only the named bots; repeatable. @2 pins version 2."),
+]
+Reason = Annotated[str, typer.Option(help="Why, for the organisers' log.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without asking.")]
+Preview = Annotated[bool, typer.Option("--dry-run", help="Say what it would do, and change nothing.")]
+Limit = Annotated[int, typer.Option(min=1, max=1000, help="How many to show.")]
+Offset = Annotated[int, typer.Option(min=0, max=LARGEST, help="How many to skip.")]
 Unrated = Annotated[bool, typer.Option("--unrated", help="Leave the ladder as it is.")]
 Wait = Annotated[bool, typer.Option("--wait", help="Wait until it ends. Ctrl-C leaves it running.")]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]

@@ -22,6 +22,15 @@ def bot_name(given: str) -> str:
     return _name("bot", given, _BOT_PUNCTUATION)
 
 
+def team_name(given: str) -> str:
+    return _name("team", given, _USER_PUNCTUATION + "()#&/!")
+
+
+def deleted_name(what: str, row_id: int) -> str:
+    """Return the name of something that has been deleted. With its colon, nobody can choose it."""
+    return f"deleted:{what}-{row_id}"
+
+
 def ladder_name(given: str) -> str:
     return _name("ladder", given, _BOT_PUNCTUATION + "'’")
 

@@ -1,5 +1,9 @@
-"""Words the state of a ladder, and comparisons of bots and versions, for the CLI and the site."""
+"""Words the state of a ladder or a tournament, and comparisons of bots and versions, for the CLI and the site."""
 
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from arena.protocol.formatting import counted, when
 from arena.protocol.v1 import league_pb2 as pb
 
 _OF_VERSIONS = {
@@ -33,3 +37,45 @@ def matchmaking_text(ladder: pb.Ladder) -> str:
 def short_commit(commit: str) -> str:
     full, dash, state = commit.partition("-")
     return full[:10] + dash + state
+
+
+def waiting_text(tournament: pb.Tournament) -> str:
+    """Say until when a tournament waits, if a deadline that the reader knows of is still to come."""
+    deadlines = [datetime.fromisoformat(each.until) for each in tournament.extensions]
+    last = max([tournament.as_of.ToDatetime(UTC), *deadlines])
+    waits = tournament.status == "waiting" and last > datetime.now(UTC)
+    return f"It starts after its last deadline, {last:%Y-%m-%d %H:%M} UTC." if waits else ""
+
+
+def tournament_facts(tournament: pb.Tournament) -> Iterator[str]:
+    """Yield sentences on what sets a tournament apart: its secrecy, its deadlines, its ending and what is void."""
+    if tournament.hidden:
+        yield f"Hidden: only organisers see it, until `arena tournament reveal {tournament.id}`."
+    if tournament.HasField("as_of"):
+        yield f"It takes the entries as of {when(tournament.as_of)}."
+    for each in tournament.extensions:
+        yield f"{each.owner} has an extension until {datetime.fromisoformat(each.until):%Y-%m-%d %H:%M} UTC."
+    if tournament.settle:
+        yield _settling_text(tournament)
+    for voiding in tournament.voidings:
+        size = counted(voiding.matches, "match", "matches") + f" of {voiding.bot}" * bool(voiding.bot)
+        why = f"Reason: {voiding.reason}" if voiding.reason else "No reason was given."
+        yield f"Void, and counted for nobody: {size}. {why}"
+
+
+def _settling_text(tournament: pb.Tournament) -> str:
+    def first(places: int) -> str:
+        return "first place is" if places == 1 else f"first {places} places are"
+
+    if not tournament.HasField("settled"):
+        if tournament.status == "cancelled":
+            return f"It was cancelled before it could show whether the {first(tournament.settle)} settled."
+        most = counted(tournament.most_rounds, "round")
+        return f"It plays on until the {first(tournament.settle)} settled, for at most {most}."
+    played = f"After {counted(tournament.rounds, 'round')},"
+    sure = f"the {first(tournament.settled)} settled, with at most a 5% chance of error"
+    if tournament.settled == tournament.settle:
+        return f"{played} {sure}."
+    return (
+        f"{played} {sure + ', but ' if tournament.settled else ''}place {tournament.settled + 1} is too close to call."
+    )

@@ -70,6 +70,8 @@ class _Fit(NamedTuple):
     surely_below: Indices
     """How many active versions are surely stronger, and surely weaker."""
     successors_leads: dict[int, Interval]
+    gap_radii: Floats
+    """Of each row's score less each column's."""
 
 
 def estimate(
@@ -96,6 +98,23 @@ def estimate(
             lead = fit.successors_leads.get(version)
             estimates[version] = Estimate(score, score - radius, score + radius, best, worst, lead)
     return estimates
+
+
+class Leads:
+    """The differences between the scores that `estimate` gives."""
+
+    def __init__(self, tallies: Tallies, field: Sequence[int]) -> None:
+        graph = _graph(tallies)
+        active = np.isin(graph.ids, field)
+        fits = [_fit(graph.part(part), active[part], {}) for part in _parts(graph.links)]
+        self._found = {version: (fit, index) for fit in fits for index, version in enumerate(fit.ids)}
+
+    def between(self, a: int, b: int) -> Interval | None:
+        """Return a's score less b's, or None if no chain of matches links them."""
+        if a not in self._found or b not in self._found or self._found[a][0] is not self._found[b][0]:
+            return None
+        (fit, row), (_, column) = self._found[a], self._found[b]
+        return Interval.around(float(fit.scores[row] - fit.scores[column]), float(fit.gap_radii[row, column]))
 
 
 def _graph(tallies: Tallies) -> _Graph:
@@ -188,7 +207,7 @@ def _fit(graph: _Graph, active: NDArray[np.bool_], successors: Mapping[int, int]
         old: (place[new], place[old]) for old, new in successors.items() if old != new and {old, new} <= place.keys()
     }
     leads = {old: Interval.around(float(gaps[pair]), float(gap_radii[pair])) for old, pair in pairs.items()}
-    return _Fit(ids, active, scores, radii, beats.sum(axis=0), beats.sum(axis=1), leads)
+    return _Fit(ids, active, scores, radii, beats.sum(axis=0), beats.sum(axis=1), leads, gap_radii)
 
 
 def _bonferroni(tests: int) -> float:

@@ -33,7 +33,11 @@ def student_95(freedom: float) -> float:
         return 12.7062
     if freedom < 3:
         return 4.3027
-    z = NORMAL_95
+    return student_quantile(NORMAL_95, freedom)
+
+
+def student_quantile(z: float, freedom: float) -> float:
+    """Return the quantile of Student's t that matches the normal's z, by Fisher's series."""
     terms = (
         z,
         (z**3 + z) / 4,

@@ -177,21 +177,23 @@ def _sqlite_engine(url: URL) -> Engine:
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _record: object) -> None:
-        _use_wal(connection)
-        for pragma in ("foreign_keys=ON", "journal_size_limit=16777216"):
+        _prepare_file(connection)
+        for pragma in ("foreign_keys=ON", "secure_delete=ON", "journal_size_limit=16777216"):
             connection.execute(f"PRAGMA {pragma}")
 
     return engine
 
 
-def _use_wal(connection: sqlite3.Connection) -> None:
-    """Switch to write-ahead logging, and retry while the file is busy.
+def _prepare_file(connection: sqlite3.Connection) -> None:
+    """Let a new file shrink and switch to write-ahead logging, and retry while the file is busy.
 
     When two processes open a new file together, one fails at once, whatever the busy timeout.
     """
     deadline = time.monotonic() + _WAIT_SECONDS
     while True:
         try:
+            if connection.execute("PRAGMA page_count").fetchall() == [(0,)]:
+                connection.execute("PRAGMA auto_vacuum=INCREMENTAL")
             connection.execute("PRAGMA journal_mode=WAL")
             return
         except sqlite3.OperationalError as error:

@@ -11,7 +11,7 @@ from google.protobuf.message_factory import GetMessageClass
 from arena.games.errors import ArenaError, unknown
 from arena.games.records import record_game
 from arena.league.errors import NotFoundError
-from arena.league.use_cases import UseCase, bots, ladders, matches, server, tournaments
+from arena.league.use_cases import UseCase, bots, contests, ladders, matches, server, tournaments
 from arena.protocol.plain import to_plain
 from arena.protocol.v1 import league_pb2 as pb
 from arena.store.columns import LARGEST_ID
@@ -47,6 +47,8 @@ ENDPOINTS = (
     Endpoint("/matches/{id}", "GetMatch", "One match", matches.get_match),
     Endpoint("/schedules", "ListSchedules", "The scheduled tournaments", tournaments.list_schedules),
     Endpoint("/queue", "GetQueue", "What is waiting, and who is working", server.get_queue),
+    Endpoint("/contest", "GetContest", "The front page and the settings", contests.get_contest),
+    Endpoint("/contests", "ListContests", "All that the caller may see", contests.list_contests),
     Endpoint("/server", "GetServer", "The server's version and ports", server.get_server),
 )
 
@@ -78,7 +80,9 @@ def _request(endpoint: Endpoint, path: Mapping[str, str], query: Mapping[str, st
 def _add_route(endpoint: Endpoint) -> None:
     @router.reads(endpoint.path)
     def answer(context: WithContext) -> JSONResponse:
-        request = _request(endpoint, context.request.path_params, context.request.query_params)
+        context.admit(endpoint.use_case)
+        path = {name: text for name, text in context.request.path_params.items() if name != "contest"}
+        request = _request(endpoint, path, context.request.query_params)
         return JSONResponse(to_plain(context.ask(endpoint.use_case, request)))
 
 

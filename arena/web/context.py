@@ -1,19 +1,24 @@
 """What every route works with: its router, one visitor's request, paging and downloads."""
 
 from collections.abc import Callable, Coroutine, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any, TypeVar
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode, urlsplit
 
 from fastapi import APIRouter, Depends, Query, Request
 from fastapi.responses import HTMLResponse, Response, StreamingResponse
 from fastapi.routing import APIRoute
+from sqlalchemy.exc import SQLAlchemyError
 
+from arena.games.errors import ArenaError
 from arena.league.errors import ForbiddenError, NotFoundError
-from arena.league.use_cases import ANONYMOUS, Arena, UseCase, ladders
+from arena.league.use_cases import Arena, Caller, Credentials, UseCase, contests, identify, ladders
 from arena.processes.download_threads import read_on_download_threads
+from arena.protocol.v1 import league_pb2 as pb
 from arena.store.columns import LARGEST_ID
-from arena.web.templating import TEMPLATES
+from arena.web.templating import TEMPLATES, url
 
 Route = TypeVar("Route", bound=Callable[..., Any])
 Asked = TypeVar("Asked")
@@ -54,6 +59,9 @@ class Router(APIRouter):
     def reads(self, path: str) -> Callable[[Route], Route]:
         return self.api_route(path, methods=["GET", "HEAD"])
 
+    def writes(self, path: str) -> Callable[[Route], Route]:
+        return self.post(path, dependencies=[Depends(_require_own_page)])
+
 
 class PageContext:
     """One request: who is asking, and the way to the use cases and the templates."""
@@ -61,7 +69,22 @@ class PageContext:
     def __init__(self, request: Request) -> None:
         self.request = request
         self.arena: Arena = request.app.state.arena
-        self.caller = ANONYMOUS
+        self.contest_name: str = request.path_params.get("contest", "")
+        self.root = url("c", self.contest_name) if self.contest_name else ""
+        """What the addresses of this contest's pages begin with."""
+
+    @cached_property
+    def caller(self) -> Caller:
+        scheme, _, token = self.request.headers.get("authorization", "").partition(" ")
+        bearer = token.strip() if scheme.lower() == "bearer" else None
+        return identify(
+            self.arena, Credentials(bearer, self.contest_name, sign_in=self.request.cookies.get(self.cookie_name))
+        )
+
+    @property
+    def cookie_name(self) -> str:
+        """Browsers share a host's cookies among its ports, so two arenas on one host need different names."""
+        return f"arena-{urlsplit(self.address).port or 'site'}"
 
     @property
     def address(self) -> str:
@@ -71,13 +94,36 @@ class PageContext:
 
     def admit(self, use_case: UseCase[Any, Any]) -> None:
         """Open the route to those whom a use case admits, without running it. It is for what needs no stored data."""
-        use_case.admit(self.caller)
+        if not use_case.admits_anyone:
+            use_case.admit(self.caller)
         self.request.state.admitted = True
 
     def ask(self, use_case: UseCase[Asked, Reply], request: Asked) -> Reply:
         """Run a use case as this visitor."""
         self.admit(use_case)
         return use_case(self.arena, self.caller, request)
+
+    def url(self, *parts: object, **query: object) -> str:
+        """Return the address of one of this contest's pages."""
+        return (self.root + url(*parts, **query)) or "/"
+
+    @property
+    def here(self) -> str:
+        path, query = quote(self.request.scope["path"]), self.request.url.query
+        return f"{path}?{query}" if query else path
+
+    @cached_property
+    def contest(self) -> pb.Contest | None:
+        """For the page's frame: None if the visitor may not see it, or the database is away."""
+        with suppress(ArenaError, SQLAlchemyError):
+            return contests.get_contest(self.arena, self.caller, pb.GetContestRequest())
+        return None
+
+    @property
+    def user_name(self) -> str:
+        with suppress(SQLAlchemyError):
+            return self.caller.name if self.caller.is_user else ""
+        return ""
 
     def ladder_names(self) -> dict[str, str]:
         """Return what each ladder is called, by spec. Ask last, so that it has every ladder that the page shows."""
@@ -88,10 +134,21 @@ class PageContext:
         return "?" + urlencode({**self.request.query_params, parameter: value})
 
     def page(self, template: str, status: int = 200, **values: object) -> HTMLResponse:
-        return HTMLResponse(TEMPLATES.get_template(template).render(context=self, **values), status)
+        return HTMLResponse(TEMPLATES.get_template(template).render(context=self, url=self.url, **values), status)
 
 
 WithContext = Annotated[PageContext, Depends()]
+
+
+def _require_own_page(context: WithContext) -> None:
+    """Refuse a write that another site's page has made the browser send."""
+    headers = context.request.headers
+    if fetched_from := headers.get("sec-fetch-site"):
+        own = fetched_from == "same-origin"
+    else:  # Browsers send that header only over TLS and to loopback.
+        own = urlsplit(headers.get("origin", "")).netloc in (headers.get("host"), urlsplit(context.address).netloc)
+    if not own:
+        raise ForbiddenError("This form was not sent from this site's own page, so nothing was done.")
 
 
 @dataclass(frozen=True)

@@ -66,6 +66,7 @@ def monitoring_routes(trouble: Callable[[], str]) -> Router:
 
     @routes.get("/metrics")
     def metrics(context: WithContext) -> Response:
+        context.admit(server.get_metrics)
         registry = CollectorRegistry()
         registry.register(_ArenaCollector(context, trouble))
         return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST, headers=_FRESH)

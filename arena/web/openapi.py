@@ -14,9 +14,9 @@ from arena.web.api import ENDPOINTS, GAME_PATH, PREFIX, Endpoint
 Schema = dict[str, Any]
 
 _ABOUT = (
-    "Everything public, read-only and with no token. A `variant` is a spec or a ladder's name. Lists are paged by "
-    "`offset` and `limit`, which is 100 unless given and at most 1000. A `score` is a mean game score, and `low` and "
-    "`high` are its 95% interval; all three are null until there is evidence."
+    "Read-only. What is public needs no token; for the rest, send `Authorization: Bearer TOKEN`. A `variant` is a spec "
+    "or a ladder's name. Lists are paged by `offset` and `limit`, which is 100 unless given and at most 1000. A "
+    "`score` is a mean game score, and `low` and `high` are its 95% interval; all are null without evidence."
 )
 _SCALARS: dict[int, Schema] = {
     FieldDescriptor.TYPE_STRING: {"type": "string"},

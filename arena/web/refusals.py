@@ -1,5 +1,6 @@
 """Turns every foreseeable failure into a page, or under /api/ into JSON, that says what went wrong."""
 
+import re
 from http import HTTPStatus
 
 from fastapi import FastAPI, Request
@@ -16,6 +17,7 @@ from arena.store.outages import SILENT, outage_of
 from arena.web.context import PageContext
 
 _outage = Outage("the site cannot read the database")
+_API_PATH = re.compile(r"(/c/[^/]+)?/api/")
 _NOTHING_HERE = "There is nothing at this address."
 
 
@@ -35,6 +37,8 @@ def _status_and_cause(error: Exception) -> tuple[int, str]:
             return (404, _NOTHING_HERE) if place == "path" else (400, f"`{name}` will not do. {problem['msg']}.")
         case HTTPException(status_code=405):
             return 405, "This site only reads. Changes go through the `arena` command or the gRPC service."
+        case HTTPException(status_code=400 | 413):
+            return error.status_code, "This form is too long, or cannot be read."
         case HTTPException():
             return 404, _NOTHING_HERE
     _outage.goes_on(first_line(error))
@@ -44,7 +48,7 @@ def _status_and_cause(error: Exception) -> tuple[int, str]:
 def _refuse(request: Request, error: Exception) -> Response:
     status, cause = _status_and_cause(error)
     headers = {"Allow": "GET, HEAD"} if status == 405 else {}
-    if request.scope["path"].startswith("/api/"):
+    if _API_PATH.match(request.scope["path"]):
         return JSONResponse({"error": cause}, status, headers)
     page = PageContext(request).page(
         "refusal.html", status, code=HTTPStatus(status), cause=cause[:1].upper() + cause[1:]

@@ -8,15 +8,18 @@ from zoneinfo import ZoneInfo
 
 from google.protobuf.timestamp_pb2 import Timestamp
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
 from arena import __version__
 from arena.protocol.conditions import conditions_text
 from arena.protocol.faults import cause_text, place_text
 from arena.protocol.formatting import counted, duration, fixed, interval, option_value, points, rank_range, signed, when
-from arena.protocol.results import comparison_text, gap_text, matchmaking_text, short_commit
+from arena.protocol.results import comparison_text, gap_text, matchmaking_text, short_commit, tournament_facts
 from arena.store.columns import now
 from arena.web import charts
+
+_MARKDOWN = MarkdownIt("js-default").disable("image")
 
 
 def url(*parts: object, **query: object) -> str:
@@ -30,6 +33,11 @@ def from_now(moment: Timestamp) -> str:
     gap = moment.ToDatetime(ZoneInfo("UTC")) - now()
     length = duration(abs(gap).total_seconds())
     return f"in {length}" if gap > timedelta(0) else f"{length} ago"
+
+
+def markdown(text: str) -> Markup:
+    """Render an organiser's text. HTML in it stays text, links may not run scripts, and images are left out."""
+    return Markup(_MARKDOWN.render(text))
 
 
 def prose(text: str) -> Markup:
@@ -46,9 +54,12 @@ TEMPLATES = Environment(
     auto_reload=False,
 )
 TEMPLATES.filters |= {
-    each.__name__: each for each in (fixed, points, rank_range, counted, duration, option_value, from_now, prose)
+    each.__name__: each
+    for each in (fixed, points, rank_range, counted, duration, option_value, from_now, prose, markdown)
 }
 TEMPLATES.filters |= {each.__name__: partial(each, typeset=True) for each in (signed, interval, when)}
 TEMPLATES.filters |= {"zip": zip, "conditions": conditions_text, "cause": cause_text}
-TEMPLATES.filters |= {each.__name__: each for each in (comparison_text, gap_text, matchmaking_text, short_commit)}
-TEMPLATES.globals |= {"url": url, "charts": charts, "place_text": place_text, "release": __version__}
+TEMPLATES.filters |= {
+    each.__name__: each for each in (comparison_text, gap_text, matchmaking_text, short_commit, tournament_facts)
+}
+TEMPLATES.globals |= {"charts": charts, "place_text": place_text, "release": __version__}

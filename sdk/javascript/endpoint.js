@@ -12,13 +12,18 @@ const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 const SITE_MS = 10_000;
 const SITE_BYTES = 65_536;
 
-/** Returns { address, tls, token, ca, own }. A stored token is sent only to the server that it belongs to. */
-export async function findEndpoint({ url, token, caFile }, env = process.env) {
+/** Returns { address, tls, token, ca, own, contest }. A stored token is sent only to the server that it belongs to. */
+export async function findEndpoint({ url, token, caFile, contest }, env = process.env) {
   const home = (env.ARENA_HOME || "~/.card-arena").replace(/^~(?=$|[/\\])/, homedir);
   const login = readJson(join(home, "login.json"));
   const local = readJson(join(home, "server.json"));
   url = String(url || env.ARENA_URL || login.url || "");
   url = url.trim().replace(/\/+$/, "");
+  const [, site, inUrl] = /^(https?:.*)\/c\/([^/]+)$/.exec(url) ?? [];
+  url = site ?? url;
+  contest = String(contest || inUrl || env.ARENA_CONTEST || (url === login.url && login.contest) || "").trim();
+  if (/[^\w.-]/.test(contest)) throw new ArenaError(`${JSON.stringify(contest)} cannot be a contest's name.`);
+  const where = contest ? { contest } : {};
   token ??= env.ARENA_TOKEN || undefined;
   caFile ||= env.ARENA_CA_FILE;
   if (url && url === login.url) {
@@ -29,10 +34,10 @@ export async function findEndpoint({ url, token, caFile }, env = process.env) {
       throw new ArenaError(`No arena is running in ${home}. Start one with \`arena up\`, or give a url and a token.`);
     }
     token = checked(token ?? readIfPresent(join(home, "admin.token")));
-    return { address: local.local, tls: false, token, own: true };
+    return { address: local.local, tls: false, token, own: true, ...where };
   }
   const ca = trustedCertificates(caFile, env);
-  return { ...(await resolve(url, ca)), token: checked(token), ca };
+  return { ...(await resolve(url, ca)), token: checked(token), ca, ...where };
 }
 
 function readIfPresent(path) {

@@ -103,6 +103,8 @@ export interface ConnectOptions {
   token?: string;
   /** A PEM file with the server's private certificate. By default ARENA_CA_FILE. */
   caFile?: string;
+  /** By default the one in the url, else ARENA_CONTEST, else that of the login. */
+  contest?: string;
 }
 
 /** Plays for the arena that started this program, until it has no more games. */

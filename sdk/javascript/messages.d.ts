@@ -331,6 +331,8 @@ export interface Welcome {
   version: number;
   /** How long a remote bot may stay away in mid-match. */
   graceSeconds: number;
+  /** For its author to read, such as that it has replaced their entry. */
+  notes: string[];
 }
 
 /** A game with its options resolved. */

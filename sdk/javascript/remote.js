@@ -7,7 +7,7 @@ import { ArenaError } from "./errors.js";
 import { wholeNumber } from "./session.js";
 import { SETTINGS, Status, StreamError, converse } from "./stream.js";
 
-const OPTIONS = ["name", "revision", "variants", "practice", "url", "token", "caFile"];
+const OPTIONS = ["name", "revision", "variants", "practice", "url", "token", "caFile", "contest"];
 const DROPPED = [Status.UNAVAILABLE, Status.CANCELLED, Status.INTERNAL];
 const LONGEST_PAUSE_MS = 3000;
 const PING_MS = 5000;
@@ -42,6 +42,7 @@ function helloFor(options) {
 /** Keeps a stream open, dialling again whenever it drops. Returns the reason in the server's Goodbye. */
 async function dial(endpoint, hello, session) {
   const headers = endpoint.token ? { authorization: `Bearer ${endpoint.token}` } : {};
+  if (endpoint.contest) headers["arena-contest"] = endpoint.contest;
   let welcomed = false;
   let pause = 0;
   let told = null;
@@ -51,6 +52,7 @@ async function dial(endpoint, hello, session) {
       [welcomed, pause, told] = [true, 0, null];
       hello.resumeVersion = message.welcome.version;
       if (message.welcome.bot) console.error(`Connected as ${message.welcome.bot} v${message.welcome.version}.`);
+      for (const note of message.welcome.notes) console.error(note);
     }
     return session.handle(message);
   }

@@ -182,6 +182,7 @@ export const MESSAGES = {
     [2, "bot", "string", "single"],
     [3, "version", "uint32", "single"],
     [4, "graceSeconds", "double", "single"],
+    [5, "notes", "string", "repeated"],
   ],
   Variant: [
     [1, "spec", "string", "single"],

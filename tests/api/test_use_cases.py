@@ -15,7 +15,7 @@ from arena.api.calls import LEAGUE
 from arena.api.methods import METHODS
 from arena.league import use_cases
 from arena.league.bootstrap import open_arena
-from arena.league.errors import ForbiddenError, UnauthenticatedError
+from arena.league.errors import ForbiddenError, NotFoundError, UnauthenticatedError
 from arena.league.use_cases import ANONYMOUS, Arena, Caller, ServerInfo, UseCase, accounts, gate, identify, permissions
 from arena.protocol.v1 import league_pb2 as pb
 from arena.settings import Settings
@@ -29,7 +29,7 @@ SUBJECTS = [
     if module.name not in ("gate", "permissions")
 ]
 USE_CASES = [value for module in SUBJECTS for value in vars(module).values() if isinstance(value, UseCase)]
-ADMIN = Caller(1, "admin", admin=True)
+ADMIN = Caller(1, "admin", admin=True, contest_id=1, member=True, organiser=True)
 
 
 @pytest.fixture
@@ -69,7 +69,7 @@ def test_no_front_opens_the_database_or_skips_a_rule():
 def test_a_stranger_is_refused_before_the_database_is_touched():
     for use_case in USE_CASES:
         if use_case.rule is not permissions.ANYONE:
-            with pytest.raises((UnauthenticatedError, ForbiddenError)):
+            with pytest.raises((UnauthenticatedError, ForbiddenError, NotFoundError)):
                 use_case(None, ANONYMOUS, None)
 
 
@@ -83,11 +83,11 @@ def test_every_kind_of_use_case_checks_the_owner_before_it_runs(league, declare)
     use_case, request = declare(permissions.BOT_OWNER)(lambda *_: "ran"), pb.RetireBotRequest(bot="house:random")
     assert use_case(league, ADMIN, request) == "ran"
     with pytest.raises(ForbiddenError, match="belongs to"):
-        use_case(league, Caller(2, "bob", admin=False), request)
+        use_case(league, Caller(2, "bob", admin=False, contest_id=1, member=True), request)
 
 
 def test_a_bad_token_sees_what_is_public_and_is_told_why_it_sees_no_more(league):
-    caller = identify(league, "arena_wrong")
+    caller = identify(league, use_cases.Credentials("arena_wrong"))
     assert use_cases.bots.list_bots(league, caller, pb.ListBotsRequest()).bots
     with pytest.raises(UnauthenticatedError, match="revoked"):
         accounts.get_account(league, caller, pb.GetAccountRequest())

@@ -17,6 +17,7 @@ from arena.audit.verification import verify
 from arena.games.checking import check_record
 from arena.games.errors import ArenaError
 from arena.games.records import parse_record
+from arena.league.callers import Caller
 from arena.league.tournaments import exports, lifecycle
 from arena.protocol.v1 import league_pb2 as pb
 from arena.settings import Settings
@@ -26,6 +27,7 @@ from tests.harness import HEURISTIC, eventually, stop, write_bot
 
 SPEC = "sheepshead:hands=2"
 HOUSE = ["house:heuristic", "house:random"]
+ADMIN = Caller(1, "admin", admin=True, contest_id=1, member=True, organiser=True)
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +47,7 @@ def played(arena, database, tmp_path_factory):
         assert sent.status == "active", sent.error
     with database.write() as session:
         plan = pb.TournamentPlan(variant=SPEC, rounds=4, deals=3, seed="audit", bots=["steady", "Brittle", HOUSE[1]])
-        tournament = lifecycle.create(session, plan, Settings(home=arena.home))
+        tournament = lifecycle.create(session, ADMIN, plan, Settings(home=arena.home))
         session.query(models.Match).filter_by(tournament_id=tournament.id, number=1).one().failures = 99
     arena.admin.wait_for_tournament(tournament.id)
     arena.admin.void(match=arena.admin.matches(tournament=tournament.id)[2].id, reason="a test")
@@ -295,7 +297,7 @@ def test_other_files_are_refused_with_the_remedy(arena, played, check, text, tmp
 
 def test_a_refused_export_fails_at_the_call_and_spares_the_file(arena, database, played, tmp_path):
     with pytest.raises(ArenaError, match="did you mean 'records'"):
-        exports.export(database, played.id, "record")
+        exports.export(database, ADMIN, played.id, "record")
     (kept := tmp_path / "kept.json").write_text("kept")
     assert "There is no tournament 999" in arena.refusal("tournament", "export", 999, "-o", kept)
     assert kept.read_text() == "kept"
@@ -311,7 +313,7 @@ def test_a_pipe_is_written_to_and_not_replaced(arena, played, tmp_path):
 def test_an_export_is_of_one_moment_and_holds_no_connection_between_pieces(arena, database, check, monkeypatch):
     monkeypatch.setattr(exports, "_PIECE_BYTES", 2000)
     tournament = arena.admin.start_tournament("shithead", rounds=4, deals=2, bots=HOUSE, wait=True)
-    pieces = exports.export(database, tournament.id, "json")
+    pieces = exports.export(database, ADMIN, tournament.id, "json")
     first = next(pieces)
     assert database.engine.pool.checkedout() == 0
     arena.admin.void(match=arena.admin.matches(tournament=tournament.id)[-1].id)
@@ -325,7 +327,7 @@ def test_an_export_is_of_one_moment_and_holds_no_connection_between_pieces(arena
 def test_no_key_is_exported_before_the_end_and_no_card_of_an_unfinished_match(arena, database, check):
     with database.write() as session:
         plan = pb.TournamentPlan(variant="shithead", rounds=3, deals=2, bots=HOUSE)
-        tournament = lifecycle.create(session, plan, Settings(home=arena.home))
+        tournament = lifecycle.create(session, ADMIN, plan, Settings(home=arena.home))
         last = session.query(models.Match).filter_by(tournament_id=tournament.id, number=2).one()
         last.lease_until = tournament.created_at.replace(year=9000)  # No worker will take it.
     eventually(lambda: arena.admin.tournament(tournament.id).matches_done == 2)

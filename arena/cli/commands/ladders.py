@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.options import LARGEST, JsonFlag, Spec
+from arena.cli.options import LARGEST, JsonFlag, Reason, Spec
 from arena.cli.rendering.messages import print_message, print_messages
 from arena.cli.rendering.output import note, say
 from arena.cli.rendering.replies import LADDER_LEGEND, print_ladder
@@ -72,10 +72,11 @@ def open_ladder(
     startup_seconds: StartupSeconds = None,
     memory_mb: MemoryMb = None,
     matchmaking: Matchmaking = None,
+    reason: Reason = "",
     as_json: JsonFlag = False,
 ) -> None:
-    """Open a ladder on any variant (admins). Conditions that are not given stay as they are, or the server's."""
-    with Client() as arena:
+    """Open a ladder on any variant (organisers). Conditions that are not given stay as they are, or the server's."""
+    with Client(reason=reason) as arena:
         opened = arena.open_ladder(
             spec,
             name=name,
@@ -96,10 +97,11 @@ def set_conditions(
     memory_mb: MemoryMb = None,
     matchmaking: Matchmaking = None,
     reset: Annotated[bool, typer.Option("--reset", help="First go back to the server's defaults.")] = False,
+    reason: Reason = "",
     as_json: JsonFlag = False,
 ) -> None:
-    """Change a ladder's clocks, limits or matchmaking, from now on (admins)."""
-    with Client() as arena:
+    """Change a ladder's clocks, limits or matchmaking, from now on (organisers)."""
+    with Client(reason=reason) as arena:
         changed = arena.set_conditions(
             spec,
             reset=reset,
@@ -133,15 +135,15 @@ def _report(changed: pb.Ladder, headline: str, as_json: bool) -> None:
         note(line)
 
 
-def close(spec: Spec, as_json: JsonFlag = False) -> None:
-    """Freeze a ladder's ranking. It takes no new bots or tournaments; a scheduled final still plays (admins)."""
-    with Client() as arena:
+def close(spec: Spec, reason: Reason = "", as_json: JsonFlag = False) -> None:
+    """Freeze a ladder's ranking. It takes no new bots or tournaments; a scheduled final still plays (organisers)."""
+    with Client(reason=reason) as arena:
         closed = arena.close_ladder(spec)
     _report(closed, f"The ladder {closed.name} is closed, and its ranking is frozen.", as_json)
 
 
-def rebuild(spec: Spec, as_json: JsonFlag = False) -> None:
-    """Compute a ladder again from the stored results (admins)."""
-    with Client() as arena:
+def rebuild(spec: Spec, reason: Reason = "", as_json: JsonFlag = False) -> None:
+    """Compute a ladder again from the stored results (organisers)."""
+    with Client(reason=reason) as arena:
         rebuilt = arena.rebuild_ladder(spec)
     print_message(rebuilt) if as_json else print_ladder(rebuilt.name, rebuilt.entries)

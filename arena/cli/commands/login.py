@@ -12,7 +12,9 @@ from arena.cli.options import JsonFlag
 from arena.cli.rendering.messages import print_message
 from arena.cli.rendering.output import note, say
 from arena.games.errors import ArenaError
-from arena.protocol.home import LOGIN_FILE, arena_home, write_private
+from arena.protocol.contests import DEFAULT_NAME, contest_path, split_contest
+from arena.protocol.home import LOGIN_FILE, arena_home, read_json, write_private
+from arena.protocol.v1 import league_pb2 as pb
 from arena_sdk.client import Client
 
 
@@ -25,17 +27,36 @@ def login(
     as_json: JsonFlag = False,
 ) -> None:
     """Use this server from now on."""
-    url, trusted = url.strip().rstrip("/"), str(ca_file.absolute()) if ca_file else os.environ.get("ARENA_CA_FILE")
+    (url, in_url), trusted = split_contest(url), str(ca_file.absolute()) if ca_file else os.environ.get("ARENA_CA_FILE")
+    contest = in_url or os.environ.get("ARENA_CONTEST", "")
     arena_home().mkdir(mode=0o700, parents=True, exist_ok=True)  # Before an invite is spent.
-    with Client(url, "", ca_file=trusted) as anonymous:
+    with Client(url, "", ca_file=trusted, contest=contest) as anonymous:
         anonymous.server()
-        token = anonymous.sign_up(name or _ask("Name"), invite).token if invite else token
+        if invite:
+            signed_up = anonymous.sign_up(name or _ask("Name"), invite)
+            token, contest = signed_up.token, _usual_contest(signed_up)
     token = token or os.environ.get("ARENA_TOKEN") or _ask("Token", hidden=True)
-    with Client(url, token, ca_file=trusted) as arena:
+    with Client(url, token, ca_file=trusted, contest=contest) as arena:
         user = arena.account()
+        contest = arena.contest().name if contest else _usual_contest(user)
     user.token = token.strip()
-    write_private(arena_home() / LOGIN_FILE, json.dumps({"url": url, "token": user.token, "ca_file": trusted}))
-    print_message(user) if as_json else say(f"Logged in to {url} as {user.name}.")
+    stored = {"url": url, "token": user.token, "ca_file": trusted, "contest": contest}
+    write_private(arena_home() / LOGIN_FILE, json.dumps(stored))
+    print_message(user) if as_json else say(f"Logged in to {url}{contest_path(contest)} as {user.name}.")
+
+
+def _usual_contest(user: pb.User) -> str:
+    """Return nothing for a member of the default contest, and else the user's latest."""
+    return user.contests[-1] if user.contests and DEFAULT_NAME not in user.contests and not user.admin else ""
+
+
+def remember_contest(name: str) -> bool:
+    """Make it the contest of the login, and return whether commands go by that."""
+    stored = read_json(arena_home() / LOGIN_FILE)
+    if not stored or any(os.environ.get(f"ARENA_{each}") for each in ("URL", "TOKEN", "CONTEST")):
+        return False
+    write_private(arena_home() / LOGIN_FILE, json.dumps(stored | {"contest": name}))
+    return True
 
 
 def _ask(what: str, hidden: bool = False) -> str:

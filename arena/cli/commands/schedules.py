@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.options import ChosenBots, Deals, Id, JsonFlag, Rounds, Spec, TournamentName, Unrated
+from arena.cli import plan_options as plan
+from arena.cli.options import ChosenBots, Deals, Id, JsonFlag, Reason, Rounds, Spec, TournamentName, Unrated
 from arena.cli.rendering.messages import print_message, print_messages
 from arena.cli.rendering.output import say
 from arena.cli.rendering.tables import print_table
@@ -18,7 +19,7 @@ def _print_schedules(schedules: Iterable[pb.Schedule]) -> None:
     rows = [
         (
             each.id,
-            each.name,
+            each.name + " (hidden)" * each.hidden,
             each.variant,
             each.cron or "once",
             "\n".join(when(run, each.timezone) for run in each.next_runs)
@@ -31,29 +32,40 @@ def _print_schedules(schedules: Iterable[pb.Schedule]) -> None:
 
 
 def add(
+    context: typer.Context,
     spec: Spec,
     cron: Annotated[str, typer.Option(help='Minute, hour, day, month and weekday, as in "0 3 * * *".')] = "",
     at: Annotated[str, typer.Option(help='One run, as in "2030-06-01 18:00". A bare date means its end.')] = "",
-    timezone: Annotated[str, typer.Option(help="Such as Europe/Berlin.")] = "UTC",
+    timezone: plan.Timezone = "UTC",
     rounds: Rounds = 1,
     deals: Deals = None,
     name: TournamentName = "",
     bots: ChosenBots = None,
     unrated: Unrated = False,
+    as_of: plan.AsOf = "",
+    extend: plan.Extend = None,
+    top: plan.Top = None,
+    qualifier: plan.Qualifier = None,
+    hosted_only: plan.HostedOnly = False,
+    hidden: plan.Hidden = False,
+    settle: plan.Settle = None,
+    reason: Reason = "",
     as_json: JsonFlag = False,
 ) -> None:
-    """Schedule a round robin, once or again and again (admins)."""
-    with Client() as arena:
+    """Schedule a round robin, once or again and again (organisers)."""
+    options = plan.plan_options(as_of, extend, top, qualifier, hosted_only, hidden, settle)
+    with Client(reason=reason) as arena:
         added = arena.add_schedule(
             spec,
             cron=cron,
             at=at,
             timezone=timezone,
             name=name,
-            rounds=rounds,
+            rounds=plan.typed_rounds(context, rounds),
             deals=deals or 0,
             bots=bots or (),
             rated=not unrated,
+            **options,
         )
     print_message(added) if as_json else _print_schedules([added])
 
@@ -65,8 +77,8 @@ def list_schedules(as_json: JsonFlag = False) -> None:
     print_messages(found) if as_json else _print_schedules(found)
 
 
-def remove(schedule_id: Id, as_json: JsonFlag = False) -> None:
-    """Remove a schedule. A tournament that it has started plays on (admins)."""
-    with Client() as arena:
+def remove(schedule_id: Id, reason: Reason = "", as_json: JsonFlag = False) -> None:
+    """Remove a schedule. A tournament that it has started plays on (organisers)."""
+    with Client(reason=reason) as arena:
         removed = arena.remove_schedule(schedule_id)
     print_message(removed) if as_json else say(f"Removed schedule {removed.id}.")

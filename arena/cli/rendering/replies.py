@@ -9,7 +9,7 @@ from arena.cli.rendering.output import note, say
 from arena.cli.rendering.tables import print_table
 from arena.protocol.conditions import conditions_text
 from arena.protocol.formatting import counted, duration, interval, rank_range, signed
-from arena.protocol.results import gap_text
+from arena.protocol.results import gap_text, tournament_facts
 from arena.protocol.v1 import league_pb2 as pb
 
 
@@ -43,6 +43,7 @@ def print_tournament(tournament: pb.Tournament) -> None:
     name = f" ({tournament.name})" if tournament.name else ""
     left = f", about {duration(tournament.seconds_left)} left" if tournament.HasField("seconds_left") else ""
     failed = f", {tournament.matches_failed} failed" if tournament.matches_failed else ""
+    failed += f", {tournament.matches_void} void" if tournament.matches_void else ""
     played = f", {int(100 * tournament.progress)}% played" if tournament.status in ("running", "paused") else ""
     say(f"Tournament {tournament.id}{name} of {tournament.variant}{'' if tournament.rated else ', unrated'}")
     say(f"{tournament.status}: {tournament.matches_done} of {tournament.matches_total} matches{failed}{played}{left}")
@@ -51,7 +52,7 @@ def print_tournament(tournament: pb.Tournament) -> None:
     say(f"Key hash {tournament.key_hash}")
     if tournament.key:
         say(f"Key      {tournament.key}")
-    for line in tournament.notes:
+    for line in (*tournament_facts(tournament), *tournament.notes):
         say(line)
     if tournament.gaps:
         say()
@@ -59,7 +60,8 @@ def print_tournament(tournament: pb.Tournament) -> None:
     elif any(row.matches for row in tournament.standings):
         say()
         rows = [
-            (row.rank, row.bot, row.owner, row.matches, *_score_cells(row), row.faults) for row in tournament.standings
+            (row.rank if row.matches else "–", row.bot, row.owner, row.matches, *_score_cells(row), row.faults)
+            for row in tournament.standings
         ]
         print_table("Standings", ("#", "Bot", "Owner", "Matches", "Score", "95% interval", "Faults"), rows)
         _print_cross_table(tournament)
@@ -84,6 +86,7 @@ def estimate_line(estimate: pb.Estimate) -> str:
 
 def print_estimate(estimate: pb.Estimate) -> None:
     say(estimate_line(estimate))
+    say(f"Entrants: {', '.join(estimate.bots)}")
     for line in estimate.notes:
         say(line)
     say()
@@ -102,7 +105,7 @@ def print_estimate(estimate: pb.Estimate) -> None:
 
 
 def _print_cross_table(tournament: pb.Tournament, most: int = 10) -> None:
-    names = [row.bot for row in tournament.standings[:most]]
+    names = [row.bot for row in tournament.standings[:most] if row.matches]
     leads = {(pair.bot, pair.opponent): pair.difference for pair in tournament.cross_table}
     leads |= {(opponent, bot): 0.0 - lead for (bot, opponent), lead in leads.items()}
     rows = [

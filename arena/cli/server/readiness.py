@@ -23,7 +23,8 @@ def admin_when_ready(supervisor: Supervisor, settings: Settings) -> Iterator[Cli
     """Yield the admin's client once the server and its workers are up."""
     check_broker(settings)
     supervisor.await_server()
-    with Client(f"grpc://{supervisor.server['local']}", (settings.home / ADMIN_TOKEN_FILE).read_text()) as admin:
+    token = (settings.home / ADMIN_TOKEN_FILE).read_text()
+    with Client(f"grpc://{supervisor.server['local']}", token, contest="") as admin:
         deadline = time.monotonic() + _READY_SECONDS
         while True:
             with suppress(UnreachableError):
@@ -42,7 +43,7 @@ def await_local_server(home: Path) -> None:
     deadline = time.monotonic() + _READY_SECONDS
     while home_is_held(home):
         if local := read_json(home / SERVER_FILE).get("local"):
-            with suppress(UnreachableError), Client(f"grpc://{local}", "") as anyone:
+            with suppress(UnreachableError), Client(f"grpc://{local}", "", contest="") as anyone:
                 anyone.server()
                 return
         if time.monotonic() > deadline:

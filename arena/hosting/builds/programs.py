@@ -123,8 +123,19 @@ def _evict(cache: Path) -> None:
     for _, entry_size, file in sorted(entries):
         if size <= limits.MAX_CACHE_BYTES and count <= limits.MAX_CACHE_PROGRAMS:
             break
-        with suppress(FileNotFoundError, BlockingIOError), file.open() as lock:
+        if remove_program(file.parent.name, cache):
+            size, count = size - entry_size, count - 1
+
+
+def remove_program(digest: str, cache: Path) -> bool:
+    """Take a program out of the cache unless it is in use. Return whether it is gone."""
+    try:
+        with (cache / digest / _ENTRY_FILE).open() as lock:
             _lock_entry(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             with tempfile.TemporaryDirectory(dir=cache, prefix=".evicted-") as bin_:
-                file.parent.rename(Path(bin_, "entry"))
-            size, count = size - entry_size, count - 1
+                (cache / digest).rename(Path(bin_, "entry"))
+    except BlockingIOError:
+        return False
+    except FileNotFoundError:
+        pass
+    return True

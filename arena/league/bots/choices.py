@@ -3,12 +3,12 @@
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from sqlalchemy import or_, select
+from sqlalchemy import ColumnElement, or_, select
 from sqlalchemy.orm import Session
 
 from arena.store.models import Bot, EarlierChoice, Version
 
-_ALWAYS = datetime.min.replace(tzinfo=UTC)
+ALWAYS = datetime.min.replace(tzinfo=UTC)
 
 
 class Choice(NamedTuple):
@@ -35,21 +35,20 @@ def choose(session: Session, bot: Bot, version: Version | None, chosen_at: datet
     return True
 
 
-def active_at(session: Session, moment: datetime) -> list[Choice]:
-    """Return the versions that were active at a moment. An upload counts from its arrival, once it has passed."""
+def active_at(session: Session, moment: datetime, *bots: ColumnElement[bool]) -> list[Choice]:
+    """Return the versions of some bots that were active at a moment. An upload counts from its arrival."""
     unchanged = or_(Bot.chosen_at.is_(None), Bot.chosen_at <= moment)
-    current = select(Version).join(Bot).where(Bot.active_number == Version.number, unchanged)
-    choices = [Choice(each, each.bot.activation, each.bot.chosen_at or _ALWAYS) for each in session.scalars(current)]
+    current = select(Version).join(Bot).where(Bot.active_number == Version.number, unchanged, *bots)
+    choices = [Choice(each, each.bot.activation, each.bot.chosen_at or ALWAYS) for each in session.scalars(current)]
     earlier = (
         select(EarlierChoice, Version)
         .join(Bot, Bot.id == EarlierChoice.bot_id)
         .outerjoin(Version, (Version.bot_id == Bot.id) & (Version.number == EarlierChoice.number))
         .where(Bot.chosen_at > moment, or_(EarlierChoice.chosen_at.is_(None), EarlierChoice.chosen_at <= moment))
+        .where(*bots)
         .order_by(EarlierChoice.chosen_at.nulls_first(), EarlierChoice.id)
     )
     latest = {choice.bot_id: (choice, version) for choice, version in session.execute(earlier)}
     return choices + [
-        Choice(version, choice.activation, choice.chosen_at or _ALWAYS)
-        for choice, version in latest.values()
-        if version
+        Choice(version, choice.activation, choice.chosen_at or ALWAYS) for choice, version in latest.values() if version
     ]

@@ -16,15 +16,25 @@ _LOGS_KEPT = 20
 _LONGEST_LOG = 100_000
 
 
-def named_bot(session: Session, name: str) -> Bot | None:
-    return session.scalar(select(Bot).where(Bot.folded_name == fold(name)))
+def named_bot(session: Session, contest_id: int, name: str) -> Bot | None:
+    return session.scalar(select(Bot).where(Bot.contest_id == contest_id, Bot.folded_name == fold(name)))
 
 
-def find_bot(session: Session, name: str) -> Bot:
-    bot = named_bot(session, name)
+def find_bot(session: Session, contest_id: int, name: str) -> Bot:
+    bot = named_bot(session, contest_id, name)
     if bot is None:
-        raise NotFoundError(unknown("bot", name, session.scalars(select(Bot.name))))
+        names = session.scalars(select(Bot.name).where(Bot.contest_id == contest_id, ~Bot.deleted))
+        raise NotFoundError(unknown("bot", name, names))
     return bot
+
+
+def check_playable(version: Version) -> None:
+    """Refuse a version that has not passed validation, or whose code is gone."""
+    title = f"{version.bot.name} v{version.number}"
+    if version.pruned:
+        raise ArenaError(f"The code of {title} has been deleted, so it cannot play unless it is submitted again.")
+    if version.status != Status.PASSED:
+        raise ArenaError(f"{title} has not passed validation; see `arena bot logs {version.bot.name}`.")
 
 
 def split_version(given: str) -> tuple[str, int]:
@@ -63,11 +73,12 @@ def foremost(versions: Iterable[Version]) -> Version:
     return max(versions, key=lambda version: (version.active, version.status == Status.PASSED, version.number))
 
 
-def add_log(session: Session, version_id: int, title: str, text: str) -> None:
+def add_log(session: Session, version_id: int, title: str, text: str, hidden_by: int | None = None) -> None:
+    """Add a log, and drop the oldest. Hidden ones are counted apart, lest the loss of others give them away."""
     if len(text) > _LONGEST_LOG:
         text = f"{text[: _LONGEST_LOG // 2]}\n[…]\n{text[-_LONGEST_LOG // 2 :]}"
-    session.add(BotLog(version_id=version_id, title=title, text=text.replace("\0", "\ufffd")))
+    session.add(BotLog(version_id=version_id, title=title, text=text.replace("\0", "\ufffd"), hidden_by=hidden_by))
     session.flush()
-    own = BotLog.version_id == version_id
-    kept = select(BotLog.id).where(own).order_by(BotLog.id.desc()).limit(_LOGS_KEPT)
-    session.execute(delete(BotLog).where(own, BotLog.id.not_in(kept)))
+    alike = BotLog.version_id == version_id, BotLog.hidden_by.is_not(None) if hidden_by else BotLog.hidden_by.is_(None)
+    kept = select(BotLog.id).where(*alike).order_by(BotLog.id.desc()).limit(_LOGS_KEPT)
+    session.execute(delete(BotLog).where(*alike, BotLog.id.not_in(kept)))

@@ -1,16 +1,29 @@
-"""How much a user may upload. Admins have no limits."""
+"""How much an owner may upload. Organisers have no limits."""
 
 from datetime import timedelta
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import ColumnElement, delete, func, select
 from sqlalchemy.orm import Session
 
-from arena.league.accounts import Caller
+from arena.hosting.limits import MB
+from arena.league.callers import Caller
+from arena.league.contests.state import require_open
 from arena.league.errors import ForbiddenError, LimitError
 from arena.league.jobs.workers import can_host_strangers
 from arena.settings import Settings
 from arena.store.columns import now
-from arena.store.models import Bot, FruitlessUpload, Submission, Version
+from arena.store.files import files_of, stored_bytes
+from arena.store.models import (
+    Bot,
+    Chunk,
+    Contest,
+    Entrant,
+    FruitlessUpload,
+    Submission,
+    Tournament,
+    TournamentKind,
+    Version,
+)
 
 _DAY = timedelta(days=1)
 _UNLIMITED = "`arena bot check` and `arena play` have no limit."
@@ -18,32 +31,55 @@ _UNLIMITED = "`arena bot check` and `arena play` have no limit."
 
 def check_may_upload(session: Session, caller: Caller, settings: Settings) -> None:
     """Refuse before the upload, where that is possible."""
-    if caller.admin:
-        return
-    check_daily_limit(session, caller, settings)
-    recent = FruitlessUpload.user_id == caller.id, FruitlessUpload.created_at > now() - _DAY
-    if (session.scalar(select(func.count()).where(*recent)) or 0) >= settings.submissions_a_day:
-        raise LimitError(
-            f"You have reached the limit of {settings.submissions_a_day} refused or repeated uploads in 24 hours. "
-            + _UNLIMITED
-        )
-    if not can_host_strangers(session):
+    require_open(session, caller.contest_id)
+    if not caller.organiser:
+        check_daily_limit(session, caller, settings)
+        check_room(session, caller, settings, 0)
+        recent = FruitlessUpload.user_id == caller.id, FruitlessUpload.created_at > now() - _DAY
+        if (session.scalar(select(func.count()).where(*recent)) or 0) >= settings.submissions_a_day:
+            raise LimitError(
+                f"You have reached the limit of {settings.submissions_a_day} refused or repeated uploads in 24 hours. "
+                + _UNLIMITED
+            )
+    if not (caller.admin or can_host_strangers(session)):
         raise ForbiddenError(
             "This arena has no sandbox, so it hosts only admins' bots. "
             "Play from your own machine with `arena bot connect`, or ask the organiser to run `arena doctor`."
         )
 
 
+def callers_bots(caller: Caller) -> ColumnElement[bool]:
+    return (Bot.contest_id == caller.contest_id) & (Bot.owner_key == caller.owner_key)
+
+
 def check_daily_limit(session: Session, caller: Caller, settings: Settings) -> None:
     recent = select(func.count()).select_from(Submission).join(Version).join(Bot)
-    recent = recent.where(Bot.owner_id == caller.id, Submission.created_at > now() - _DAY)
-    if not caller.admin and (session.scalar(recent) or 0) >= settings.submissions_a_day:
+    recent = recent.where(callers_bots(caller), Submission.created_at > now() - _DAY)
+    if not caller.organiser and (session.scalar(recent) or 0) >= settings.submissions_a_day:
         raise LimitError(
             f"You have reached the limit of {settings.submissions_a_day} submissions in 24 hours. {_UNLIMITED}"
         )
 
 
+def played_a_tournament() -> ColumnElement[bool]:
+    """Return the condition that a version has entered a round robin. Only an organiser may then delete its code."""
+    entered = select(Entrant.version_id).join(Tournament).where(Tournament.kind == TournamentKind.ROUND_ROBIN)
+    return Version.id.in_(entered)
+
+
+def check_room(session: Session, caller: Caller, settings: Settings, new_bytes: int) -> None:
+    """Refuse an upload that would take the owner past the quota. What they may not prune is not counted."""
+    quota_mb = session.get_one(Contest, caller.contest_id).quota_mb or settings.quota_mb
+    stored = stored_bytes(session, Chunk.digest.in_(files_of(callers_bots(caller), ~played_a_tournament())))
+    if not caller.organiser and stored + new_bytes > quota_mb * MB:
+        more = f", and this upload {new_bytes / MB:.1f} MB more" if new_bytes else ""
+        raise LimitError(
+            f"Your bots may take {quota_mb:,} MB on the server. They take {stored / MB:.1f} MB{more}. "
+            "`arena bot prune` deletes failed and superseded versions; or ask the organiser for a larger quota."
+        )
+
+
 def count_fruitless_upload(session: Session, caller: Caller) -> None:
     session.execute(delete(FruitlessUpload).where(FruitlessUpload.created_at <= now() - _DAY))
-    if not caller.admin:
+    if not caller.organiser:
         session.add(FruitlessUpload(user_id=caller.id))

@@ -12,9 +12,11 @@ from arena.comparison.losses import LOSSES_LISTED, SeatedGame, explain_loss
 from arena.games.game import Variant
 from arena.games.variants import parse_spec
 from arena.league.bots.lookup import shown_version
+from arena.league.callers import Caller
 from arena.league.errors import NotFoundError
 from arena.league.ladders.lookup import find_ladder
 from arena.league.results.stored import Result, deals_of
+from arena.league.tournaments.lookup import hidden_from
 from arena.protocol.v1 import league_pb2 as pb
 from arena.ratings.evidence import TIE_TOLERANCE
 from arena.store.models import Bot, Ladder, Match, MatchSeat, Status, Version
@@ -32,9 +34,9 @@ class _Shortfall(NamedTuple):
     rivals: Sequence[int]
 
 
-def review(session: Session, bot: Bot, number: int, spec: str) -> pb.Review:
+def review(session: Session, reader: Caller, bot: Bot, number: int, spec: str) -> pb.Review:
     version = shown_version(session, bot, number)
-    variant, results = _recent(session, version, spec)
+    variant, results = _recent(session, reader, version, spec)
     shortfalls = [shortfall for result in results for shortfall in _shortfalls(result, version)]
     worst = sorted((each for each in shortfalls if each.loss > TIE_TOLERANCE), key=lambda each: -each.loss)[
         :_MOST_DEALS_REPLAYED
@@ -50,12 +52,14 @@ def review(session: Session, bot: Bot, number: int, spec: str) -> pb.Review:
     )
 
 
-def _recent(session: Session, version: Version, spec: str) -> tuple[Variant, list[Result]]:
+def _recent(session: Session, reader: Caller, version: Version, spec: str) -> tuple[Variant, list[Result]]:
     sat = select(MatchSeat.match_id).where(MatchSeat.version_id == version.id, ~MatchSeat.forfeited)
     played = select(Match).where(Match.id.in_(sat), Match.status == Status.FINISHED, ~Match.fresh)
-    played = played.order_by(Match.finished_at.desc(), Match.id.desc())
+    played = played.where(Match.tournament_id.not_in(hidden_from(reader))).order_by(
+        Match.finished_at.desc(), Match.id.desc()
+    )
     if spec:
-        played = played.where(Match.ladder_id == find_ladder(session, spec).id)
+        played = played.where(Match.ladder_id == find_ladder(session, reader.contest_id, spec).id)
     results: list[Result] = []
     if latest := session.scalar(played.limit(1)):
         variant = parse_spec(session.get_one(Ladder, latest.ladder_id).spec)

@@ -3,60 +3,103 @@
 import hashlib
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from arena.games.errors import ArenaError
 from arena.hosting.bundles.bundle import Bundle
-from arena.league.accounts import Caller
 from arena.league.bots.choices import choose
-from arena.league.bots.lookup import add_log, find_bot, find_version, named_bot, newest_number
+from arena.league.bots.entries import entry_notes
+from arena.league.bots.lookup import add_log, check_playable, find_bot, find_version, named_bot, newest_number
 from arena.league.bots.presence import mark_online
-from arena.league.bots.quotas import check_daily_limit, check_may_upload, count_fruitless_upload
+from arena.league.bots.quotas import (
+    callers_bots,
+    check_daily_limit,
+    check_may_upload,
+    check_room,
+    count_fruitless_upload,
+)
+from arena.league.callers import Caller
+from arena.league.contests.log import record
+from arena.league.contests.owners import find_owner
 from arena.league.errors import ForbiddenError, LimitError
 from arena.league.ladders.adjusted_scores import field_changed
 from arena.league.ladders.opening import playable_specs
 from arena.league.lookup import find_by_id
 from arena.league.names import bot_name, fold, label
-from arena.league.tournaments.lifecycle import cancel_unasked_matches
+from arena.league.tournaments.lifecycle import cancel_matchmaking_and_challenges
 from arena.league.tournaments.placement import cancel_placements, place
 from arena.league.tournaments.schedules import passed_deadlines
 from arena.settings import Settings
 from arena.store.columns import now
 from arena.store.database import Database
-from arena.store.files import store_file
-from arena.store.models import UNDONE, Bot, Kind, Status, Submission, Version, known_families
+from arena.store.files import keep_file, store_file
+from arena.store.models import UNDONE, Bot, Kind, Status, Submission, Version, known_families, owner_key
 
 _COMMIT = re.compile(r"[0-9a-f]{7,64}(-dirty)?")
 
 
+class Details(NamedTuple):
+    """What comes with an upload."""
+
+    name: str
+    variants: Sequence[str] = ()
+    placement: bool = True
+    message: str = ""
+    commit: str = ""
+    owner: str = ""
+    """The member or team for whom an organiser submits it."""
+
+
 def _check_not_barred(caller: Caller, bot: Bot) -> None:
-    if bot.retired_by_admin and not caller.admin:
-        raise ForbiddenError(f"An admin has retired {bot.name}, so only an admin can bring it back. Ask the organiser.")
+    if bot.retired_by_admin and not caller.organiser:
+        who = caller.an_organiser
+        raise ForbiddenError(
+            f"{who.capitalize()} has retired {bot.name}, so only {who} can bring it back. Ask the organiser."
+        )
 
 
-def _check_name(session: Session, caller: Caller, name: str, settings: Settings) -> Bot | None:
-    """Return the caller's bot of this name, or None if they may have a new one."""
-    bot = named_bot(session, bot_name(name))
-    if bot and bot.owner_id != caller.id:
-        raise ForbiddenError(f"The name {bot.name} belongs to {bot.owner_name}. Choose another with --name.")
-    if bot:
+def _owner(session: Session, caller: Caller, name: str) -> tuple[int, int | None]:
+    """Return the user and the team for whom the caller submits."""
+    if not name:
+        return caller.id, caller.team_id
+    caller.require_organiser()
+    member = find_owner(session, caller.contest_id, name)
+    if member.user.admin:  # An admin's bots may run with no sandbox.
+        caller.require_admin()
+    return member.user_id, member.team_id
+
+
+def _bot(session: Session, caller: Caller, name: str, settings: Settings, owner: str = "") -> Bot:
+    """Return the owner's bot of this name or, if they may have a new one, one that is not yet stored."""
+    user_id, team_id = _owner(session, caller, owner)
+    if bot := named_bot(session, caller.contest_id, bot_name(name)):
+        if bot.owner_key != owner_key(user_id, team_id):
+            remedy = "Choose another with --name" + ", or submit for its owner with --for" * caller.organiser
+            raise ForbiddenError(f"The name {bot.name} belongs to {caller.name_of(bot.owner) or 'another'}. {remedy}.")
         _check_not_barred(caller, bot)
-    owned = session.scalar(select(func.count()).where(Bot.owner_id == caller.id)) or 0
-    if not bot and not caller.admin and owned >= settings.bots_a_user:
-        raise LimitError(f"You have {owned} bots, which is the limit. Submit this as a new version of one of them.")
-    return bot
+        return bot
+    owned = session.scalar(select(func.count()).where(callers_bots(caller), ~Bot.deleted)) or 0
+    if not caller.organiser and owned >= settings.bots_a_user:
+        raise LimitError(
+            f"You have {owned} bots, which is the limit. Submit this as a new version of one, or delete one."
+        )
+    return Bot(
+        contest_id=caller.contest_id, name=bot_name(name), folded_name=fold(name), owner_id=user_id, team_id=team_id
+    )
 
 
-def _version(session: Session, caller: Caller, name: str, digest: str, settings: Settings, **new: object) -> Version:
+def _stored_version(session: Session, bot: Bot, digest: str) -> Version | None:
+    return session.scalar(select(Version).where(Version.bot_id == bot.id, Version.digest == digest))
+
+
+def _version(session: Session, bot: Bot, digest: str, **new: object) -> Version:
     """Return the bot's version with this digest, adding the bot and the version if they are new."""
-    bot = _check_name(session, caller, name, settings)
-    if bot is None:
-        bot = Bot(name=bot_name(name), folded_name=fold(name), owner_id=caller.id)
-        session.add(bot)
-        session.flush()
-    version = session.scalar(select(Version).where(Version.bot_id == bot.id, Version.digest == digest))
+    session.add(bot)
+    session.flush()
+    version = _stored_version(session, bot, digest)
     if version is None:
         version = Version(bot=bot, number=newest_number(session, bot) + 1, digest=digest, **new)
         session.add(version)
@@ -64,61 +107,69 @@ def _version(session: Session, caller: Caller, name: str, digest: str, settings:
     return version
 
 
+def _check_upload(session: Session, caller: Caller, bundle: Bundle, details: Details, settings: Settings) -> Bot:
+    """Return the bot that an upload is for, or refuse it."""
+    check_may_upload(session, caller, settings)
+    bot = _bot(session, caller, details.name, settings, details.owner)
+    known = _stored_version(session, bot, bundle.digest)
+    check_room(session, caller, settings, 0 if known and known.bundle_file else bundle.path.stat().st_size)
+    return bot
+
+
 def submit(
-    database: Database,
-    caller: Caller,
-    bundle: Bundle,
-    name: str,
-    variants: Sequence[str],
-    placement: bool,
-    settings: Settings,
-    message: str = "",
-    commit: str = "",
+    database: Database, caller: Caller, bundle: Bundle, details: Details, settings: Settings
 ) -> tuple[int, list[str]]:
     """Queue an upload for validation. Return the submission's id, and notes for the author."""
     notes: list[str] = []
     description = label("description", bundle.manifest.description, longest=1000)
-    message = label("message", message)
-    if commit and not _COMMIT.fullmatch(commit):
-        raise ArenaError(f"{commit[:80]!r} is not the hash of a git commit.")
+    message, variants = label("message", details.message), details.variants or bundle.manifest.variants
+    if details.commit and not _COMMIT.fullmatch(details.commit):
+        raise ArenaError(f"{details.commit[:80]!r} is not the hash of a git commit.")
     with database.write() as session:
-        _check_name(session, caller, name, settings)
-        specs = playable_specs(session, variants or bundle.manifest.variants, caller.admin, notes)
+        _check_upload(session, caller, bundle, details, settings)
+        specs = playable_specs(session, caller.contest_id, variants, caller.organiser, notes)
     stored = store_file(database, bundle.path)
     with database.write() as session:
-        check_may_upload(session, caller, settings)
+        bot = _check_upload(session, caller, bundle, details, settings)
         version = _version(
             session,
-            caller,
-            name,
+            bot,
             bundle.digest,
-            settings,
             kind=Kind.HOSTED,
             status=Status.PENDING,
-            bundle_file=stored,
             description=description,
             variants=specs,
         )
-        version.message, version.git_commit = message or version.message, commit or version.git_commit
-        last = _last_submission(session, version)
-        if last:
+        if version.bundle_file is None:
+            version.bundle_file = stored
+            keep_file(session, stored, bundle.path)
+        version.message, version.git_commit = message or version.message, details.commit or version.git_commit
+        record(session, caller, "bot submit", f"v{version.number}", bot=bot)
+        notes += entry_notes(session, bot, specs)
+        if _last_submission(session, version):
             notes.append(f"This is the same bundle as version {version.number}.")
-        if (
-            version.status == Status.PASSED
-            and version.variants == specs
-            and (specs or version.families == known_families())
-        ):
-            if version.active:
-                count_fruitless_upload(session, caller)
-            return activate(session, version, placement, settings).id, notes
-        if last and last.status in UNDONE and last.variants == specs and _is_latest(session, last):
+        return _submission(session, caller, version, specs, details.placement, settings).id, notes
+
+
+def _submission(
+    session: Session, caller: Caller, version: Version, specs: list[str], placement: bool, settings: Settings
+) -> Submission:
+    """Activate a version that has passed for these variants, and otherwise queue it unless it is queued."""
+    same_variants = version.variants == specs and (specs or version.families == known_families())
+    if version.status == Status.PASSED and same_variants and not version.pruned:
+        if version.active:
             count_fruitless_upload(session, caller)
-            return last.id, notes
-        if version.status == Status.FAILED:
-            version.status = Status.PENDING
-        submission = Submission(version=version, variants=specs, placement=placement)
-        session.add(submission)
-    return submission.id, notes
+        return activate(session, version, placement, settings)
+    last = _last_submission(session, version)
+    if last and last.status in UNDONE and last.variants == specs and _is_latest(session, last):
+        count_fruitless_upload(session, caller)
+        return last
+    if version.status == Status.FAILED:
+        version.status = Status.PENDING
+    submission = Submission(version=version, variants=specs, placement=placement)
+    session.add(submission)
+    session.flush()
+    return submission
 
 
 def _last_submission(session: Session, version: Version, status: Status | None = None) -> Submission | None:
@@ -132,8 +183,8 @@ def _is_latest(session: Session, submission: Submission) -> bool:
     return newest == submission.id and not (bot.chosen_at and bot.chosen_at > submission.created_at)
 
 
-def find_submission(session: Session, submission_id: int) -> Submission:
-    return find_by_id(session, Submission, submission_id)
+def find_submission(session: Session, contest_id: int, submission_id: int) -> Submission:
+    return find_by_id(session, Submission, submission_id, lambda found: found.version.bot.contest_id == contest_id)
 
 
 def accept(session: Session, submission: Submission, settings: Settings, validated: bool = False) -> None:
@@ -141,7 +192,7 @@ def accept(session: Session, submission: Submission, settings: Settings, validat
     version, bot = submission.version, submission.version.bot
     families = known_families() if validated else version.families
     widened = (version.variants, version.families) != (submission.variants, families)
-    version.families = families
+    version.families, version.pruned = families, False
     submission.status, version.status, version.variants = Status.PASSED, Status.PASSED, submission.variants
     if choose(session, bot, version, submission.created_at) or (widened and version.active):
         bot.retired_by_admin = False
@@ -177,13 +228,12 @@ def activate_number(session: Session, caller: Caller, bot: Bot, number: int, set
     """Activate a version by its number; 0 is the newest that passed."""
     _check_not_barred(caller, bot)
     passed = select(func.max(Version.number)).where(Version.bot_id == bot.id, Version.status == Status.PASSED)
-    number = number or session.scalar(passed) or 0
+    number = number or session.scalar(passed.where(~Version.pruned)) or 0
     if bot.retired_by_admin and not number:  # There is nothing to activate, but its owner may submit again.
         bot.retired_by_admin = False
         return
     version = find_version(session, bot, number)
-    if version.status != Status.PASSED:
-        raise ArenaError(f"{bot.name} v{version.number} has not passed validation; see `arena bot logs {bot.name}`.")
+    check_playable(version)
     check_daily_limit(session, caller, settings)
     activate(session, version, True, settings)
 
@@ -191,40 +241,48 @@ def activate_number(session: Session, caller: Caller, bot: Bot, number: int, set
 def retire(session: Session, caller: Caller, bot: Bot) -> None:
     """Take a bot out of play, and drop its uploads that await validation, so that no tournament waits for them.
 
-    An owner cannot drop an upload that a deadline has already entered, nor undo what an admin does here.
+    An owner cannot drop an upload that a deadline has already entered, nor undo what an organiser does here.
     """
-    by_admin = caller.admin and bot.owner_id != caller.id
-    bot.retired_by_admin |= by_admin and not bot.trusted
+    by_admin = not caller.is_owner(bot)
+    bot.retired_by_admin |= by_admin and bot.competes
     undone = select(Submission).join(Version).where(Version.bot_id == bot.id, Submission.status.in_(UNDONE))
-    if not by_admin and (deadlines := passed_deadlines(session)):
+    if not by_admin and (deadlines := passed_deadlines(session).get(bot.contest_id)):
         undone = undone.where(Submission.created_at > max(deadlines))
     for submission in session.scalars(undone).all():
         reject(session, submission, "The bot was retired before it had been validated.")
     if by_admin:
-        cancel_unasked_matches(session, bot)
+        cancel_matchmaking_and_challenges(session, bot)
     if choose(session, bot, None, now()):
         cancel_placements(session, bot)
         field_changed(session, bot)
 
 
 def register_remote(
-    session: Session, caller: Caller, name: str, revision: str, variants: Sequence[str], settings: Settings
+    session: Session,
+    caller: Caller,
+    name: str,
+    revision: str,
+    variants: Sequence[str],
+    settings: Settings,
+    notes: list[str],
 ) -> Version:
     """Make a bot that has dialled in the active version of its name."""
-    specs = playable_specs(session, variants, caller.admin, [])
+    specs = playable_specs(session, caller.contest_id, variants, caller.organiser, notes)
     digest = hashlib.sha256("\n".join(["remote", label("revision", revision), *specs]).encode()).hexdigest()
-    version = _version(session, caller, name, digest, settings, kind=Kind.REMOTE, status=Status.PASSED, variants=specs)
+    bot = _bot(session, caller, name, settings)
+    version = _version(session, bot, digest, kind=Kind.REMOTE, status=Status.PASSED, variants=specs)
     mark_online(session, [version.id], True)
     if not version.active:
         check_daily_limit(session, caller, settings)
+        notes += entry_notes(session, bot, specs)
         activate(session, version, True, settings)
     return version
 
 
 def resume_remote(session: Session, caller: Caller, name: str, number: int) -> Version:
     """Let a bot that was cut off back to its matches, whatever has been chosen or closed since."""
-    version = find_version(session, find_bot(session, name), number)
-    if version.bot.owner_id != caller.id or version.kind != Kind.REMOTE:
+    version = find_version(session, find_bot(session, caller.contest_id, name), number)
+    if not caller.is_owner(version.bot) or version.kind != Kind.REMOTE:
         raise ForbiddenError(f"{version.bot.name} v{number} is not a remote bot of yours. Connect it afresh.")
     mark_online(session, [version.id], True)
     return version

@@ -25,7 +25,7 @@ from arena.ratings.forfeits import Penalty
 from arena.referee.dispatcher import GAMES_IN_FLIGHT
 from arena.settings import Settings
 from arena.store.columns import now
-from arena.store.models import Checkpoint, Match, Status, Tournament, TournamentKind, Version
+from arena.store.models import Checkpoint, Contest, Match, Status, Tournament, TournamentKind, Version
 
 _MOST_CANDIDATES = 4000
 _MOST_HANDS = 500_000
@@ -43,7 +43,8 @@ class Batch:
     conditions: Conditions
     penalty: Penalty | None
     kind: str
-    asked_by_id: int | None
+    asked_by: int | None
+    """For a challenge, the `owner_key` of the challenger."""
     tables: dict[int, tuple[list[int], MatchDeals]]
     """By match id: the version ids by position, and the deals."""
     versions: dict[int, Version]
@@ -96,6 +97,11 @@ def claim_batch(session: Session, tournament_id: int, sandbox: bool, settings: S
     claimed = [matches[each.id] for each in chosen]
     drop_outdated_checkpoints(session, [match.id for match in claimed], variant.rules_version)
     lease, tournament.served_at = Lease(session, claimed, settings), now()
+    contest = session.get_one(Contest, tournament.ladder.contest_id)
+    if tournament.kind == TournamentKind.ROUND_ROBIN:
+        contest.round_served_at = now()
+    elif tournament.kind != TournamentKind.MATCHMAKING:
+        contest.newcomer_served_at = now()
     players = {player for match in claimed for player in match.players}
     return Batch(
         tournament_id,
@@ -104,7 +110,7 @@ def claim_batch(session: Session, tournament_id: int, sandbox: bool, settings: S
         Conditions().changed(tournament.conditions or {}),
         penalty_of(tournament),
         tournament.kind,
-        tournament.asked_by_id,
+        versions[tournament.challenger_id].bot.owner_key if tournament.challenger_id else None,
         {match.id: (match.players, deals_of(match)) for match in claimed},
         {player: versions[player] for player in players},
         {player: costs[player] for player in players},

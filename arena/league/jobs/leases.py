@@ -36,6 +36,13 @@ def has_claimable_matches() -> ColumnElement[bool]:
     return exists().where(Match.tournament_id == Tournament.id, claimable(Match))
 
 
+def has_leased_matches() -> ColumnElement[bool]:
+    """Return the condition, for a query of tournaments, that a worker is playing some of one's matches."""
+    return exists().where(
+        Match.tournament_id == Tournament.id, Match.status == Status.RUNNING, Match.lease_until > now()
+    )
+
+
 def worth_trying(work: Leased, settings: Settings) -> bool:
     """Count a lease that ran out as a failure, and give up work that has failed too often."""
     if work.status == Status.RUNNING:

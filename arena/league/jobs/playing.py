@@ -207,9 +207,10 @@ class _BatchInPlay:
             for fault in self._matches[match_id].conduct[position].faults
         ]
         # A version keeps few logs, and those of its tournaments must not be crowded out.
-        kind, asked_by_id = self._batch.kind, self._batch.asked_by_id
-        unasked = kind == TournamentKind.MATCHMAKING or asked_by_id not in (None, version.bot.owner_id)
+        batch = self._batch
+        unasked = batch.kind == TournamentKind.MATCHMAKING or batch.asked_by not in (None, version.bot.owner_key)
         if unasked and not faults:
             return
         if text := "\n".join([*faults[:_MOST_FAULT_LINES], *self._players[version.id].logs]).strip():
-            add_log(session, version.id, f"Tournament {self._batch.tournament_id} ({self._batch.variant.spec})", text)
+            hidden_by = batch.tournament_id if session.get_one(Tournament, batch.tournament_id).hidden else None
+            add_log(session, version.id, f"Tournament {batch.tournament_id} ({batch.variant.spec})", text, hidden_by)

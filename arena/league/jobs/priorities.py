@@ -1,22 +1,35 @@
 """What needs doing, most urgent first. It is read from the database each time, so no lost message loses work."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from sqlalchemy import Select, exists, or_, select
-from sqlalchemy.orm import Session
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Mapped, Session
 
-from arena.league.jobs.leases import claimable, has_claimable_matches
+from arena.league.jobs.leases import claimable, has_claimable_matches, has_leased_matches
 from arena.league.jobs.workers import live_workers
 from arena.league.ladders.conditions import defaults_known
 from arena.league.matchmaking.state import due_ladders
 from arena.league.tournaments import schedules
 from arena.league.tournaments.lifecycle import may_start
 from arena.store.columns import now
-from arena.store.models import Bot, Ladder, Match, Status, Submission, Tournament, TournamentKind, User, Version, Worker
+from arena.store.models import (
+    Bot,
+    Contest,
+    Ladder,
+    Status,
+    Submission,
+    Tournament,
+    TournamentKind,
+    User,
+    Version,
+    Worker,
+)
+
+Item = TypeVar("Item")
 
 _PATIENCE = timedelta(seconds=10)
 """How long newcomers may keep all tournaments from all workers."""
@@ -56,15 +69,27 @@ def due_jobs(session: Session) -> list[Job]:
         key=lambda tournament: (tournament.served_at or datetime.min.replace(tzinfo=now().tzinfo), tournament.id)
     )
 
-    starts, refreshes = _starts(session), _refreshes(session)
-    newcomers = [Job(Task.VALIDATE, id_) for id_ in due_validations(session)]
+    starts, bookkeeping = _starts(session), _bookkeeping(session)
+    contest_of = {tournament.id: tournament.ladder.contest_id for tournament in running}
+
+    def plays(ids: Iterable[int]) -> dict[Job, int]:
+        return {Job(Task.PLAY, id_): contest_of[id_] for id_ in ids if id_ in playable}
+
     asked_for = *_placement_order(session, placements), *_challenge_order(session, running)
-    newcomers += [Job(Task.PLAY, id_) for id_ in asked_for if id_ in playable]
-    rounds = [Job(Task.PLAY, tournament.id) for tournament in round_robins if tournament.id in playable]
+    newcomers = _by_contests(session, _validations(session) | plays(asked_for), Contest.newcomer_served_at)
+    rounds = _by_contests(session, plays(each.id for each in round_robins), Contest.round_served_at)
     matchmaking = [Job(Task.MATCHMAKE, id_) for id_ in due_ladders(session)]
     if rounds and newcomers and _starving(session, round_robins):
-        return [*starts, rounds[0], *newcomers, *refreshes, *rounds[1:], *matchmaking]
-    return [*starts, *newcomers, *refreshes, *rounds, *matchmaking]
+        return [*starts, rounds[0], *newcomers, *bookkeeping, *rounds[1:], *matchmaking]
+    return [*starts, *newcomers, *bookkeeping, *rounds, *matchmaking]
+
+
+def _by_contests(session: Session, jobs: Mapping[Job, int], served_at: Mapped[datetime | None]) -> list[Job]:
+    """Order jobs, given with their contests, so that the contests take turns. The one served longest ago is first."""
+    if len(set(jobs.values())) < 2:
+        return list(jobs)
+    in_line = session.scalars(select(Contest.id).order_by(served_at.nulls_first(), Contest.id)).all()
+    return _by_turns(sorted(jobs.items(), key=lambda item: in_line.index(item[1])))
 
 
 def _starts(session: Session) -> list[Job]:
@@ -73,8 +98,12 @@ def _starts(session: Session) -> list[Job]:
     return [*fired, *(Job(Task.START, each.id) for each in waiting.all() if may_start(session, each))]
 
 
-def _refreshes(session: Session) -> list[Job]:
-    behind = select(Tournament.id).where(Tournament.status == Status.RUNNING, Tournament.results_wait)
+def _bookkeeping(session: Session) -> list[Job]:
+    """Return the jobs that bring standings and ladders up to date with the stored results."""
+    revealed = (
+        (Tournament.kind == TournamentKind.ROUND_ROBIN) & ~Tournament.hidden & Tournament.unrated_from.is_not(None)
+    )
+    behind = select(Tournament.id).where(((Tournament.status == Status.RUNNING) & Tournament.results_wait) | revealed)
     stale = select(Ladder.id).where(Ladder.refresh_at <= now())
     applies = [Job(Task.APPLY, id_) for id_ in session.scalars(behind)]
     return [*applies, *(Job(Task.REFRESH, id_) for id_ in session.scalars(stale))]
@@ -90,15 +119,16 @@ def others_wait(session: Session, tournament_id: int) -> bool:
 
 def in_play(session: Session, tournament_ids: Collection[int]) -> set[int]:
     """Return those of the tournaments that a worker is playing."""
-    leased = Match.tournament_id.in_(tournament_ids), Match.status == Status.RUNNING, Match.lease_until > now()
-    return set(session.scalars(select(Match.tournament_id).where(*leased).distinct())) if tournament_ids else set()
+    played = select(Tournament.id).where(Tournament.id.in_(tournament_ids), has_leased_matches())
+    return set(session.scalars(played)) if tournament_ids else set()
 
 
 def short_jobs(session: Session) -> list[Job]:
     """Return the due jobs that must not wait for a batch to end: all but play."""
     if not defaults_known(session):
         return []
-    return [*_starts(session), *(Job(Task.VALIDATE, id_) for id_ in due_validations(session)), *_refreshes(session)]
+    validations = _by_contests(session, _validations(session), Contest.newcomer_served_at)
+    return [*_starts(session), *validations, *_bookkeeping(session)]
 
 
 def jobs_before_matchmaking(session: Session) -> set[Job]:
@@ -123,29 +153,29 @@ def _starving(session: Session, round_robins: Sequence[Tournament]) -> bool:
 
 
 def due_validations(session: Session) -> list[int]:
-    """Return the submissions that a worker may take now, with owners taking turns."""
-    queued = select(Submission.id, Bot.owner_id).select_from(Submission).join(Version).join(Bot)
-    # An upload's arrival fixes its place among the owner's choices, but validation changes the variants that it plays.
-    if deadlines := schedules.passed_deadlines(session):
-        queued = queued.where(or_(Submission.created_at <= min(deadlines), Version.status != Status.PASSED))
+    return [job.id for job in _validations(session)]
+
+
+def _validations(session: Session) -> dict[Job, int]:
+    """Return the validations that a worker may take now, with owners taking turns, and the contest of each."""
     in_hand = select(Submission.version_id).where(Submission.status == Status.RUNNING, Submission.lease_until > now())
-    queued = queued.where(claimable(Submission), Bot.owner_id.not_in(_users_among(in_hand)))
-    return _by_turns(session.execute(queued.order_by(Submission.id)))
+    queued = select(Submission.id, Bot.owner_key, Bot.contest_id).select_from(Submission).join(Version).join(Bot)
+    queued = queued.where(claimable(Submission), Bot.owner_key.not_in(_owners_among(in_hand))).order_by(Submission.id)
+    owned = (((Job(Task.VALIDATE, id_), contest_id), owner) for id_, owner, contest_id in session.execute(queued))
+    return dict(_by_turns(owned))
 
 
-def _users_among(version_ids: Select[Any]) -> Select[int]:
+def _owners_among(version_ids: Select[Any]) -> Select[int | None]:
     """Select the versions' owners, admins aside. Each may hold one worker for validation and one for placement."""
-    return select(User.id).join(Bot).join(Version).where(Version.id.in_(version_ids), ~User.admin)
+    owners = select(Bot.owner_key).select_from(User).join(Bot).join(Version)
+    return owners.where(Version.id.in_(version_ids), ~User.admin).correlate(None)
 
 
 def placeable_owners(session: Session, version_ids: Collection[int | None]) -> dict[int, int | None]:
     """Return the owners of those versions whose placement may have a worker now."""
-    is_in_play = exists().where(
-        Match.tournament_id == Tournament.id, Match.status == Status.RUNNING, Match.lease_until > now()
-    )
-    in_hand = select(Tournament.placing_id).where(Tournament.status == Status.RUNNING, is_in_play)
-    owned = select(Version.id, Bot.owner_id).join(Bot).where(Version.id.in_(version_ids))
-    return dict(session.execute(owned.where(Bot.owner_id.not_in(_users_among(in_hand)))).all())
+    in_hand = select(Tournament.placing_id).where(Tournament.status == Status.RUNNING, has_leased_matches())
+    owned = select(Version.id, Bot.owner_key).join(Bot).where(Version.id.in_(version_ids))
+    return dict(session.execute(owned.where(Bot.owner_key.not_in(_owners_among(in_hand)))).all())
 
 
 def _placement_order(session: Session, placements: Sequence[Tournament]) -> list[int]:
@@ -166,11 +196,11 @@ def _challenge_order(session: Session, running: Sequence[Tournament]) -> list[in
     return [each.id for each in in_line if each.id not in served]
 
 
-def _by_turns(owned: Iterable[tuple[int, int | None]]) -> list[int]:
-    """Order ids so that every owner's first comes before anyone's second."""
+def _by_turns(owned: Iterable[tuple[Item, int | None]]) -> list[Item]:
+    """Order items so that every owner's first comes before anyone's second."""
     seen: Counter[int | None] = Counter()
-    ranked: list[tuple[int, int, int]] = []
-    for id_, owner in owned:
+    turns: list[tuple[int, Item]] = []
+    for item, owner in owned:
         seen[owner] += 1
-        ranked.append((seen[owner], len(ranked), id_))
-    return [id_ for _, _, id_ in sorted(ranked)]
+        turns.append((seen[owner], item))
+    return [item for _, item in sorted(turns, key=lambda turn: turn[0])]

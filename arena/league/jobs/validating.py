@@ -6,6 +6,7 @@ from pathlib import Path
 
 from arena.hosting.builds.building import BuildError, build
 from arena.hosting.bundles.bundle import open_bundle
+from arena.hosting.errors import HostError
 from arena.hosting.limits import Limits
 from arena.hosting.sandbox.detection import Sandbox
 from arena.league.jobs.players import PlayerFactory
@@ -17,7 +18,7 @@ from arena.referee.validation import validate
 from arena.settings import Settings
 from arena.store import models
 from arena.store.database import Database
-from arena.store.files import fetch_file, store_file
+from arena.store.files import fetch_file, keep_file, store_file
 
 log = logging.getLogger(__name__)
 
@@ -53,9 +54,12 @@ def _build_once(database: Database, version: models.Version, sandbox: Sandbox, l
         fetch_file(database, version.bundle_file, source)
         built = build(open_bundle(source), Path(scratch), sandbox, limits)
         file = version.bundle_file if built.path == source else store_file(database, built.path)
-    with database.write() as session:
-        stored = session.get_one(models.Version, version.id)
-        if not stored.build_file:
-            stored.build_file, stored.build_digest = file, built.digest
-        version.build_file, version.build_digest = stored.build_file, stored.build_digest
+        with database.write() as session:
+            stored = session.get_one(models.Version, version.id)
+            if not stored.bundle_file:
+                raise HostError("the bot was deleted while it was being built")
+            if not stored.build_file:
+                stored.build_file, stored.build_digest = file, built.digest
+                keep_file(session, file, built.path)
+            version.build_file, version.build_digest = stored.build_file, stored.build_digest
     return built.log

@@ -20,7 +20,8 @@ from arena.protocol.v1 import league_pb2 as pb
 from arena.referee.matches import Footprint
 from arena.referee.validation import DEALS
 from arena.settings import Settings
-from arena.store.models import Submission, Version
+from arena.store.columns import now
+from arena.store.models import Contest, Submission, Version
 
 
 @dataclass
@@ -41,8 +42,10 @@ def claim_validation(session: Session, submission_id: int, sandbox: bool, settin
     if not worth_trying(submission, settings):
         reject(session, submission, f"{submission.cause}. This is no fault of the bot: tell the organiser.")
         return None
-    listed = [find_ladder(session, spec) for spec in submission.variants]
-    ladders = listed or open_ladders(session, since=submission.created_at)
+    contest = session.get_one(Contest, submission.version.bot.contest_id)
+    contest.newcomer_served_at = now()
+    listed = [find_ladder(session, contest.id, spec) for spec in submission.variants]
+    ladders = listed or open_ladders(session, contest.id, since=submission.created_at)
     conditions = variants_with_conditions(session, ladders)
     return Validation(submission.version, conditions, Lease(session, [submission], settings))
 

@@ -18,6 +18,7 @@ from arena.hosting.errors import HostError
 from arena.hosting.sandbox.detection import Sandbox
 from arena.league.jobs import workers
 from arena.league.jobs.batches import claim_batch
+from arena.league.jobs.cache_sweeps import CacheSweeper
 from arena.league.jobs.leases import Lease, Setback, extend_leases
 from arena.league.jobs.playing import play_batch
 from arena.league.jobs.priorities import Job, Task, due_jobs, is_free, short_jobs
@@ -26,8 +27,8 @@ from arena.league.jobs.validations import claim_validation
 from arena.league.jobs.yielding import Yielding
 from arena.league.ladders.adjusted_scores import claim_refresh, refresh
 from arena.league.matchmaking.rounds import next_round
-from arena.league.results.apply_results import apply_results
-from arena.league.results.corrections import rebuild_ratings
+from arena.league.results.apply_results import apply_results, rate_revealed
+from arena.league.results.rebuilding import rebuild_ratings
 from arena.league.tournaments import lifecycle, schedules
 from arena.processes.daemons import Outage
 from arena.settings import Settings
@@ -59,6 +60,7 @@ class WorkerLoop:
         self._unheard_of = False
         self._ended = threading.Event()
         self._at_work = threading.Lock()
+        self._sweeper = CacheSweeper(settings.programs)
         self._outage = Outage("lost the database")
         self._waiting = Outage("matches are waiting for an outage to end")
         self._pulse = threading.Thread(target=self._beat, name="heartbeat", daemon=True)
@@ -147,6 +149,7 @@ class WorkerLoop:
                 database = self._database.pinned()
                 with database.read() as session:
                     schema_of(session)
+                    self._sweeper.sweep(session)
                     due = self._due(session)
                 if job and job.task is not Task.MATCHMAKE:
                     due.sort(key=lambda other: other != job)
@@ -172,6 +175,7 @@ class WorkerLoop:
         if not self._at_work.locked():
             with self._riding_out_outages(), self._database.read() as session:
                 due = self._due(session)
+                self._sweeper.sweep(session)
         was_due, self._unheard_of = self._unheard_of, bool(due)
         return due[0] if due and was_due else None
 
@@ -192,7 +196,8 @@ class WorkerLoop:
             if job.task is Task.START:
                 return lifecycle.start_waiting(session, job.id, settings)
             if job.task is Task.APPLY:
-                apply_results(session, session.get_one(Tournament, job.id))
+                apply_results(session, tournament := session.get_one(Tournament, job.id))
+                rate_revealed(session, tournament)
                 return True
             batch = claim_batch(session, job.id, sandbox.works, settings) if job.task is Task.PLAY else None
             if job.task is Task.MATCHMAKE and (planned := next_round(session, job.id, settings)):
@@ -203,7 +208,7 @@ class WorkerLoop:
                 return False
             self._job, self._job_began_at = job, time.monotonic()
         if batch:
-            yielding = Yielding(passed_over) if job.task is Task.MATCHMAKE else None
+            yielding = Yielding(job.id, passed_over) if job.task is Task.MATCHMAKE else None
             self._hold(database, batch.lease, play_batch(database, batch, sandbox, settings, yielding))
         elif check:
             self._hold(database, check.lease, run_validation(database, check, sandbox, settings))

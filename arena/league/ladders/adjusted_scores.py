@@ -43,7 +43,7 @@ def _wake(ladder: Ladder) -> None:
 
 def field_changed(session: Session, bot: Bot) -> None:
     """Fit the bot's open ladders again, since scores are relative to the active versions, and wake them all."""
-    session.execute(update(Ladder).values(rests_until=None))
+    session.execute(update(Ladder).where(Ladder.contest_id == bot.contest_id).values(rests_until=None))
     rated_on = select(Rating.ladder_id).where(Rating.bot_id == bot.id)
     for ladder in session.scalars(select(Ladder).where(Ladder.open, Ladder.id.in_(rated_on))).all():
         ladder_changed(session, ladder)

@@ -1,4 +1,4 @@
-"""Opening a ladder, also when an admin names a variant that has none."""
+"""Opening a ladder, also when an organiser names a variant that has none."""
 
 from collections.abc import Sequence
 
@@ -13,15 +13,15 @@ from arena.league.ladders.lookup import find_ladder, ladder_of, resolve_spec
 from arena.league.names import fold, ladder_name
 from arena.store.models import FrozenVersion, Ladder
 
-_MOST_VARIANTS = 32
+MOST_VARIANTS = 32
 
 
-def open_ladder(session: Session, variant: str, name: str = "") -> Ladder:
-    spec = resolve_spec(session, variant)
-    ladder = ladder_of(session, spec) or Ladder(spec=spec)
+def open_ladder(session: Session, contest_id: int, variant: str, name: str = "") -> Ladder:
+    spec = resolve_spec(session, contest_id, variant)
+    ladder = ladder_of(session, contest_id, spec) or Ladder(contest_id=contest_id, spec=spec)
     if name:
-        other = session.scalar(select(Ladder).where(Ladder.folded_name == fold(name), Ladder.spec != spec))
-        if other or fold(name) in DEFAULT_SPECS:
+        named = Ladder.contest_id == contest_id, Ladder.folded_name == fold(name), Ladder.spec != spec
+        if session.scalar(select(Ladder).where(*named)) or fold(name) in DEFAULT_SPECS:
             raise ArenaError(f"The name {name} already stands for another variant. Choose a different one.")
         ladder.name, ladder.folded_name = ladder_name(name), fold(name)
     session.add(ladder)
@@ -33,19 +33,21 @@ def open_ladder(session: Session, variant: str, name: str = "") -> Ladder:
     return ladder
 
 
-def playable_ladder(session: Session, variant: str, may_open: bool, notes: list[str]) -> Ladder:
-    """Return an open ladder. An admin who names a variant that has none opens it, and is told so."""
-    spec = resolve_spec(session, variant)
-    if may_open and ladder_of(session, spec) is None:
+def playable_ladder(session: Session, contest_id: int, variant: str, may_open: bool, notes: list[str]) -> Ladder:
+    """Return an open ladder. An organiser who names a variant that has none opens it, and is told so."""
+    spec = resolve_spec(session, contest_id, variant)
+    if may_open and ladder_of(session, contest_id, spec) is None:
         notes.append(f"Opened a ladder for {spec}.")
-        return open_ladder(session, spec)
-    ladder = find_ladder(session, spec)
+        return open_ladder(session, contest_id, spec)
+    ladder = find_ladder(session, contest_id, spec)
     if not ladder.open:
-        raise ArenaError(f"The ladder for {spec} is closed. An admin can open it: arena ladders open {spec}")
+        raise ArenaError(f"The ladder for {spec} is closed. The organiser can open it: arena ladders open {spec}")
     return ladder
 
 
-def playable_specs(session: Session, variants: Sequence[str], may_open: bool, notes: list[str]) -> list[str]:
-    if len(variants) > _MOST_VARIANTS:
-        raise LimitError(f"List at most {_MOST_VARIANTS} variants, or none for all of them.")
-    return sorted({playable_ladder(session, variant, may_open, notes).spec for variant in variants})
+def playable_specs(
+    session: Session, contest_id: int, variants: Sequence[str], may_open: bool, notes: list[str]
+) -> list[str]:
+    if len(variants) > MOST_VARIANTS:
+        raise LimitError(f"List at most {MOST_VARIANTS} variants, or none for all of them.")
+    return sorted({playable_ladder(session, contest_id, variant, may_open, notes).spec for variant in variants})

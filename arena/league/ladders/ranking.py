@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Row, select
 from sqlalchemy.orm import Session
 
-from arena.league.ladders.field import Member, field_of
+from arena.league.ladders.field import FieldMember, field_of
 from arena.ratings.ranges import RankRange, rank_ranges
 from arena.ratings.skill import Skill, restart
 from arena.store.models import Ladder, Rating
@@ -16,7 +16,7 @@ _COLUMNS = [column for column in Rating.__table__.columns if column.name not in 
 
 
 class Ranked(NamedTuple):
-    member: Member
+    member: FieldMember
     own: RatingRow | None
     """The version's rating, if it has played."""
     skill: Skill
@@ -51,7 +51,7 @@ def ranking(session: Session, ladder: Ladder) -> list[Ranked]:
     return ranked
 
 
-def _unranked(member: Member, row: RatingRow, least_sigma: float) -> Ranked:
+def _unranked(member: FieldMember, row: RatingRow, least_sigma: float) -> Ranked:
     own, skill = row if row.version_id == member.version_id else None, Skill(row.mu, row.sigma)
     if own is None or row.activation < member.activation:
         return Ranked(member, own, restart(skill), 0.0)

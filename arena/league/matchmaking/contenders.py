@@ -61,8 +61,8 @@ def contenders(session: Session, ladder: Ladder, settings: Settings) -> dict[Ver
 
 
 def _owner(version: Version) -> Hashable:
-    """Admins and the house may seat several bots at a table, as in tournaments."""
-    return ("bot", version.bot_id) if version.bot.trusted else ("user", version.bot.owner_id)
+    """Organisers and the house may seat several bots at a table, as in tournaments."""
+    return ("owner", version.bot.owner_key) if version.bot.competes else ("bot", version.bot_id)
 
 
 def _available(session: Session, ladder: Ladder, ranked: Mapping[int, Ranked], settings: Settings) -> list[Version]:

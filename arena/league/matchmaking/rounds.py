@@ -13,7 +13,8 @@ from arena.league.jobs.workers import live_workers
 from arena.league.matchmaking.contenders import contenders
 from arena.league.matchmaking.state import due_ladders, unfinished_rounds
 from arena.league.tournaments.eligibility import filler
-from arena.league.tournaments.lifecycle import add_single_round, cancel, store_plan
+from arena.league.tournaments.lifecycle import add_single_round, cancel
+from arena.league.tournaments.plans import store_plan
 from arena.ratings.matchmaking import choose_tables
 from arena.ratings.skill import is_provisional
 from arena.settings import Settings
@@ -60,7 +61,7 @@ def _charge(session: Session, ladder: Ladder, seated: Counter[Version]) -> None:
 def _store_round(session: Session, ladder: Ladder, tables: Sequence[list[Version]]) -> Tournament:
     variant, tournament = parse_spec(ladder.spec), add_single_round(session, ladder, TournamentKind.MATCHMAKING)
     entrants = {version: version.bot.activation for table in tables for version in table}
-    fillers = [filler(session)] * variant.players
+    fillers = [filler(session, ladder.contest_id)] * variant.players
     store_plan(session, tournament, entrants, [[*table, *fillers][: variant.players] for table in tables])
     return tournament
 

@@ -1,7 +1,7 @@
 """Whether matchmaking is on, and on which ladders it has work. Only the database says, so that all workers agree."""
 
-from sqlalchemy import Select, exists, or_, select
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, Select, exists, or_, select
+from sqlalchemy.orm import Session, aliased
 
 from arena.league.jobs.leases import has_claimable_matches
 from arena.store.columns import now
@@ -22,10 +22,20 @@ def server_budget(session: Session) -> int:
     return int(stored.value) if stored else 0
 
 
-def is_held_back(session: Session) -> bool:
-    """Say whether a round robin is under way. Its bots use every core, and whoever pauses it wants the machine free."""
-    holds = or_(Tournament.kind == TournamentKind.ROUND_ROBIN, Tournament.paused)
-    return bool(session.scalar(select(exists().where(Tournament.status == Status.RUNNING, holds))))
+def _held_back() -> ColumnElement[bool]:
+    """Return the condition, for a query of ladders, that a round robin is under way.
+
+    Its bots use every core. Whoever pauses one wants the machine free, but can stop only their own contest's play.
+    """
+    its_ladder = aliased(Ladder)
+    in_contest = select(its_ladder.id).where(its_ladder.contest_id == Ladder.contest_id).correlate(Ladder)
+    plays = (Tournament.kind == TournamentKind.ROUND_ROBIN) & ~Tournament.paused
+    pauses = Tournament.paused & Tournament.ladder_id.in_(in_contest)
+    return exists().where(Tournament.status == Status.RUNNING, plays | pauses).correlate(Ladder)
+
+
+def is_held_back(session: Session, ladder_id: int) -> bool:
+    return session.scalar(select(Ladder.id).where(Ladder.id == ladder_id, _held_back())) is not None
 
 
 def unfinished_rounds() -> Select[Tournament]:
@@ -34,11 +44,11 @@ def unfinished_rounds() -> Select[Tournament]:
 
 def due_ladders(session: Session) -> list[int]:
     """Return the ladders that may have matches worth playing: those with newcomers first, and then by turns."""
-    if not server_budget(session) or is_held_back(session):
+    if not server_budget(session):
         return []
     handed_back = unfinished_rounds().where(has_claimable_matches()).with_only_columns(Tournament.ladder_id)
     awake = or_(Ladder.rests_until.is_(None), Ladder.rests_until <= now(), Ladder.id.in_(handed_back))
-    due = select(Ladder.id).where(Ladder.open, Ladder.matchmaking, awake)
+    due = select(Ladder.id).where(Ladder.open, Ladder.matchmaking, awake, ~_held_back())
     return list(session.scalars(due.order_by(Ladder.rests_until.nulls_first(), Ladder.id)))
 
 
@@ -46,7 +56,7 @@ def state_of(session: Session, ladder: Ladder) -> str:
     """Return Ladder.matchmaking of league.proto."""
     if not (server_budget(session) and ladder.open and ladder.matchmaking):
         return "off"
-    if is_held_back(session):
+    if is_held_back(session, ladder.id):
         return "waiting"
     in_play = session.scalar(unfinished_rounds().where(Tournament.ladder_id == ladder.id).limit(1))
     return "playing" if in_play or ladder.rests_until is None or ladder.rests_until <= now() else "resting"

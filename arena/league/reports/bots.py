@@ -7,7 +7,9 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from arena.games.errors import unknown
+from arena.league.bots.entries import current_entries
 from arena.league.bots.lookup import find_bot, foremost, shown_version
+from arena.league.callers import Caller
 from arena.league.errors import NotFoundError
 from arena.league.ladders.lookup import find_ladder
 from arena.league.names import fold
@@ -16,15 +18,15 @@ from arena.league.reports.records import ladder_record
 from arena.protocol.plain import timestamp
 from arena.protocol.v1 import league_pb2 as pb
 from arena.store.models import (
-    HOUSE,
+    OWNER_COLUMNS,
     UNDONE,
     Bot,
     BotLog,
     Ladder,
+    Owner,
     Rating,
     Status,
     Submission,
-    User,
     Version,
 )
 
@@ -49,19 +51,21 @@ def submission_message(submission: Submission) -> pb.Submission:
     return message
 
 
-def bot_messages(session: Session, bots: Sequence[Bot]) -> list[pb.Bot]:
+def bot_messages(session: Session, reader: Caller, bots: Sequence[Bot]) -> list[pb.Bot]:
     versions = defaultdict(list)
     owned = select(Version).where(Version.bot_id.in_([bot.id for bot in bots]))
     for version in session.scalars(owned.order_by(Version.number)):
         versions[version.bot_id].append(version)
-    return [_bot_message(bot, versions[bot.id]) for bot in bots]
+    entries = set(current_entries(session, reader.contest_id, {bot.owner_key for bot in bots}).values())
+    return [_bot_message(reader, bot, versions[bot.id], bot in entries) for bot in bots]
 
 
-def _bot_message(bot: Bot, versions: Sequence[Version]) -> pb.Bot:
+def _bot_message(reader: Caller, bot: Bot, versions: Sequence[Version], is_entry: bool) -> pb.Bot:
     shown = foremost(versions)
     return pb.Bot(
         bot=bot.name,
-        owner=bot.owner_name,
+        owner=reader.name_of(bot.owner),
+        entry=is_entry if bot.competes else shown.active,
         version=shown.number,
         status=_status(shown),
         kind=shown.kind,
@@ -78,32 +82,36 @@ def _bot_message(bot: Bot, versions: Sequence[Version]) -> pb.Bot:
                 created_at=timestamp(version.created_at),
                 message=version.message,
                 commit=version.git_commit,
+                pruned=version.pruned,
             )
             for version in versions
         ],
     )
 
 
-def _owner_id(session: Session, name: str) -> int | None:
-    """Return an owner's id, or None for the house. Anyone may ask, so users who have no bot are not found."""
-    owners = {HOUSE: None, **dict(session.execute(select(User.folded_name, User.id).join(Bot).distinct()).all())}
-    if fold(name) not in owners:
-        raise NotFoundError(unknown("owner of a bot", name, owners))
-    return owners[fold(name)]
+def _owner_keys(session: Session, reader: Caller, name: str) -> list[int]:
+    """Return the owners of this name. Anyone may ask, so only those whose name is shown beside a bot are found."""
+    owned = select(*OWNER_COLUMNS).select_from(Bot).outerjoin(Bot.user).outerjoin(Bot.team).distinct()
+    owners = {Owner.of(*row) for row in session.execute(owned.where(Bot.contest_id == reader.contest_id, ~Bot.deleted))}
+    shown = [owner for owner in owners if reader.name_of(owner)]
+    if found := [owner.key for owner in shown if fold(owner.name) == fold(name)]:
+        return found
+    raise NotFoundError(unknown("owner of a bot", name, sorted(owner.name for owner in shown)))
 
 
-def list_bots(session: Session, request: pb.ListBotsRequest) -> pb.Bots:
-    bots = select(Bot)
+def list_bots(session: Session, reader: Caller, request: pb.ListBotsRequest) -> pb.Bots:
+    bots = select(Bot).where(Bot.contest_id == reader.contest_id, ~Bot.deleted)
     if request.owner:
-        bots = bots.where(Bot.owner_id == _owner_id(session, request.owner))
+        bots = bots.where(Bot.owner_key.in_(_owner_keys(session, reader, request.owner)))
     rows = page(request.offset, request.limit)
     listed = session.scalars(bots.order_by(Bot.folded_name).slice(rows.start, rows.stop)).all()
-    total = session.scalar(select(func.count()).select_from(bots.subquery()))
-    return pb.Bots(bots=bot_messages(session, listed), total=total or 0)
+    total = session.scalar(bots.with_only_columns(func.count(Bot.id)))
+    return pb.Bots(bots=bot_messages(session, reader, listed), total=total or 0)
 
 
-def bot_logs(session: Session, version: Version) -> pb.BotLogs:
-    logs = session.scalars(select(BotLog).where(BotLog.version_id == version.id).order_by(BotLog.id.desc()))
+def bot_logs(session: Session, reader: Caller, version: Version) -> pb.BotLogs:
+    own = select(BotLog).where(BotLog.version_id == version.id).order_by(BotLog.id.desc())
+    logs = session.scalars(own if reader.organiser else own.where(BotLog.hidden_by.is_(None)))
     entries = [pb.BotLog(title=log.title, text=log.text, created_at=timestamp(log.created_at)) for log in logs]
     return pb.BotLogs(bot=version.bot.name, version=version.number, logs=entries)
 
@@ -114,11 +122,11 @@ def rated_specs(session: Session, version: Version) -> list[str]:
     return list(session.scalars(rated.order_by(Ladder.id)))
 
 
-def get_bot(session: Session, request: pb.GetBotRequest) -> pb.BotProfile:
-    bot = find_bot(session, request.bot)
+def get_bot(session: Session, reader: Caller, request: pb.GetBotRequest) -> pb.BotProfile:
+    bot = find_bot(session, reader.contest_id, request.bot)
     version = shown_version(session, bot, request.version)
     rated = select(Ladder, Rating).join(Rating).where(Rating.version_id == version.id).order_by(Ladder.id)
     if request.variant:
-        rated = rated.where(Ladder.id == find_ladder(session, request.variant).id)
-    records = [ladder_record(session, version, ladder, rating) for ladder, rating in session.execute(rated).all()]
-    return pb.BotProfile(bot=bot_messages(session, [bot])[0], version=version.number, records=records)
+        rated = rated.where(Ladder.id == find_ladder(session, reader.contest_id, request.variant).id)
+    records = [ladder_record(session, reader, version, *row) for row in session.execute(rated).all()]
+    return pb.BotProfile(bot=bot_messages(session, reader, [bot])[0], version=version.number, records=records)

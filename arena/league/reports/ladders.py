@@ -1,11 +1,11 @@
 """Ladders and their rankings."""
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.games.variants import parse_spec
+from arena.league.callers import Caller
 from arena.league.ladders.conditions import conditions_of
-from arena.league.ladders.lookup import find_ladder
+from arena.league.ladders.lookup import find_ladder, ladders_of
 from arena.league.ladders.ranking import Ranked, RatingRow, ranking
 from arena.league.matchmaking.state import server_budget, state_of
 from arena.league.reports.paging import page
@@ -15,22 +15,23 @@ from arena.ratings.skill import Skill, is_provisional
 from arena.store.models import Ladder, Rating
 
 
-def list_ladders(session: Session, request: pb.ListLaddersRequest) -> pb.Ladders:
-    ladders = session.scalars(select(Ladder).order_by(Ladder.id))
-    return pb.Ladders(ladders=[ladder_message(session, ladder, slice(request.leaders)) for ladder in ladders])
+def list_ladders(session: Session, reader: Caller, request: pb.ListLaddersRequest) -> pb.Ladders:
+    ladders = ladders_of(session, reader.contest_id)
+    return pb.Ladders(ladders=[ladder_message(session, reader, ladder, slice(request.leaders)) for ladder in ladders])
 
 
-def ladder_names(session: Session) -> dict[str, str]:
+def ladder_names(session: Session, contest_id: int) -> dict[str, str]:
     """Return what each ladder is called, by spec."""
-    return {spec: name or spec for spec, name in session.execute(select(Ladder.spec, Ladder.name).order_by(Ladder.id))}
+    return {ladder.spec: ladder.name or ladder.spec for ladder in ladders_of(session, contest_id)}
 
 
-def get_ladder(session: Session, request: pb.GetLadderRequest) -> pb.Ladder:
-    return ladder_message(session, find_ladder(session, request.variant), page(request.offset, request.limit))
+def get_ladder(session: Session, reader: Caller, request: pb.GetLadderRequest) -> pb.Ladder:
+    ladder = find_ladder(session, reader.contest_id, request.variant)
+    return ladder_message(session, reader, ladder, page(request.offset, request.limit))
 
 
-def ladder_message(session: Session, ladder: Ladder, rows: slice = slice(0)) -> pb.Ladder:
-    entries = ranked_entries(session, ladder)
+def ladder_message(session: Session, reader: Caller, ladder: Ladder, rows: slice = slice(0)) -> pb.Ladder:
+    entries = ranked_entries(session, reader, ladder)
     return pb.Ladder(
         variant=ladder.spec,
         name=ladder.name or ladder.spec,
@@ -46,13 +47,14 @@ def ladder_message(session: Session, ladder: Ladder, rows: slice = slice(0)) -> 
     )
 
 
-def ranked_entries(session: Session, ladder: Ladder) -> list[pb.LadderEntry]:
-    return [_ranked_entry(ranked) for ranked in ranking(session, ladder)]
+def ranked_entries(session: Session, reader: Caller, ladder: Ladder) -> list[pb.LadderEntry]:
+    return [_ranked_entry(reader, ranked) for ranked in ranking(session, ladder)]
 
 
-def _ranked_entry(ranked: Ranked) -> pb.LadderEntry:
+def _ranked_entry(reader: Caller, ranked: Ranked) -> pb.LadderEntry:
     entry, member = entry_message(ranked.own, ranked.skill, ranked.weight), ranked.member
-    entry.bot, entry.version, entry.owner, entry.kind = member.bot, member.number, member.owner, member.kind
+    entry.bot, entry.version, entry.kind = member.bot, member.number, member.kind
+    entry.owner = reader.name_of(member.owner)
     entry.rank, (entry.best_rank, entry.worst_rank, entry.too_close_to_next, _) = ranked.rank, ranked.range
     return entry
 

@@ -5,6 +5,7 @@ from sqlalchemy.orm import Session
 
 from arena.games.variants import parse_spec
 from arena.league.bots.lookup import shown_version
+from arena.league.callers import Caller
 from arena.league.ladders.field import field_of
 from arena.league.reports.ladders import entry_message, ranked_entries
 from arena.league.results.totals import pair_tally
@@ -19,13 +20,16 @@ _HISTORY_POINTS = 200
 _OPPONENTS = 50
 
 
-def ladder_record(session: Session, version: Version, ladder: Ladder, rating: Rating) -> pb.LadderRecord:
+def ladder_record(
+    session: Session, reader: Caller, version: Version, ladder: Ladder, rating: Rating
+) -> pb.LadderRecord:
     bot = version.bot
-    ranked = ranked_entries(session, ladder)
+    ranked = ranked_entries(session, reader, ladder)
     entry = next((entry for entry in ranked if (entry.bot, entry.version) == (bot.name, version.number)), None)
     if entry is None:
         entry = entry_message(rating, Skill(rating.mu, rating.sigma).shown(ladder.least_sigma), rating.weight)
-        entry.bot, entry.version, entry.owner, entry.kind = (bot.name, version.number, bot.owner_name, version.kind)
+        entry.bot, entry.version, entry.kind = bot.name, version.number, version.kind
+        entry.owner = reader.name_of(bot.owner)
     return pb.LadderRecord(
         variant=ladder.spec,
         entry=entry,

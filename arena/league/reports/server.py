@@ -1,4 +1,4 @@
-"""The server, its queue and its users."""
+"""The server and its queue."""
 
 from typing import NamedTuple
 
@@ -7,11 +7,15 @@ from sqlalchemy.orm import Session
 
 from arena import __version__
 from arena.hosting.sandbox.detection import detect_sandbox
+from arena.league.callers import Caller
+from arena.league.jobs.priorities import Task
 from arena.league.jobs.workers import can_host_strangers, live_workers
+from arena.league.ladders.lookup import ladder_ids
+from arena.league.tournaments.lookup import hidden_from
 from arena.protocol import PROTOCOL_VERSION
 from arena.protocol.plain import timestamp
 from arena.protocol.v1 import league_pb2 as pb
-from arena.store.models import UNDONE, Match, Status, Submission, Token, Tournament, User
+from arena.store.models import UNDONE, Bot, Match, Status, Submission, Tournament, Version
 
 
 class ServerInfo(NamedTuple):
@@ -41,28 +45,34 @@ def get_server(session: Session, info: ServerInfo) -> pb.Server:
     )
 
 
-def get_queue(session: Session, _request: pb.GetQueueRequest) -> pb.Queue:
-    running = select(Tournament.id).where(Tournament.status == Status.RUNNING)
+def get_queue(session: Session, reader: Caller) -> pb.Queue:
+    own = Tournament.ladder_id.in_(ladder_ids(reader.contest_id)), Tournament.id.not_in(hidden_from(reader))
+    running = select(Tournament.id).where(Tournament.status == Status.RUNNING, *own)
     undone = select(Match.status, func.count()).where(Match.tournament_id.in_(running), Match.status.in_(UNDONE))
     matches = dict(session.execute(undone.group_by(Match.status)).all())
+    uploads = select(func.count(Submission.id)).join(Version).join(Bot).where(Bot.contest_id == reader.contest_id)
     return pb.Queue(
-        validations_waiting=session.scalar(select(func.count()).where(Submission.status.in_(UNDONE))) or 0,
+        validations_waiting=session.scalar(uploads.where(Submission.status.in_(UNDONE))) or 0,
         matches_waiting=matches.get(Status.PENDING, 0),
         matches_running=matches.get(Status.RUNNING, 0),
         workers=[
-            pb.Worker(id=worker.id, sandbox=worker.sandbox, job=worker.job, started_at=timestamp(worker.started_at))
+            pb.Worker(
+                id=worker.id,
+                sandbox=worker.sandbox,
+                job=worker.job if not worker.job or _may_see(session, reader, worker.job) else "busy",
+                started_at=timestamp(worker.started_at),
+            )
             for worker in live_workers(session)
         ],
     )
 
 
-def user_message(user: User, token: str | None = None, revoked: bool = False) -> pb.User:
-    return pb.User(
-        name=user.name, admin=user.admin, token=token, revoked=revoked, created_at=timestamp(user.created_at)
-    )
-
-
-def list_users(session: Session) -> pb.Users:
-    with_tokens = set(session.scalars(select(Token.user_id)))
-    users = session.scalars(select(User).order_by(User.folded_name))
-    return pb.Users(users=[user_message(user, revoked=user.id not in with_tokens) for user in users])
+def _may_see(session: Session, reader: Caller, job: str) -> bool:
+    task, id_ = job.split()
+    if task == Task.VALIDATE:
+        submission = session.get(Submission, int(id_))
+        return submission is not None and submission.version.bot.contest_id == reader.contest_id
+    if task in (Task.REFRESH, Task.MATCHMAKE):
+        return int(id_) in session.scalars(ladder_ids(reader.contest_id)).all()
+    tournament = session.get(Tournament, int(id_)) if task == Task.PLAY else None
+    return tournament is not None and reader.sees(tournament)

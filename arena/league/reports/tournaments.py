@@ -1,53 +1,57 @@
-"""Tournaments, their matches and their schedules."""
+"""Tournaments and their schedules."""
 
 from collections.abc import Sequence
 from itertools import combinations
 
-from sqlalchemy import func, select
-from sqlalchemy.orm import Session, joinedload, selectinload
+from sqlalchemy import ColumnElement, func, select
+from sqlalchemy.orm import Session
 
 from arena.games.deals import key_hash
 from arena.games.errors import ArenaError, unknown
-from arena.league.accounts import Caller
-from arena.league.bots.lookup import find_bot, shown_version
+from arena.league.callers import Caller
+from arena.league.contests.owners import owner_names
 from arena.league.jobs.priorities import Job, Task
 from arena.league.jobs.workers import can_host_strangers, live_workers
-from arena.league.ladders.lookup import find_ladder
+from arena.league.ladders.lookup import find_ladder, ladder_ids
 from arena.league.reports.paging import page
 from arena.league.results.standings import placings
-from arena.league.results.stored import find_match
 from arena.league.results.totals import pair_tally
-from arena.league.tournaments.lifecycle import find_tournament
+from arena.league.tournaments.lookup import find_tournament
 from arena.league.tournaments.schedules import next_runs
+from arena.league.tournaments.selection import Selection
 from arena.protocol.conditions import Conditions
 from arena.protocol.plain import timestamp
 from arena.protocol.v1 import league_pb2 as pb
 from arena.ratings.pairs import head_to_head
 from arena.store.models import (
-    HOUSE,
+    OWNER_COLUMNS,
     Bot,
     Entrant,
     Match,
-    MatchSeat,
+    Owner,
     Schedule,
     Status,
     Tournament,
     TournamentKind,
     TournamentPair,
-    User,
     Version,
 )
 
 _CROSS_TABLE_BOTS = 50
 
 
-def get_tournament(session: Session, request: pb.TournamentRequest) -> pb.Tournament:
-    return tournament_message(session, find_tournament(session, request.id))
+def get_tournament(session: Session, reader: Caller, request: pb.TournamentRequest) -> pb.Tournament:
+    return tournament_message(session, reader, find_tournament(session, reader, request.id))
 
 
-def tournament_message(session: Session, tournament: Tournament) -> pb.Tournament:
+def tournament_message(session: Session, reader: Caller, tournament: Tournament) -> pb.Tournament:
     message = _summary(session, tournament)
-    standings = _standings(session, tournament)
+    message.voidings.extend(_voidings(session, tournament) if tournament.matches_void else [])
+    if reader.organiser and (extensions := Selection.of(tournament).extensions):
+        names = owner_names(session, extensions)
+        for key, until in extensions.items():
+            message.extensions.add(owner=names[key], until=timestamp(until).ToJsonString())
+    standings = standings_of(session, reader, tournament)
     message.standings.extend(standings.values())
     best = list(standings)[:_CROSS_TABLE_BOTS]
     message.cross_table.extend(_records(session, tournament, standings, list(combinations(best, 2))))
@@ -58,10 +62,12 @@ def tournament_message(session: Session, tournament: Tournament) -> pb.Tournamen
     return message
 
 
-def list_tournaments(session: Session, request: pb.ListTournamentsRequest) -> pb.Tournaments:
-    wanted = []
+def list_tournaments(session: Session, reader: Caller, request: pb.ListTournamentsRequest) -> pb.Tournaments:
+    wanted: list[ColumnElement[bool]] = [Tournament.ladder_id.in_(ladder_ids(reader.contest_id))]
+    if not reader.organiser:
+        wanted.append(~Tournament.hidden)
     if request.variant:
-        wanted.append(Tournament.ladder_id == find_ladder(session, request.variant).id)
+        wanted.append(Tournament.ladder_id == find_ladder(session, reader.contest_id, request.variant).id)
     wanted.append(Tournament.kind.in_(_kinds(request)))
     if request.unfinished_only:
         wanted.append(Tournament.status.in_((Status.WAITING, Status.RUNNING)))
@@ -106,6 +112,12 @@ def _summary(session: Session, tournament: Tournament) -> pb.Tournament:
         matches_total=tournament.matches_total,
         matches_done=tournament.matches_done,
         matches_failed=tournament.matches_failed,
+        matches_void=tournament.matches_void,
+        hidden=tournament.hidden,
+        as_of=timestamp(as_of) if (as_of := Selection.of(tournament).as_of) else None,
+        settle=tournament.settle,
+        most_rounds=tournament.most_rounds,
+        settled=tournament.settled,
         progress=progress,
         seconds_left=seconds_left,
         key_hash=key_hash(tournament.key),
@@ -119,13 +131,21 @@ def _summary(session: Session, tournament: Tournament) -> pb.Tournament:
     )
 
 
-def _standings(session: Session, tournament: Tournament) -> dict[int, pb.Standing]:
-    """Return the standings by version id, best first. Those who have not played yet share the last place."""
+def _voidings(session: Session, tournament: Tournament) -> list[pb.Voiding]:
+    void = select(func.count(), Bot.name, Match.cause).select_from(Match).outerjoin(Bot, Bot.id == Match.void_bot_id)
+    void = void.where(Match.tournament_id == tournament.id, Match.status == Status.VOID).group_by(Bot.name, Match.cause)
+    found = session.execute(void.order_by(func.min(Match.number)))
+    return [pb.Voiding(matches=size, bot=bot or "", reason=cause) for size, bot, cause in found]
+
+
+def standings_of(session: Session, reader: Caller, tournament: Tournament) -> dict[int, pb.Standing]:
+    """Return the standings by version id, best first. Those with no match that counts come last."""
     entrants = session.execute(
-        select(*Entrant.__table__.columns, Version.number, Bot.name, User.name.label("owner"))
+        select(*Entrant.__table__.columns, Version.number.label("version"), Bot.name, *OWNER_COLUMNS)
         .join(Version, Version.id == Entrant.version_id)
         .join(Bot, Bot.id == Version.bot_id)
-        .outerjoin(User, User.id == Bot.owner_id)
+        .outerjoin(Bot.user)
+        .outerjoin(Bot.team)
         .where(Entrant.tournament_id == tournament.id, ~Entrant.filler)
     ).all()
     placed = placings(session, tournament, entrants)
@@ -133,8 +153,8 @@ def _standings(session: Session, tournament: Tournament) -> dict[int, pb.Standin
         each.version_id: pb.Standing(
             rank=found.rank if (found := placed.get(each.version_id)) else len(placed) + 1,
             bot=each.name,
-            version=each.number,
-            owner=each.owner or HOUSE,
+            version=each.version,
+            owner=reader.name_of(Owner.of(each.owner_id, each.user_name, each.team_id, each.team_name)),
             matches=each.matches,
             faults=each.faults,
             **(found.interval._asdict() if found else {}),
@@ -165,74 +185,6 @@ def _records(
     ]
 
 
-def get_match(session: Session, request: pb.GetMatchRequest, reader: Caller | None = None) -> pb.Match:
-    return match_messages(session, [find_match(session, request.id)], reader)[0]
-
-
-def list_matches(session: Session, request: pb.ListMatchesRequest) -> pb.Matches:
-    if bool(request.tournament) == bool(request.bot):
-        raise ArenaError("Name either a tournament or a bot whose matches to list.")
-    rows = page(request.offset, request.limit)
-    if request.tournament:
-        # Numbers have no gaps, so a late page costs no more than the first.
-        own = Match.tournament_id == find_tournament(session, request.tournament).id
-        matches = select(Match).where(own, Match.number.between(rows.start, rows.stop)).order_by(Match.number)
-    else:
-        version = shown_version(session, find_bot(session, request.bot), request.version)
-        sat = select(MatchSeat.match_id).where(MatchSeat.version_id == version.id).distinct()
-        if request.variant:
-            sat = sat.where(MatchSeat.ladder_id == find_ladder(session, request.variant).id)
-        ids = session.scalars(sat.order_by(MatchSeat.match_id.desc()).slice(rows.start, rows.stop + 1)).all()
-        matches = select(Match).where(Match.id.in_(ids)).order_by(Match.id.desc())
-    found = session.scalars(
-        matches.options(selectinload(Match.seats), selectinload(Match.faults), joinedload(Match.tournament))
-    ).all()
-    size = rows.stop - rows.start
-    return pb.Matches(matches=match_messages(session, found[:size]), more=len(found) > size)
-
-
-def match_messages(session: Session, matches: Sequence[Match], reader: Caller | None = None) -> list[pb.Match]:
-    """Return the matches, with the details of only those faults that are the reader's to see."""
-    seated = select(Version).where(Version.id.in_({player for match in matches for player in match.players}))
-    versions = {version.id: version for version in session.scalars(seated)}
-    return [_match_message(match, [versions[player] for player in match.players], reader) for match in matches]
-
-
-def _match_message(match: Match, versions: Sequence[Version], reader: Caller | None) -> pb.Match:
-    players = [pb.MatchPlayer(bot=version.bot.name, version=version.number) for version in versions]
-    for seat in match.seats:
-        player = players[seat.position]
-        player.rank, player.score, player.faults, player.forfeited = (
-            seat.rank,
-            seat.score,
-            seat.faults,
-            seat.forfeited,
-        )
-    for fault in match.faults:
-        detail = fault.detail if reader and reader.owns(versions[fault.position].bot) else None
-        players[fault.position].fault_list.add(
-            kind=fault.kind,
-            forfeit=fault.forfeit,
-            rotation=fault.rotation,
-            deal=fault.deal,
-            action=fault.action,
-            detail=detail,
-        )
-    return pb.Match(
-        id=match.id,
-        tournament=match.tournament_id,
-        number=match.number,
-        variant=match.tournament.ladder.spec,
-        status=match.status,
-        deals=match.tournament.deals,
-        fresh_deals=match.fresh,
-        attempts=match.attempt,
-        cause=match.cause,
-        players=players,
-        finished_at=timestamp(match.finished_at) if match.finished_at else None,
-    )
-
-
 def schedule_message(schedule: Schedule) -> pb.Schedule:
     return pb.Schedule(
         id=schedule.id,
@@ -243,9 +195,11 @@ def schedule_message(schedule: Schedule) -> pb.Schedule:
         next_runs=map(timestamp, [] if schedule.paused else next_runs(schedule, 3)),
         last_tournament=schedule.last_tournament_id,
         paused=schedule.paused,
+        hidden=schedule.hidden,
     )
 
 
-def list_schedules(session: Session, _request: pb.ListSchedulesRequest) -> pb.Schedules:
-    schedules = session.scalars(select(Schedule).order_by(Schedule.next_run_at.nulls_last(), Schedule.id))
-    return pb.Schedules(schedules=map(schedule_message, schedules))
+def list_schedules(session: Session, reader: Caller) -> pb.Schedules:
+    own = select(Schedule).where(Schedule.ladder_id.in_(ladder_ids(reader.contest_id)))
+    schedules = session.scalars(own.order_by(Schedule.next_run_at.nulls_last(), Schedule.id))
+    return pb.Schedules(schedules=[schedule_message(each) for each in schedules if reader.organiser or not each.hidden])

@@ -1,14 +1,17 @@
 """Adds a tournament's results to its standings and its ladder, in planned order whatever order they came in."""
 
-from sqlalchemy import func, select
+from collections.abc import Iterable
+
+from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
 from arena.league.ladders.adjusted_scores import ladder_changed
 from arena.league.results.stored import each_result
 from arena.league.results.totals import RatingTotals, StandingsTotals
+from arena.league.tournaments.finals import play_on
 from arena.ratings.skill import LEAST_SIGMA
 from arena.store.columns import now
-from arena.store.models import UNDONE, Match, Status, Tournament
+from arena.store.models import UNDONE, Match, MatchSeat, Status, Tournament
 
 MOST_AT_ONCE = 150
 """Matches to store, or to apply, in one write. Thousands may end together, and other writers wait meanwhile."""
@@ -30,34 +33,61 @@ def apply_results(session: Session, tournament: Tournament) -> None:
     if too_far is not None and tournament.results_wait:
         until = too_far
     if until > tournament.applied:
-        _apply(session, tournament, until)
-    if until == tournament.matches_total and tournament.status == Status.RUNNING:
+        _apply(
+            session, tournament, Match.number.between(tournament.applied, until - 1), tournament.unrated_from is None
+        )
+        tournament.applied = until
+    if until == tournament.matches_total and tournament.status == Status.RUNNING and not play_on(session, tournament):
         tournament.status, tournament.finished_at = Status.FINISHED, now()
 
 
-def _apply(session: Session, tournament: Tournament, until: int) -> None:
+def apply_replayed(session: Session, tournament: Tournament, finished: Iterable[Match]) -> None:
+    """Apply those of the matches that have been played again, since their turn has passed."""
+    for number in sorted(match.number for match in finished if match.number < tournament.applied):
+        session.flush()
+        _apply(session, tournament, Match.number == number, rating_has_passed(tournament, number))
+
+
+def rating_has_passed(tournament: Tournament, number: int) -> bool:
+    """Say whether the rating of a tournament's matches has got beyond this one."""
+    return number < (tournament.applied if tournament.unrated_from is None else tournament.unrated_from)
+
+
+def rate_revealed(session: Session, tournament: Tournament) -> bool:
+    """Rate some of the matches that were played while a tournament was hidden. Return whether more are left."""
+    if tournament.hidden or tournament.unrated_from is None:
+        return False
+    until = min(tournament.unrated_from + MOST_AT_ONCE, tournament.applied)
+    _apply(session, tournament, Match.number.between(tournament.unrated_from, until - 1), True, to_standings=False)
+    tournament.unrated_from = until if until < tournament.applied else None
+    return tournament.unrated_from is not None
+
+
+def _apply(
+    session: Session, tournament: Tournament, numbers: ColumnElement[bool], to_ladder: bool, to_standings: bool = True
+) -> None:
     ladder = tournament.ladder
-    rated = tournament.rated and ladder.open
+    rated = to_ladder and tournament.rated and ladder.open
     standings, ratings = StandingsTotals(session, tournament.id), RatingTotals(ladder.id, session)
-    ready = select(Match).where(
-        Match.tournament_id == tournament.id,
-        Match.number.between(tournament.applied, until - 1),
-        Match.status == Status.FINISHED,
-    )
+    ready = select(Match).where(Match.tournament_id == tournament.id, numbers, Match.status == Status.FINISHED)
     with session.no_autoflush:
         for result in each_result(session, ready.order_by(Match.number)):
-            standings.add(result)
+            if to_standings:
+                standings.add(result)
             if rated:
                 ladder.sequence += 1
                 result.match.sequence = ladder.sequence
                 skills = ratings.add(result, ladder.sequence)
-                # One point of history for each version, however many positions it held.
-                for seat in {seat.version_id: seat for seat in result.match.seats}.values():
+                for seat in history_seats(result.match):
                     seat.sequence, (seat.mu, seat.sigma) = ladder.sequence, skills[seat.version_id]
-    tournament.applied = until
     standings.save()
     if rated:
         if tournament.forfeit_rule > 1:
             ladder.least_sigma = LEAST_SIGMA
         ratings.save(session)
         ladder_changed(session, ladder)
+
+
+def history_seats(match: Match) -> Iterable[MatchSeat]:
+    """Return the seats that hold a point of rating history: one for each version, however many positions it had."""
+    return {seat.version_id: seat for seat in match.seats}.values()

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Row
+from sqlalchemy import Row, select
 from sqlalchemy.orm import Session
 
 from arena.games.variants import parse_spec
 from arena.league.results.totals import stored_tallies
+from arena.ratings.gaps import Gaps
 from arena.ratings.means import ScoreTally
 from arena.ratings.standings import Placed, adjusted_standings, needs_adjusting, plain_standings
-from arena.store.models import Tournament, TournamentPair
+from arena.store.models import Entrant, Tournament, TournamentPair
 
 _MOST_REMEMBERED = 32
 _remembered: dict[object, dict[int, Placed]] = {}
@@ -31,3 +32,18 @@ def placings(session: Session, tournament: Tournament, entrants: Sequence[Row[*t
         pairs = stored_tallies(session, TournamentPair, tournament.id)
         found = _remembered[state] = adjusted_standings(pairs, tallies.keys(), variant.score_limit)
     return found
+
+
+def placings_of(session: Session, tournament: Tournament) -> dict[int, Placed]:
+    return placings(session, tournament, _ranked_entrants(session, tournament))
+
+
+def gaps_of(session: Session, tournament: Tournament) -> Gaps:
+    entrants, seats = _ranked_entrants(session, tournament), parse_spec(tournament.ladder.spec).players
+    pairs = stored_tallies(session, TournamentPair, tournament.id)
+    return Gaps(pairs, placings(session, tournament, entrants), one_table=len(entrants) <= seats)
+
+
+def _ranked_entrants(session: Session, tournament: Tournament) -> Sequence[Row[*tuple[Any, ...]]]:
+    own = select(*Entrant.__table__.columns).where(Entrant.tournament_id == tournament.id, ~Entrant.filler)
+    return session.execute(own.order_by(Entrant.number)).all()

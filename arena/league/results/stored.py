@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session, selectinload
 
 from arena.games.deals import KeyedDeal, MatchDeals, match_key
 from arena.games.variants import parse_spec
+from arena.league.callers import Caller
 from arena.league.errors import NotFoundError
 from arena.league.lookup import find_by_id
 from arena.ratings.evidence import Evidence
@@ -18,8 +19,8 @@ from arena.store.packed import unpack_actions, unpack_outcome
 _PAGE = 200
 
 
-def find_match(session: Session, match_id: int) -> Match:
-    return find_by_id(session, Match, match_id)
+def find_match(session: Session, caller: Caller, match_id: int) -> Match:
+    return find_by_id(session, Match, match_id, lambda found: caller.sees(found.tournament))
 
 
 def deals_of(match: Match) -> MatchDeals:

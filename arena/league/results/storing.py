@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from arena.league.results.apply_results import apply_results
+from arena.league.results.apply_results import apply_replayed, apply_results
 from arena.ratings.evidence import Evidence
 from arena.ratings.forfeits import Penalty
 from arena.referee import matches as refereed
@@ -48,6 +48,7 @@ def store_matches(session: Session, tournament: Tournament, played: Mapping[Matc
             _store(session, match, packed, entrants)
     tournament.matches_done += len(played)
     _count(session, [conduct for packed in played.values() for conduct in packed.conduct])
+    apply_replayed(session, tournament, played)
     apply_results(session, tournament)
 
 

@@ -1,6 +1,6 @@
 """Class lists, as spreadsheets and course systems export them: bytes in, a table and its column of names out.
 
-An account cannot be renamed, so whatever could be read in two ways is refused. docs/rosters.md has the rules.
+Tokens are sent out at once, so whatever could be read in two ways is refused. docs/rosters.md has the rules.
 """
 
 from arena.league.rosters.errors import ColumnError, EncodingError, RosterError

@@ -12,7 +12,7 @@ from arena.league.rosters.roster import Roster, Row
 from arena.league.rosters.tables import Table, skip
 
 _SUMMARY = re.compile(r"((grand |sub)?totals?|average|count)\W*(\s\d+)?|\d+ (students|users|rows)", re.IGNORECASE)
-_SPOILT = re.compile(r"\d([.,]\d+)?E\+\d+|\d+\.0+|NULL|NaN")
+SPOILT = re.compile(r"\d([.,]\d+)?E\+\d+|\d+\.0+|NULL|NaN")
 """What spreadsheets and databases make of a long number or an empty cell."""
 _HEADING_WORDS = {
     *("id", "ids", "name", "names", "login", "logins", "user", "users", "usernames", "netids", "uid", "userid"),
@@ -128,7 +128,7 @@ def _problem(row: Row, name: str, column: int) -> str | None:
         return f"{name!r} runs over several lines. Give each person a row."
     if _SUMMARY.fullmatch(name) or (key(row.cells[0]) in ("total", "average") and not name[:1].isalpha()):
         return f"{name!r} looks like a summary, not a person. Delete the row."
-    if _SPOILT.fullmatch(name):
+    if SPOILT.fullmatch(name):
         return f"{name!r} looks like a value that a spreadsheet has changed. Export the column again, as text."
     if meant := _before_garbling(name):
         return f"{name!r} looks like a garbled {meant!r}. Correct it, or export the file again."

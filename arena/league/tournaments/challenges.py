@@ -9,19 +9,22 @@ from sqlalchemy.orm import Session
 from arena.games.errors import ArenaError
 from arena.games.game import Variant
 from arena.games.variants import parse_spec
-from arena.league.accounts import Caller
-from arena.league.bots.lookup import find_bot, find_version, shown_version, split_version
+from arena.league.bots.lookup import check_playable, find_bot, find_version, shown_version, split_version
+from arena.league.callers import Caller
 from arena.league.errors import ForbiddenError, LimitError
 from arena.league.jobs.workers import can_host_strangers
+from arena.league.ladders.lookup import ladder_ids
 from arena.league.ladders.opening import playable_ladder
 from arena.league.tournaments.eligibility import filler
 from arena.league.tournaments.forecast import Forecast
-from arena.league.tournaments.lifecycle import add_single_round, cancel, most_deals, store_plan
+from arena.league.tournaments.lifecycle import add_single_round, cancel
+from arena.league.tournaments.plans import store_plan
+from arena.league.tournaments.requests import most_deals
 from arena.protocol.formatting import counted, duration
 from arena.protocol.v1 import league_pb2 as pb
 from arena.settings import Settings
 from arena.store.columns import now
-from arena.store.models import Kind, Status, Tournament, TournamentKind, Version
+from arena.store.models import Kind, Tournament, TournamentKind, Version
 
 MOST_RIVALS = 8
 _USUAL_MATCHES, _MOST_MATCHES = 4, 50
@@ -34,7 +37,7 @@ def start_challenge(session: Session, caller: Caller, request: pb.ChallengeReque
     if not 0 < len(request.rivals) <= MOST_RIVALS:
         raise ArenaError(f"Name from 1 to {MOST_RIVALS} rivals, not {len(request.rivals)}.")
     _check_quota(session, caller, settings)
-    ladder = playable_ladder(session, request.variant, may_open=False, notes=[])
+    ladder = playable_ladder(session, caller.contest_id, request.variant, may_open=False, notes=[])
     variant = parse_spec(ladder.spec)
     challenger = _player(session, caller, request.bot, variant)
     rivals = list(dict.fromkeys(_player(session, caller, name, variant) for name in request.rivals))
@@ -42,7 +45,7 @@ def start_challenge(session: Session, caller: Caller, request: pb.ChallengeReque
         raise ArenaError(
             f"{_title(challenger)} cannot challenge itself. For another version of it, write NAME@VERSION."
         )
-    tables = _tables(challenger, rivals, filler(session), variant.players)
+    tables = _tables(challenger, rivals, filler(session, caller.contest_id), variant.players)
     tournament = add_single_round(
         session,
         ladder,
@@ -70,9 +73,10 @@ def _title(version: Version) -> str:
 
 
 def _check_quota(session: Session, caller: Caller, settings: Settings) -> None:
-    own = Tournament.kind == TournamentKind.CHALLENGE, Tournament.asked_by_id == caller.id
+    here = Tournament.ladder_id.in_(ladder_ids(caller.contest_id))
+    own = Tournament.kind == TournamentKind.CHALLENGE, Tournament.asked_by_id == caller.id, here
     recent = session.scalar(select(func.count()).where(*own, Tournament.created_at > now() - timedelta(days=1))) or 0
-    if not caller.admin and recent >= settings.challenges_a_day:
+    if not caller.organiser and recent >= settings.challenges_a_day:
         raise LimitError(
             f"You have reached the limit of {counted(settings.challenges_a_day, 'challenge')} in 24 hours. "
             "`arena play` and `arena compare` have no limit."
@@ -82,14 +86,13 @@ def _check_quota(session: Session, caller: Caller, settings: Settings) -> None:
 def _player(session: Session, caller: Caller, given: str, variant: Variant) -> Version:
     """Return the version that NAME or NAME@VERSION stands for, if it can play and the caller may have it play."""
     name, number = split_version(given)
-    bot = find_bot(session, name)
+    bot = find_bot(session, caller.contest_id, name)
     version = find_version(session, bot, number) if number else shown_version(session, bot, 0)
     if not (version.active or caller.owns(bot)):
         raise ForbiddenError(f"{_title(version)} is not active, so only its owner can have it play.")
-    if bot.retired_by_admin and not caller.admin:
-        raise ForbiddenError(f"An admin has retired {bot.name}. Ask the organiser.")
-    if version.status != Status.PASSED:
-        raise ArenaError(f"{_title(version)} has not passed validation; see `arena bot logs {bot.name}`.")
+    if bot.retired_by_admin and not caller.organiser:
+        raise ForbiddenError(f"{caller.an_organiser.capitalize()} has retired {bot.name}. Ask the organiser.")
+    check_playable(version)
     if not version.plays(variant.spec):
         raise ArenaError(f"{_title(version)} does not play {variant.spec}.")
     if version.kind == Kind.REMOTE and not version.online:

@@ -8,18 +8,13 @@ from sqlalchemy.orm import Session
 
 from arena.games.errors import ArenaError
 from arena.games.variants import parse_spec
+from arena.league.callers import Caller
 from arena.league.ladders.lookup import ladder_of, resolve_spec
 from arena.league.ladders.opening import playable_ladder
-from arena.league.tournaments.eligibility import eligible
+from arena.league.tournaments.eligibility import Eligibility, filler
 from arena.league.tournaments.forecast import Forecast
-from arena.league.tournaments.lifecycle import (
-    MOST_MATCHES,
-    MOST_ROUNDS,
-    checked_size,
-    chosen_bots,
-    most_deals,
-    plan_tables,
-)
+from arena.league.tournaments.plans import MOST_MATCHES, plan_tables
+from arena.league.tournaments.requests import MOST_ROUNDS, checked_selection, checked_size, most_deals
 from arena.protocol.formatting import counted, duration
 from arena.protocol.v1 import league_pb2 as pb
 from arena.settings import Settings
@@ -29,17 +24,24 @@ from arena.store.models import UNDONE, Status, Submission, Tournament
 _COSTLIEST = 5
 
 
-def estimate(session: Session, request: pb.EstimateRequest, settings: Settings) -> pb.Estimate:
-    """Return the estimate for the bots that are active now. Nothing is changed."""
-    plan, notes = request.plan, list[str]()
-    variant = parse_spec(resolve_spec(session, plan.variant))
-    if ladder_of(session, variant.spec):
-        playable_ladder(session, variant.spec, False, notes)
+def estimate(session: Session, caller: Caller, request: pb.EstimateRequest, settings: Settings) -> pb.Estimate:
+    """Return the estimate for the bots that would enter now. Nothing is changed."""
+    plan, notes, contest_id = request.plan, list[str](), caller.contest_id
+    variant = parse_spec(resolve_spec(session, contest_id, plan.variant))
+    if ladder_of(session, contest_id, variant.spec):
+        playable_ladder(session, contest_id, variant.spec, False, notes)
     rounds, deals = checked_size(variant, plan)
+    selection = checked_selection(session, caller, plan, variant.spec, now())
+    if selection.qualifier and not session.get_one(Tournament, selection.qualifier).ended:
+        raise ArenaError(f"The cost depends on who qualifies, and tournament {selection.qualifier} has not ended.")
     entrants = [
-        each.version for each in eligible(session, variant.spec, now(), chosen_bots(session, plan), settings, notes)
+        each.version
+        for each in Eligibility(session, contest_id, variant.spec, selection, now()).entrants(settings, notes)
     ]
-    forecast = Forecast(session, variant, plan_tables(session, entrants, variant.spec, 1, notes), settings)
+    tables = plan_tables(entrants, filler(session, contest_id), variant.spec, 1, notes)
+    forecast = Forecast(session, variant, tables, settings)
+    if plan.settle:
+        notes.append("This is the most: it stops sooner if the places are settled.")
     if request.HasField("budget_seconds"):
         rounds, deals = _fit(forecast, plan, deals, most_deals(variant), request.budget_seconds)
     if rounds * forecast.matches > MOST_MATCHES:
@@ -66,6 +68,7 @@ def estimate(session: Session, request: pb.EstimateRequest, settings: Settings) 
         seconds=forecast.seconds(deals, rounds),
         workers=forecast.workers,
         costliest=costliest,
+        bots=[f"{version.bot.name}@{version.number}" for version in entrants],
         notes=[*notes, *_other_work(session)],
     )
 

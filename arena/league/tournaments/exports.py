@@ -12,10 +12,11 @@ from arena.audit import format as exported
 from arena.games.deals import MatchDeals
 from arena.games.errors import ArenaError, unknown
 from arena.games.variants import parse_spec
+from arena.league.callers import Caller, as_the_public
 from arena.league.reports.tournaments import tournament_message
 from arena.league.results.stored import Result, deals_of
 from arena.league.spreadsheets import csv_bytes
-from arena.league.tournaments.lifecycle import find_tournament
+from arena.league.tournaments.lookup import find_tournament
 from arena.protocol.plain import to_plain
 from arena.referee.house import FILLER
 from arena.store.database import Database
@@ -25,17 +26,19 @@ FORMATS = ("csv", "json", "records")
 _PIECE_BYTES = 256 * 1024
 
 
-def export(database: Database, tournament_id: int, format: str) -> Iterator[bytes]:
+def export(database: Database, caller: Caller, tournament_id: int, format: str) -> Iterator[bytes]:
     """Return the tournament as it stands now, in pieces. Refusals are raised here, not by the iterator."""
     wanted = format.strip().lower()
     if wanted not in FORMATS:
         raise ArenaError(unknown("format", format, FORMATS))
     with database.read() as session:
-        tournament = find_tournament(session, tournament_id)
+        tournament = find_tournament(session, caller, tournament_id)
+        reader = as_the_public(session, caller)
         if wanted == "csv":
-            rows = [to_plain(row).values() for row in tournament_message(session, tournament).standings]
-            return iter([csv_bytes(list(exported.Standing.model_fields), map(list, rows))])
-        snapshot = _Snapshot(database, session, tournament)
+            standings = tournament_message(session, reader, tournament).standings
+            rows = [to_plain(row) | {"rank": row.rank if row.matches else None} for row in standings]
+            return iter([csv_bytes(list(exported.Standing.model_fields), (list(row.values()) for row in rows))])
+        snapshot = _Snapshot(database, session, reader, tournament)
     return _in_pieces(snapshot.as_json() if wanted == "json" else snapshot.as_records())
 
 
@@ -48,7 +51,7 @@ class _Games(NamedTuple):
 class _Snapshot:
     """Stored games never change, so with the statuses fixed here, each match can be read when its turn comes."""
 
-    def __init__(self, database: Database, session: Session, tournament: Tournament) -> None:
+    def __init__(self, database: Database, session: Session, reader: Caller, tournament: Tournament) -> None:
         self._database, self._id = database, tournament.id
         self._variant = parse_spec(tournament.ladder.spec)
         own = Match.tournament_id == tournament.id
@@ -62,7 +65,7 @@ class _Snapshot:
         self._statuses = [Status(status) for status in session.scalars(statuses)]
         entrants = session.scalars(select(Entrant).where(Entrant.tournament_id == tournament.id)).all()
         self._names = _names(entrants)
-        self._header = _header(session, tournament, entrants, self._variant.rules_version)
+        self._header = _header(session, reader, tournament, entrants, self._variant.rules_version)
 
     def as_json(self) -> Iterator[str]:
         """Write the export with one line for each match's results, and one for each game."""
@@ -138,9 +141,9 @@ def _format_version(session: Session, tournament: Tournament) -> int:
 
 
 def _header(
-    session: Session, tournament: Tournament, entrants: Sequence[Entrant], rules_version: int
+    session: Session, reader: Caller, tournament: Tournament, entrants: Sequence[Entrant], rules_version: int
 ) -> exported.Header:
-    public, names = tournament_message(session, tournament), _names(entrants)
+    public, names = tournament_message(session, reader, tournament), _names(entrants)
     by_number = {(each.version.bot.name, each.version.number): names[each.version_id] for each in entrants}
     return exported.Header(
         format_version=_format_version(session, tournament),
@@ -158,11 +161,10 @@ def _header(
                 entrant,
                 bot=names[entrant.version_id],
                 version=entrant.version.number,
-                owner=entrant.version.bot.owner_name,
+                owner=reader.name_of(entrant.version.bot.owner),
                 kind=entrant.version.kind,
             )
-            # The plan numbers the entrants in this order.
-            for entrant in sorted(entrants, key=lambda entrant: entrant.version.bot.folded_name)
+            for entrant in sorted(entrants, key=lambda entrant: entrant.number)
         ],
         standings=[
             exported.Standing.model_validate(to_plain(row) | {"bot": by_number[row.bot, row.version]})

@@ -5,8 +5,10 @@ from sqlalchemy.orm import Session
 
 from arena.games.variants import parse_spec
 from arena.league.ladders.lookup import open_ladders
-from arena.league.tournaments.eligibility import eligible, filler
-from arena.league.tournaments.lifecycle import add_single_round, cancel, store_plan
+from arena.league.tournaments.eligibility import Eligibility, filler
+from arena.league.tournaments.lifecycle import add_single_round, cancel
+from arena.league.tournaments.plans import store_plan
+from arena.league.tournaments.selection import Selection
 from arena.settings import Settings
 from arena.store.columns import now
 from arena.store.models import Bot, Kind, Ladder, Rating, Status, Tournament, TournamentKind, Version
@@ -17,7 +19,7 @@ _QUICK_SECONDS = 0.005
 def place(session: Session, version: Version, settings: Settings) -> None:
     if not settings.placement_matches or version.kind == Kind.HOUSE:
         return
-    for ladder in open_ladders(session):
+    for ladder in open_ladders(session, version.bot.contest_id):
         if version.plays(ladder.spec):
             _place_on(session, ladder, version, settings)
 
@@ -33,7 +35,7 @@ def cancel_placements(session: Session, bot: Bot) -> None:
 def _place_on(session: Session, ladder: Ladder, version: Version, settings: Settings) -> None:
     variant = parse_spec(ladder.spec)
     opponents = _opponents(session, ladder, version, settings)
-    fillers = [filler(session)] * variant.players
+    fillers = [filler(session, ladder.contest_id)] * variant.players
     tables = []
     for number in range(settings.placement_matches):
         first = number % max(len(opponents), 1)
@@ -46,7 +48,8 @@ def _place_on(session: Session, ladder: Ladder, version: Version, settings: Sett
 def _opponents(session: Session, ladder: Ladder, version: Version, settings: Settings) -> list[Version]:
     """Return the house bots, the leader and a middling bot. Slow or remote ones would hold a newcomer up."""
     means = dict(session.execute(select(Rating.version_id, Rating.mu).where(Rating.ladder_id == ladder.id)).all())
-    field = [choice.version for choice in eligible(session, ladder.spec, now(), [], settings, [])]
+    eligibility = Eligibility(session, ladder.contest_id, ladder.spec, Selection(), now())
+    field = [choice.version for choice in eligibility.entrants(settings, [])]
     rivals = [
         other
         for other in field
@@ -54,7 +57,7 @@ def _opponents(session: Session, ladder: Ladder, version: Version, settings: Set
         and other.id in means
         and other.seconds_a_decision <= _QUICK_SECONDS
         and other.bot is not version.bot
-        and (version.bot.trusted or other.bot.owner_id != version.bot.owner_id)
+        and not (version.bot.competes and other.bot.owner_key == version.bot.owner_key)
     ]
     rivals.sort(key=lambda other: -means[other.id])
     chosen = dict.fromkeys([rivals[0], rivals[len(rivals) // 2]] if rivals else [])

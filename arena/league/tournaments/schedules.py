@@ -1,46 +1,59 @@
 """Tournaments that start by the clock. The table is the schedule, so any number of schedulers can read it."""
 
 from collections.abc import Iterator
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import islice
-from zoneinfo import ZoneInfo, available_timezones
+from typing import Any
+from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from arena.games.deals import new_key
-from arena.games.errors import ArenaError, unknown
-from arena.league.ladders.conditions import conditions_of
+from arena.games.errors import ArenaError
+from arena.league.callers import Caller
 from arena.league.lookup import find_by_id
 from arena.league.names import label
-from arena.league.tournaments.lifecycle import checked_plan
+from arena.league.tournaments.lifecycle import add_round_robin
+from arena.league.tournaments.moments import read_moment, read_zone
+from arena.league.tournaments.requests import checked_plan
+from arena.league.tournaments.selection import Selection
 from arena.protocol.v1 import league_pb2 as pb
-from arena.store.models import Schedule, Status, Tournament
+from arena.store.models import Ladder, Schedule, Status, Tournament
 
 
-def add(session: Session, request: pb.AddScheduleRequest, now: datetime) -> Schedule:
+def add(session: Session, caller: Caller, request: pb.AddScheduleRequest, now: datetime) -> Schedule:
     if bool(request.cron) == bool(request.at):
         raise ArenaError('Give either --cron "0 3 * * *" to repeat, or --at "2030-06-01 18:00" for one run.')
     if request.plan.HasField("seed"):
         raise ArenaError("A scheduled tournament takes no seed: every run would have the same deals.")
-    zone, cron = _zone(request.timezone or "UTC"), label("cron expression", request.cron)
-    first = _first_run(cron, zone, now) if cron else _moment(request.at, zone, now)
-    schedule = Schedule(**checked_plan(session, request.plan, []), cron=cron, timezone=zone.key, next_run_at=first)
+    zone, cron = read_zone(request.timezone), label("cron expression", request.cron)
+    first = _first_run(cron, zone, now) if cron else _only_run(request.at, zone, now)
+    request.plan.timezone = request.plan.timezone or zone.key
+    columns = checked_plan(session, caller, request.plan, first, [])
+    schedule = Schedule(**columns, cron=cron, timezone=zone.key, next_run_at=first)
     session.add(schedule)
     session.flush()
     return schedule
 
 
-def find_schedule(session: Session, schedule_id: int) -> Schedule:
-    return find_by_id(session, Schedule, schedule_id, "`arena schedule list` shows them all.")
+def copy_repeating(session: Session, old: Ladder, new: Ladder) -> None:
+    """Give a ladder the other's repeating schedules, but for those that name bots, times or tournaments."""
+    for each in session.scalars(select(Schedule).where(Schedule.ladder_id == old.id, Schedule.cron != "")).all():
+        if not each.chosen and each.selection.keys() <= {"hosted_only"}:
+            first = next(_runs(each.cron, ZoneInfo(each.timezone), datetime.now(UTC)), None)
+            columns = _plan_of(each) | {"ladder": new}
+            session.add(Schedule(**columns, cron=each.cron, timezone=each.timezone, next_run_at=first))
 
 
-def _zone(name: str) -> ZoneInfo:
-    zones = {zone.lower(): zone for zone in available_timezones()}
-    if name.strip().lower() not in zones:
-        raise ArenaError(unknown("time zone", name, zones.values()))
-    return ZoneInfo(zones[name.strip().lower()])
+def _plan_of(schedule: Schedule) -> dict[str, Any]:
+    names = "ladder", "name", "rounds", "deals", "rated", "chosen", "selection", "hidden", "settle"
+    return {name: getattr(schedule, name) for name in names}
+
+
+def find_schedule(session: Session, contest_id: int, schedule_id: int) -> Schedule:
+    remedy = "`arena schedule list` shows them all."
+    return find_by_id(session, Schedule, schedule_id, lambda found: found.ladder.contest_id == contest_id, remedy)
 
 
 def _runs(cron: str, zone: ZoneInfo, after: datetime) -> Iterator[datetime]:
@@ -62,21 +75,8 @@ def _first_run(cron: str, zone: ZoneInfo, now: datetime) -> datetime:
         ) from None
 
 
-def _moment(text: str, zone: ZoneInfo, now: datetime) -> datetime:
-    """Read a date or a time. A bare date is a deadline, so it means the end of that day."""
-    try:
-        try:
-            given = datetime.combine(date.fromisoformat(text.strip()), datetime.min.time()) + timedelta(days=1)
-        except ValueError:
-            given = datetime.fromisoformat(text.strip().upper())
-        moment = (given if given.tzinfo else given.replace(tzinfo=zone)).astimezone(UTC)
-    except (ValueError, OverflowError):
-        raise ArenaError(f"{text[:60]!r} is not a date and time. Write it as 2030-06-01 18:00.") from None
-    if not given.tzinfo and given.replace(tzinfo=zone, fold=1).astimezone(UTC) != moment:
-        raise ArenaError(
-            f"The clocks in {zone.key} change around {given}. Add the offset that you mean, such as +02:00."
-        )
-    if moment <= now:
+def _only_run(text: str, zone: ZoneInfo, now: datetime) -> datetime:
+    if (moment := read_moment(text, zone)) <= now:
         raise ArenaError(f"{text} has passed: it is now {now.astimezone(zone):%Y-%m-%d %H:%M} in {zone.key}.")
     return moment
 
@@ -94,10 +94,17 @@ def due(session: Session, now: datetime) -> list[Schedule]:
     return [schedule for schedule in reached if not schedule.last_tournament or schedule.last_tournament.ended]
 
 
-def passed_deadlines(session: Session) -> list[datetime]:
-    """Return the deadlines that have passed for tournaments whose entrants are not yet fixed."""
-    waiting = session.scalars(select(Tournament.created_at).where(Tournament.status == Status.WAITING))
-    return [*waiting, *(each.next_run_at for each in due(session, datetime.now(UTC)) if each.next_run_at)]
+def passed_deadlines(session: Session) -> dict[int, list[datetime]]:
+    """Return, by contest, the deadlines that have passed for tournaments whose entrants are not yet fixed."""
+    waiting = session.scalars(select(Tournament).where(Tournament.status == Status.WAITING))
+    starts: list[tuple[Tournament | Schedule, datetime]] = [(each, each.created_at) for each in waiting]
+    starts += [(each, each.next_run_at) for each in session.scalars(select(Schedule)) if each.next_run_at]
+    passed: dict[int, list[datetime]] = {}
+    for planned, start in starts:
+        for deadline in Selection.of(planned).deadlines(start):
+            if deadline <= datetime.now(UTC) and not (isinstance(planned, Schedule) and planned.paused):
+                passed.setdefault(planned.ladder.contest_id, []).append(deadline)
+    return passed
 
 
 def fire(session: Session, schedule_id: int, now: datetime) -> bool:
@@ -106,18 +113,11 @@ def fire(session: Session, schedule_id: int, now: datetime) -> bool:
     if schedule is None:
         return False
     if not schedule.paused:
-        schedule.last_tournament = Tournament(
-            ladder=schedule.ladder,
-            name=schedule.name,
-            rounds=schedule.rounds,
-            deals=schedule.deals,
-            rated=schedule.rated,
-            chosen=schedule.chosen,
-            key=new_key(),
-            conditions=conditions_of(session, schedule.ladder).to_dict(),
-            # A deadline holds even if the arena was down at the time.
-            created_at=now if schedule.cron else schedule.next_run_at,
-        )
+        schedule.last_tournament = add_round_robin(session, _plan_of(schedule), seed=None)
+        if not schedule.cron and schedule.next_run_at:  # A deadline holds even if the arena was down at the time.
+            schedule.last_tournament.created_at = schedule.next_run_at
+        else:
+            schedule.last_tournament.created_at = now
     following = _runs(schedule.cron, ZoneInfo(schedule.timezone), now) if schedule.cron else iter(())
     schedule.next_run_at = next(following, None)
     return True

@@ -3,9 +3,9 @@
 A front calls `use_case(arena, caller, request)`, which blocks. The names here are what else it needs for that.
 """
 
-from arena.league.accounts import ANONYMOUS, THE_SERVER, Caller
+from arena.league.callers import ANONYMOUS, THE_SERVER, Caller
 from arena.league.reports.server import ServerInfo
-from arena.league.use_cases.gate import Arena, UseCase, identify
+from arena.league.use_cases.gate import Arena, Credentials, UseCase, identify
 from arena.store.database import UnavailableError, first_line
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "THE_SERVER",
     "Arena",
     "Caller",
+    "Credentials",
     "ServerInfo",
     "UnavailableError",
     "UseCase",

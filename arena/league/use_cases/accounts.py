@@ -1,49 +1,130 @@
-"""Signing up, and the organiser's care of users and invites."""
+"""Signing up and in, and the organiser's care of members and invites."""
 
-from arena.league import accounts
-from arena.league.accounts import Caller
+from sqlalchemy import select
+
+from arena.games.errors import ArenaError
+from arena.league import accounts, sign_ins
 from arena.league.bootstrap import renew_admin_token
-from arena.league.reports import server as reports
+from arena.league.callers import Caller
+from arena.league.contests import invites, members
+from arena.league.contests.log import record
+from arena.league.contests.owners import find_account, members_of
+from arena.league.contests.state import require_open
+from arena.league.reports import people as reports
 from arena.league.use_cases.gate import Arena, Call, in_steps, reads, writes
-from arena.league.use_cases.permissions import ADMIN, ANYONE, USER
-from arena.protocol.plain import timestamp
+from arena.league.use_cases.permissions import ANYONE, ORGANISER, USER
 from arena.protocol.v1 import league_pb2 as pb
-from arena.store.models import User
+from arena.store.models import DEFAULT_CONTEST, User
+
+SIGN_IN_SECONDS = int(sign_ins.LIFETIME.total_seconds())
 
 
 @writes(ANYONE)
 def sign_up(call: Call, request: pb.SignUpRequest) -> pb.User:
-    return reports.user_message(*accounts.sign_up(call.session, request.name, request.invite))
+    member, token = invites.sign_up(call.session, request.name, request.invite)
+    account = reports.own_account(call.session, member.user, member.contest_id)
+    account.token, account.new = token, True
+    return account
+
+
+@writes(USER)
+def sign_in(call: Call, token: str) -> str:
+    """Return the secret of a new sign-in. The caller must be the token's user."""
+    if accounts.authenticate(call.session, token).id != call.caller.id:
+        raise ArenaError("This token is not yours.")
+    return sign_ins.sign_in(call.session, token)
+
+
+@writes(USER)
+def sign_out(call: Call, secret: str) -> None:
+    sign_ins.sign_out(call.session, secret)
 
 
 @reads(USER)
 def get_account(call: Call, _request: pb.GetAccountRequest) -> pb.User:
-    return reports.user_message(call.session.get_one(User, call.caller.id))
+    return reports.own_account(call.session, call.session.get_one(User, call.caller.id), call.contest_id)
 
 
-@writes(ADMIN)
+@writes(ORGANISER, when_archived=True)
 def add_users(call: Call, request: pb.AddUsersRequest) -> pb.Users:
-    added = accounts.add_users(call.session, request.names, request.admin)
-    return pb.Users(users=[reports.user_message(user, token) for user, token in added])
+    admin = request.admin and call.contest_id == DEFAULT_CONTEST
+    if admin:
+        call.caller.require_admin()
+    else:
+        require_open(call.session, call.contest_id)
+    organiser = not admin and (request.admin or request.organiser)
+    added = members.add_members(call.session, call.contest_id, request.names, admin=admin, organiser=organiser)
+    role = "admin" if admin else "organiser" if organiser else ""
+    users = reports.for_organisers(call.session, [each.member.user for each in added], call.contest_id)
+    for user, (member, token) in zip(users, added, strict=True):
+        user.MergeFrom(pb.User(token=token, new=True))
+        record(call.session, call.caller, "user add", role, owner_key=member.user_id)
+    return pb.Users(users=users)
 
 
-@reads(ADMIN)
-def list_users(call: Call, _request: pb.ListUsersRequest) -> pb.Users:
-    return reports.list_users(call.session)
+@writes(ORGANISER)
+def import_users(call: Call, request: pb.ImportUsersRequest) -> pb.Users:
+    session, notes = call.session, list[str]()
+    with session.begin_nested() as changes:
+        added = members.import_members(session, call.caller, request.users, notes)
+        users = [member.user for member in members_of(session, call.contest_id)]
+        tokens = {} if request.dry_run else accounts.tokens_issued_with(session, call.caller.token_key, call.contest_id)
+        reply = pb.Users(users=reports.for_organisers(session, users, call.contest_id), notes=notes)
+        for message, user in zip(reply.users, users, strict=True):
+            token = None if request.dry_run else added.get(user.id) or tokens.get(user.id)
+            message.MergeFrom(pb.User(token=token, new=user.id in added))
+        if request.dry_run:
+            changes.rollback()
+    return reply
 
 
-@in_steps(ADMIN)
-def revoke_user(arena: Arena, _: Caller, request: pb.RevokeUserRequest) -> pb.User:
+@reads(ORGANISER)
+def list_users(call: Call, request: pb.ListUsersRequest) -> pb.Users:
+    if request.all:
+        call.caller.require_admin()
+        users = sorted(call.session.scalars(select(User).where(~User.deleted)), key=lambda user: user.folded_name)
+    else:
+        users = [member.user for member in members_of(call.session, call.contest_id)]
+    return pb.Users(users=reports.for_organisers(call.session, users, call.contest_id))
+
+
+@writes(ORGANISER)
+def edit_user(call: Call, request: pb.EditUserRequest) -> pb.Users:
+    notes: list[str] = []
+    member = members.edit_member(call.session, call.caller, request, notes)
+    return pb.Users(users=reports.for_organisers(call.session, [member.user], call.contest_id), notes=notes)
+
+
+@in_steps(ORGANISER, when_archived=True)
+def revoke_user(arena: Arena, caller: Caller, request: pb.RevokeUserRequest) -> pb.User:
     with arena.database.write() as session:
-        user = accounts.find_user(session, request.name)
+        user = find_account(session, caller, request.name)
+        accounts.require_control(session, caller, user)
         accounts.revoke(session, user)
-        token = accounts.issue_token(session, user) if request.reissue else None
-    renew_admin_token(arena.database, arena.settings)  # So that the organiser is never locked out.
-    return reports.user_message(user, token, revoked=token is None)
+        token = accounts.issue_token(session, user, caller.token_key) if request.reissue else None
+        record(session, caller, "user revoke", "reissued" if token else "", owner_key=user.id)
+        (revoked,) = reports.for_organisers(session, [user], caller.contest_id)
+    renew_admin_token(arena.database, arena.settings)  # So that the admin is never locked out.
+    revoked.MergeFrom(pb.User(token=token))
+    return revoked
 
 
-@writes(ADMIN)
+@writes(ORGANISER)
 def create_invite(call: Call, request: pb.CreateInviteRequest) -> pb.Invite:
-    uses = request.uses or 1
-    code, expires_at = accounts.create_invite(call.session, uses, request.days or 7)
-    return pb.Invite(code=code, uses=uses, expires_at=timestamp(expires_at))
+    made = reports.invite_message(
+        *invites.create_invite(call.session, call.contest_id, request.uses or 1, request.days or 7)
+    )
+    record(call.session, call.caller, "user invite", f"{made.id}, for {made.uses}")
+    return made
+
+
+@reads(ORGANISER)
+def list_invites(call: Call, _request: pb.ListInvitesRequest) -> pb.Invites:
+    return pb.Invites(invites=map(reports.invite_message, invites.usable_invites(call.session, call.contest_id)))
+
+
+@writes(ORGANISER)
+def cancel_invite(call: Call, request: pb.InviteRequest) -> pb.Invite:
+    cancelled = reports.invite_message(invites.cancel_invite(call.session, call.contest_id, request.invite))
+    record(call.session, call.caller, "user uninvite", cancelled.id)
+    return cancelled

@@ -1,19 +1,21 @@
 """What anyone may see of a bot, and what its owner may do with it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from arena.games.errors import ArenaError
-from arena.league.bots import reviews, submissions
+from arena.league.bots import entries, renaming, reviews, submissions
 from arena.league.bots.lookup import find_bot, find_version, shown_version
+from arena.league.contests.log import record
 from arena.league.ladders.lookup import find_ladder
 from arena.league.reports import bots as reports
 from arena.league.reports.ladders import ranked_entries
-from arena.league.reports.tournaments import list_matches
+from arena.league.reports.matches import list_matches
 from arena.league.use_cases.gate import Call, reads, writes
-from arena.league.use_cases.permissions import ANYONE, BOT_OWNER
+from arena.league.use_cases.permissions import BOT_OWNER, VIEWER
 from arena.protocol.v1 import league_pb2 as pb
 from arena.store.files import read_file
+from arena.store.models import Bot
 
 
 class BotOnLadder(NamedTuple):
@@ -36,68 +38,96 @@ class Rank(NamedTuple):
     total: int = 0
 
 
-@reads(ANYONE)
+@reads(VIEWER)
 def list_bots(call: Call, request: pb.ListBotsRequest) -> pb.Bots:
-    return reports.list_bots(call.session, request)
+    return reports.list_bots(call.session, call.caller, request)
 
 
-@reads(ANYONE)
+@reads(VIEWER)
 def get_bot(call: Call, request: pb.GetBotRequest) -> pb.BotProfile:
-    return reports.get_bot(call.session, request)
+    return reports.get_bot(call.session, call.caller, request)
 
 
-@reads(ANYONE)
+@reads(VIEWER)
 def get_bot_on_ladder(call: Call, request: pb.ListMatchesRequest) -> BotOnLadder:
     """Return how a version has done on the ladder named, or else on the first that rates it."""
     session, bot, version = call.session, request.bot, request.version
-    specs = reports.rated_specs(session, shown_version(session, find_bot(session, bot), version))
-    spec = find_ladder(session, request.variant).spec if request.variant else next(iter(specs), "")
-    profile = reports.get_bot(session, pb.GetBotRequest(bot=bot, version=version, variant=spec))
+    specs = reports.rated_specs(session, shown_version(session, _bot(call, bot), version))
+    spec = find_ladder(session, call.contest_id, request.variant).spec if request.variant else next(iter(specs), "")
+    profile = reports.get_bot(session, call.caller, pb.GetBotRequest(bot=bot, version=version, variant=spec))
     wanted = pb.ListMatchesRequest(bot=bot, version=version, variant=spec, offset=request.offset, limit=request.limit)
-    return BotOnLadder(specs, spec, profile, list_matches(session, wanted))
+    return BotOnLadder(specs, spec, profile, list_matches(session, call.caller, wanted))
 
 
-@reads(ANYONE)
+@reads(VIEWER)
 def get_rank(call: Call, request: pb.GetBotRequest) -> Rank:
     """Return a bot's rank on the ladder named, or else on the first that rates it."""
-    session, bot = call.session, find_bot(call.session, request.bot)
+    session, bot = call.session, _bot(call, request.bot)
     spec = request.variant or next(iter(reports.rated_specs(session, shown_version(session, bot, 0))), "")
     if not spec:
         return Rank("")
-    ladder = find_ladder(session, spec)
-    entries = ranked_entries(session, ladder)
-    rank = next((entry.rank for entry in entries if entry.bot == bot.name), 0)
-    return Rank(ladder.name or ladder.spec, rank, len(entries))
+    ladder = find_ladder(session, call.contest_id, spec)
+    ranked = ranked_entries(session, call.caller, ladder)
+    rank = next((entry.rank for entry in ranked if entry.bot == bot.name), 0)
+    return Rank(ladder.name or ladder.spec, rank, len(ranked))
 
 
 @writes(BOT_OWNER)
 def activate_bot(call: Call, request: pb.VersionRequest) -> pb.Bot:
-    bot = find_bot(call.session, request.bot)
+    bot = _bot(call, request.bot)
+    notes = entries.entry_notes(call.session, bot, shown_version(call.session, bot, request.version).variants)
     submissions.activate_number(call.session, call.caller, bot, request.version, call.arena.settings)
-    return reports.bot_messages(call.session, [bot])[0]
+    return _changed(call, bot, "bot activate", f"v{bot.active_number}" if bot.active_number else "", notes)
 
 
 @writes(BOT_OWNER)
 def retire_bot(call: Call, request: pb.RetireBotRequest) -> pb.Bot:
-    bot = find_bot(call.session, request.bot)
-    submissions.retire(call.session, call.caller, bot)
-    return reports.bot_messages(call.session, [bot])[0]
+    submissions.retire(call.session, call.caller, bot := _bot(call, request.bot))
+    return _changed(call, bot, "bot retire")
+
+
+@writes(BOT_OWNER)
+def enter_bot(call: Call, request: pb.EnterBotRequest) -> pb.Bot:
+    entries.enter(call.session, bot := _bot(call, request.bot))
+    return _changed(call, bot, "bot enter")
+
+
+@writes(BOT_OWNER)
+def rename_bot(call: Call, request: pb.RenameBotRequest) -> pb.Bot:
+    bot = _bot(call, request.bot)
+    renaming.require_changeable(call.session, call.caller, bot, "rename")
+    old = bot.name
+    renaming.rename_bot(call.session, bot, request.new_name)
+    note = f"An upload under the name {old} would now make a new bot. Change the name in bot.toml, or give --name."
+    return _changed(call, bot, "bot rename", f"from {old}", [note])
 
 
 @reads(BOT_OWNER)
 def get_bot_logs(call: Call, request: pb.VersionRequest) -> pb.BotLogs:
-    version = find_version(call.session, find_bot(call.session, request.bot), request.version)
-    return reports.bot_logs(call.session, version)
+    version = find_version(call.session, _bot(call, request.bot), request.version)
+    return reports.bot_logs(call.session, call.caller, version)
 
 
 @reads(BOT_OWNER)
 def download_bot(call: Call, request: pb.VersionRequest) -> Iterator[bytes]:
-    version = find_version(call.session, find_bot(call.session, request.bot), request.version)
+    version = find_version(call.session, _bot(call, request.bot), request.version)
     if not version.bundle_file:
-        raise ArenaError(f"{version.bot.name} v{version.number} is a {version.kind} bot, so it has no upload.")
+        cause = "has had its code deleted" if version.pruned else f"is a {version.kind} bot, so it has no upload"
+        raise ArenaError(f"{version.bot.name} v{version.number} {cause}.")
     return read_file(call.arena.database, version.bundle_file)
 
 
 @reads(BOT_OWNER)
 def review_bot(call: Call, request: pb.ReviewBotRequest) -> pb.Review:
-    return reviews.review(call.session, find_bot(call.session, request.bot), request.version, request.variant)
+    return reviews.review(call.session, call.caller, _bot(call, request.bot), request.version, request.variant)
+
+
+def _bot(call: Call, name: str) -> Bot:
+    return find_bot(call.session, call.contest_id, name)
+
+
+def _changed(call: Call, bot: Bot, action: str, detail: str = "", notes: Sequence[str] = ()) -> pb.Bot:
+    record(call.session, call.caller, action, detail, bot=bot)
+    (changed,) = reports.bot_messages(call.session, call.caller, [bot])
+    changed.notes.extend(notes)
+    return changed

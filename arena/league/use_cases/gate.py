@@ -6,9 +6,12 @@ from typing import Generic, NamedTuple, TypeVar
 
 from sqlalchemy.orm import Session
 
-from arena.league.accounts import ANONYMOUS, Caller, authenticate
+from arena.league.accounts import authenticate
+from arena.league.callers import ANONYMOUS, Caller, in_contest
+from arena.league.contests.state import require_open
 from arena.league.reports.server import ServerInfo
-from arena.league.use_cases.permissions import Rule
+from arena.league.sign_ins import signed_in
+from arena.league.use_cases.permissions import ANYONE, Rule
 from arena.settings import Settings
 from arena.store.database import Database
 
@@ -31,13 +34,27 @@ class Call(NamedTuple):
     caller: Caller
     session: Session
 
+    @property
+    def contest_id(self) -> int:
+        return self.caller.contest_id
 
-def identify(arena: Arena, token: str | None) -> Caller:
-    """Return whose token this is. A missing or bad one gives an anonymous caller, for the rules to judge."""
-    if not token:
-        return ANONYMOUS
+
+class Credentials(NamedTuple):
+    """What a front was told of who is asking, where and why."""
+
+    token: str | None = None
+    contest: str = ""
+    reason: str = ""
+    sign_in: str | None = None
+    """A browser's cookie. It counts only if there is no token."""
+
+
+def identify(arena: Arena, credentials: Credentials) -> Caller:
+    """Return who is asking. A missing or bad token gives an anonymous caller, for the rules to judge."""
+    token, contest, reason, sign_in = credentials
     with arena.database.read() as session:
-        return authenticate(session, token)
+        caller = authenticate(session, token) if token else signed_in(session, sign_in) if sign_in else ANONYMOUS
+        return in_contest(session, caller._replace(reason=reason), contest)
 
 
 @dataclass(frozen=True)
@@ -50,6 +67,10 @@ class UseCase(Generic[Request, Reply]):
     def __post_init__(self) -> None:
         _require_rule(self.rule)
 
+    @property
+    def admits_anyone(self) -> bool:
+        return self.rule is ANYONE
+
     def admit(self, caller: Caller) -> None:
         """Refuse a caller whom no request would get through, so that a front can do so before it reads one."""
         self.rule.check_caller(caller)
@@ -61,23 +82,26 @@ class UseCase(Generic[Request, Reply]):
 
 def reads(rule: Rule) -> Callable[[Callable[[Call, Request], Reply]], UseCase[Request, Reply]]:
     """Declare a use case that reads one snapshot."""
-    return _in_one_transaction(rule, write=False)
+    return _in_one_transaction(rule, write=False, when_archived=True)
 
 
-def writes(rule: Rule) -> Callable[[Callable[[Call, Request], Reply]], UseCase[Request, Reply]]:
+def writes(
+    rule: Rule, *, when_archived: bool = False
+) -> Callable[[Callable[[Call, Request], Reply]], UseCase[Request, Reply]]:
     """Declare a use case that is one write, committed unless it raises."""
-    return _in_one_transaction(rule, write=True)
+    return _in_one_transaction(rule, write=True, when_archived=when_archived)
 
 
-def in_steps(rule: Rule) -> Callable[[Callable[[Arena, Caller, Request], Reply]], UseCase[Request, Reply]]:
+def in_steps(
+    rule: Rule, *, when_archived: bool = False
+) -> Callable[[Callable[[Arena, Caller, Request], Reply]], UseCase[Request, Reply]]:
     """Declare a use case that opens several transactions itself, as it is too slow to hold one throughout."""
     _require_rule(rule)
 
     def declare(body: Callable[[Arena, Caller, Request], Reply]) -> UseCase[Request, Reply]:
         def run(arena: Arena, caller: Caller, request: Request) -> Reply:
-            if rule.check_request:
-                with arena.database.read() as session:
-                    rule.check_request(session, caller, request)
+            with arena.database.read() as session:
+                _check(rule, session, caller, request, when_archived)
             return body(arena, caller, request)
 
         return UseCase(rule, run)
@@ -86,15 +110,14 @@ def in_steps(rule: Rule) -> Callable[[Callable[[Arena, Caller, Request], Reply]]
 
 
 def _in_one_transaction(
-    rule: Rule, write: bool
+    rule: Rule, write: bool, when_archived: bool
 ) -> Callable[[Callable[[Call, Request], Reply]], UseCase[Request, Reply]]:
     _require_rule(rule)
 
     def declare(body: Callable[[Call, Request], Reply]) -> UseCase[Request, Reply]:
         def run(arena: Arena, caller: Caller, request: Request) -> Reply:
             with arena.database.write() if write else arena.database.read() as session:
-                if rule.check_request:
-                    rule.check_request(session, caller, request)
+                _check(rule, session, caller, request, when_archived)
                 return body(Call(arena, caller, session), request)
 
         return UseCase(rule, run)
@@ -102,6 +125,13 @@ def _in_one_transaction(
     return declare
 
 
+def _check(rule: Rule, session: Session, caller: Caller, request: object, when_archived: bool) -> None:
+    if rule.check_request:
+        rule.check_request(session, caller, request)
+    if rule.in_contest and not when_archived:
+        require_open(session, caller.contest_id)
+
+
 def _require_rule(rule: object) -> None:
     if not isinstance(rule, Rule):
-        raise TypeError(f"A use case needs an access rule, such as ANYONE or ADMIN, not {rule!r}.")
+        raise TypeError(f"A use case needs an access rule, such as VIEWER or ORGANISER, not {rule!r}.")

@@ -1,18 +1,20 @@
 """Bots that dial in: their registration, their practice and the record of which are connected."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
 from arena.games.game import Variant
-from arena.league.accounts import Caller
 from arena.league.bots import presence, submissions
+from arena.league.callers import Caller
+from arena.league.contests.state import require_open
 from arena.league.errors import LimitError, NotFoundError
 from arena.league.ladders import lookup, opening
 from arena.league.ladders.conditions import variants_with_conditions
-from arena.league.use_cases.gate import Arena, Call, identify, in_steps, reads, writes
-from arena.league.use_cases.permissions import SERVER, USER
+from arena.league.use_cases.gate import Arena, Call, Credentials, identify, in_steps, reads, writes
+from arena.league.use_cases.permissions import MEMBER, SERVER
 from arena.protocol.conditions import Conditions
+from arena.protocol.relay.v1.site_pb2 import PractiseRequest
 from arena.protocol.v1.referee_pb2 import Hello
 from arena.referee.practice import MOST_PRACTICE_DEALS
 from arena.store.models import Version
@@ -27,6 +29,7 @@ class Registration(NamedTuple):
     version_id: int
     bot: str
     number: int
+    notes: list[str]
 
 
 class Departure(NamedTuple):
@@ -40,41 +43,44 @@ class Departure(NamedTuple):
 class Connected(NamedTuple):
     """The versions that have a stream."""
 
-    tokens: Mapping[int, str | None]
+    credentials: Mapping[int, Credentials]
     """By version id."""
     is_online: Callable[[int], bool]
     """Asked under the write lock, as a bot may have left while that was awaited."""
 
 
-@writes(USER)
+@writes(MEMBER)
 def register(call: Call, hello: Hello) -> Registration:
     """Return the version that a bot resumes, or else the one that its revision makes."""
-    version = _version(call, hello)
+    notes: list[str] = []
+    version = _version(call, hello, notes)
     call.session.flush()
-    return Registration(version.id, version.bot.name, version.number)
+    return Registration(version.id, version.bot.name, version.number, notes)
 
 
-def _version(call: Call, hello: Hello) -> Version:
+def _version(call: Call, hello: Hello, notes: list[str]) -> Version:
     if hello.resume_version:
         with suppress(NotFoundError):  # A restore may have gone back to before this version.
             return submissions.resume_remote(call.session, call.caller, hello.bot, hello.resume_version)
     return submissions.register_remote(
-        call.session, call.caller, hello.bot, hello.revision, hello.variants, call.arena.settings
+        call.session, call.caller, hello.bot, hello.revision, hello.variants, call.arena.settings, notes
     )
 
 
-@reads(USER)
+@reads(MEMBER)
 def plan_practice(call: Call, hello: Hello) -> list[str]:
     """Return the specs to practise: those that the bot lists, or else every open ladder's."""
     if hello.practice.deals > MOST_PRACTICE_DEALS:
         raise LimitError(f"Practice is at most {MOST_PRACTICE_DEALS} deals. `arena play` has no such limit.")
-    specs = opening.playable_specs(call.session, hello.variants, False, [])
-    return specs or [ladder.spec for ladder in lookup.open_ladders(call.session)]
+    require_open(call.session, call.contest_id)
+    specs = opening.playable_specs(call.session, call.contest_id, hello.variants, False, [])
+    return specs or [ladder.spec for ladder in lookup.open_ladders(call.session, call.contest_id)]
 
 
 @reads(SERVER)
-def get_practice_conditions(call: Call, specs: Sequence[str]) -> dict[Variant, Conditions]:
-    return variants_with_conditions(call.session, [lookup.find_ladder(call.session, spec) for spec in specs])
+def get_practice_conditions(call: Call, request: PractiseRequest) -> dict[Variant, Conditions]:
+    ladders = [lookup.find_ladder(call.session, request.contest_id, spec) for spec in request.specs]
+    return variants_with_conditions(call.session, ladders)
 
 
 @writes(SERVER)
@@ -84,10 +90,10 @@ def record_departure(call: Call, departure: Departure) -> None:
 
 @in_steps(SERVER)
 def renew_presence(arena: Arena, _: Caller, connected: Connected) -> list[int]:
-    """Record that these versions are still online. Return those whose token has been revoked."""
-    revoked = [version_id for version_id, token in connected.tokens.items() if not identify(arena, token).is_user]
+    """Record that these versions are still online. Return those whose user is no longer a member."""
+    revoked = [id_ for id_, credentials in connected.credentials.items() if not identify(arena, credentials).member]
     with arena.database.write() as session:
-        presence.mark_online(session, list(filter(connected.is_online, connected.tokens)), True)
+        presence.mark_online(session, list(filter(connected.is_online, connected.credentials)), True)
     return revoked
 
 

@@ -5,7 +5,7 @@ from arena.league.jobs.workers import live_workers
 from arena.league.reports import metrics
 from arena.league.reports import server as reports
 from arena.league.use_cases.gate import Call, reads
-from arena.league.use_cases.permissions import ANYONE, SERVER
+from arena.league.use_cases.permissions import ANYONE, SERVER, VIEWER
 from arena.protocol.v1 import league_pb2 as pb
 
 
@@ -14,9 +14,9 @@ def get_server(call: Call, _request: pb.GetServerRequest) -> pb.Server:
     return reports.get_server(call.session, call.arena.info)
 
 
-@reads(ANYONE)
-def get_queue(call: Call, request: pb.GetQueueRequest) -> pb.Queue:
-    return reports.get_queue(call.session, request)
+@reads(VIEWER)
+def get_queue(call: Call, _request: pb.GetQueueRequest) -> pb.Queue:
+    return reports.get_queue(call.session, call.caller)
 
 
 @reads(ANYONE)

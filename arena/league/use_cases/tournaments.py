@@ -1,80 +1,124 @@
-"""Tournaments, their exports and their schedules."""
+"""Tournaments, their exports, their grades and their schedules."""
 
 from collections.abc import Iterator
 
-from arena.league.accounts import Caller
+from arena.league.callers import Caller
+from arena.league.contests.log import record
+from arena.league.contests.state import require_open
+from arena.league.reports import grades
 from arena.league.reports import tournaments as reports
+from arena.league.results.apply_results import rate_revealed
 from arena.league.tournaments import challenges, estimates, exports, lifecycle, schedules
+from arena.league.tournaments.lookup import find_tournament
+from arena.league.tournaments.selection import Selection
 from arena.league.use_cases.gate import Arena, Call, in_steps, reads, writes
-from arena.league.use_cases.permissions import ADMIN, ANYONE, CHALLENGER_OWNER
+from arena.league.use_cases.permissions import CHALLENGER_OWNER, ORGANISER, VIEWER
 from arena.protocol.v1 import league_pb2 as pb
 from arena.store.columns import now
+from arena.store.models import Schedule, Tournament, Version
 
 
-@reads(ANYONE)
+@reads(VIEWER)
 def list_tournaments(call: Call, request: pb.ListTournamentsRequest) -> pb.Tournaments:
-    return reports.list_tournaments(call.session, request)
+    return reports.list_tournaments(call.session, call.caller, request)
 
 
-@reads(ANYONE)
+@reads(VIEWER)
 def get_tournament(call: Call, request: pb.TournamentRequest) -> pb.Tournament:
-    return reports.get_tournament(call.session, request)
+    return reports.get_tournament(call.session, call.caller, request)
 
 
-@in_steps(ANYONE)
-def export_tournament(arena: Arena, _: Caller, request: pb.ExportTournamentRequest) -> Iterator[bytes]:
-    return exports.export(arena.database, request.id, request.format or "json")
+@in_steps(VIEWER, when_archived=True)
+def export_tournament(arena: Arena, caller: Caller, request: pb.ExportTournamentRequest) -> Iterator[bytes]:
+    return exports.export(arena.database, caller, request.id, request.format or "json")
 
 
-@writes(ADMIN)
+@reads(ORGANISER)
+def get_grades(call: Call, request: pb.GetGradesRequest) -> pb.Grades:
+    return grades.get_grades(call.session, call.caller, request)
+
+
+@writes(ORGANISER)
 def start_tournament(call: Call, request: pb.TournamentPlan) -> pb.Tournament:
-    return reports.tournament_message(call.session, lifecycle.create(call.session, request, call.arena.settings))
+    started = lifecycle.create(call.session, call.caller, request, call.arena.settings)
+    _record_plan(call, "tournament run", f"tournament {started.id}", started)
+    return reports.tournament_message(call.session, call.caller, started)
+
+
+def _record_plan(call: Call, action: str, title: str, planned: Tournament | Schedule) -> None:
+    """Log a new tournament or schedule, and each exception that it makes for an owner or a bot."""
+    session, caller, selection = call.session, call.caller, Selection.of(planned)
+    terms = [f"{title} of {planned.ladder.spec}", *["hidden"] * planned.hidden]
+    terms += [f"as of {selection.as_of:%Y-%m-%d %H:%M:%S} UTC"] if selection.as_of else []
+    record(session, caller, action, ", ".join(terms))
+    for key, until in selection.extensions.items():
+        record(session, caller, action, f"{title}: extended to {until:%Y-%m-%d %H:%M:%S} UTC", owner_key=key)
+    for version in (session.get_one(Version, id_) for id_ in selection.pinned.values()):
+        record(session, caller, action, f"{title}: pinned to v{version.number}", bot=version.bot)
 
 
 @writes(CHALLENGER_OWNER)
 def start_challenge(call: Call, request: pb.ChallengeRequest) -> pb.Tournament:
     started = challenges.start_challenge(call.session, call.caller, request, call.arena.settings)
-    return reports.tournament_message(call.session, started)
+    return _changed(call, started, "challenge")
 
 
-@reads(ADMIN)
+@reads(ORGANISER)
 def estimate_tournament(call: Call, request: pb.EstimateRequest) -> pb.Estimate:
-    return estimates.estimate(call.session, request, call.arena.settings)
+    return estimates.estimate(call.session, call.caller, request, call.arena.settings)
 
 
-@writes(ADMIN)
+@writes(ORGANISER)
 def pause_tournament(call: Call, request: pb.TournamentRequest) -> pb.Tournament:
-    tournament = lifecycle.find_tournament(call.session, request.id)
-    lifecycle.set_paused(tournament, True)
-    return reports.tournament_message(call.session, tournament)
+    lifecycle.set_paused(tournament := find_tournament(call.session, call.caller, request.id), True)
+    return _changed(call, tournament, "tournament pause")
 
 
-@writes(ADMIN)
+@writes(ORGANISER)
 def resume_tournament(call: Call, request: pb.TournamentRequest) -> pb.Tournament:
-    tournament = lifecycle.find_tournament(call.session, request.id)
-    lifecycle.set_paused(tournament, False)
-    return reports.tournament_message(call.session, tournament)
+    lifecycle.set_paused(tournament := find_tournament(call.session, call.caller, request.id), False)
+    return _changed(call, tournament, "tournament resume")
 
 
-@writes(ADMIN)
+@writes(ORGANISER)
 def cancel_tournament(call: Call, request: pb.TournamentRequest) -> pb.Tournament:
-    tournament = lifecycle.find_tournament(call.session, request.id)
-    lifecycle.cancel(call.session, tournament)
-    return reports.tournament_message(call.session, tournament)
+    lifecycle.cancel(call.session, tournament := find_tournament(call.session, call.caller, request.id))
+    return _changed(call, tournament, "tournament cancel")
 
 
-@reads(ANYONE)
-def list_schedules(call: Call, request: pb.ListSchedulesRequest) -> pb.Schedules:
-    return reports.list_schedules(call.session, request)
+def _changed(call: Call, tournament: Tournament, action: str) -> pb.Tournament:
+    record(call.session, call.caller, action, f"tournament {tournament.id}")
+    return reports.tournament_message(call.session, call.caller, tournament)
 
 
-@writes(ADMIN)
+@in_steps(ORGANISER)
+def reveal_tournament(arena: Arena, caller: Caller, request: pb.TournamentRequest) -> pb.Tournament:
+    with arena.database.write() as session:
+        require_open(session, caller.contest_id)
+        lifecycle.reveal(session, find_tournament(session, caller, request.id))
+        record(session, caller, "tournament reveal", f"tournament {request.id}")
+    more = True
+    while more:  # Should this process die, a worker rates the rest.
+        with arena.database.write() as session:
+            more = rate_revealed(session, session.get_one(Tournament, request.id))
+    return get_tournament(arena, caller, request)
+
+
+@reads(VIEWER)
+def list_schedules(call: Call, _request: pb.ListSchedulesRequest) -> pb.Schedules:
+    return reports.list_schedules(call.session, call.caller)
+
+
+@writes(ORGANISER)
 def add_schedule(call: Call, request: pb.AddScheduleRequest) -> pb.Schedule:
-    return reports.schedule_message(schedules.add(call.session, request, now()))
+    schedule = schedules.add(call.session, call.caller, request, now())
+    _record_plan(call, "schedule add", f"schedule {schedule.id}", schedule)
+    return reports.schedule_message(schedule)
 
 
-@writes(ADMIN)
+@writes(ORGANISER)
 def remove_schedule(call: Call, request: pb.RemoveScheduleRequest) -> pb.Schedule:
-    schedule = schedules.find_schedule(call.session, request.id)
+    schedule = schedules.find_schedule(call.session, call.contest_id, request.id)
+    record(call.session, call.caller, "schedule remove", f"schedule {schedule.id}")
     call.session.delete(schedule)
     return reports.schedule_message(schedule)

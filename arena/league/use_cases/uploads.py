@@ -7,11 +7,11 @@ from arena.games.errors import ArenaError
 from arena.hosting.bundles.bundle import normalise
 from arena.hosting.bundles.manifest import suggested_name
 from arena.hosting.errors import HostError
-from arena.league.accounts import Caller
 from arena.league.bots import quotas, submissions
+from arena.league.callers import Caller
 from arena.league.reports.bots import submission_message
 from arena.league.use_cases.gate import Arena, Call, in_steps, reads, writes
-from arena.league.use_cases.permissions import SUBMISSION_OWNER, USER
+from arena.league.use_cases.permissions import MEMBER, SUBMISSION_OWNER
 from arena.protocol.v1 import league_pb2 as pb
 
 
@@ -23,29 +23,28 @@ class Upload(NamedTuple):
     """In a folder of its own, where it is unpacked."""
 
 
-@reads(USER)
+@reads(MEMBER)
 def check_may_upload(call: Call, _request: None) -> None:
     """Refuse a caller who is over a quota, before the upload is received."""
     quotas.check_may_upload(call.session, call.caller, call.arena.settings)
 
 
-@writes(USER)
+@writes(MEMBER)
 def count_refused_upload(call: Call, _request: None) -> None:
     quotas.count_fruitless_upload(call.session, call.caller)
 
 
-@in_steps(USER)
+@in_steps(MEMBER)
 def submit_bot(arena: Arena, caller: Caller, upload: Upload) -> pb.Submission:
     """Unpack an upload, store it and queue its validation."""
     header = upload.header
     try:
         bundle = normalise(upload.file, header.filename, upload.file.parent)
         name = header.name or bundle.manifest.name or suggested_name(header.filename)
-        submission_id, notes = submissions.submit(
-            *(arena.database, caller, bundle, name, header.variants, not header.skip_placement, arena.settings),
-            message=header.message,
-            commit=header.commit,
+        details = submissions.Details(
+            name, header.variants, not header.skip_placement, header.message, header.commit, header.owner
         )
+        submission_id, notes = submissions.submit(arena.database, caller, bundle, details, arena.settings)
     except ArenaError as error:
         # Counted here, since hanging up cancels the call but not this thread.
         if not isinstance(error, HostError):
@@ -58,4 +57,4 @@ def submit_bot(arena: Arena, caller: Caller, upload: Upload) -> pb.Submission:
 
 @reads(SUBMISSION_OWNER)
 def get_submission(call: Call, request: pb.GetSubmissionRequest) -> pb.Submission:
-    return submission_message(submissions.find_submission(call.session, request.id))
+    return submission_message(submissions.find_submission(call.session, call.contest_id, request.id))

@@ -45,6 +45,46 @@ class LeagueStub:
                 request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.GetQueueRequest.SerializeToString,
                 response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Queue.FromString,
                 _registered_method=True)
+        self.CreateContest = channel.unary_unary(
+                '/arena.protocol.v1.League/CreateContest',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.CreateContestRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Contest.FromString,
+                _registered_method=True)
+        self.ListContests = channel.unary_unary(
+                '/arena.protocol.v1.League/ListContests',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.ListContestsRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Contests.FromString,
+                _registered_method=True)
+        self.GetContest = channel.unary_unary(
+                '/arena.protocol.v1.League/GetContest',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.GetContestRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Contest.FromString,
+                _registered_method=True)
+        self.EditContest = channel.unary_unary(
+                '/arena.protocol.v1.League/EditContest',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.ContestSettings.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Contest.FromString,
+                _registered_method=True)
+        self.JoinContest = channel.unary_unary(
+                '/arena.protocol.v1.League/JoinContest',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.InviteRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Contest.FromString,
+                _registered_method=True)
+        self.ArchiveContest = channel.unary_unary(
+                '/arena.protocol.v1.League/ArchiveContest',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Confirmation.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Consequences.FromString,
+                _registered_method=True)
+        self.DeleteContest = channel.unary_unary(
+                '/arena.protocol.v1.League/DeleteContest',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Confirmation.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Consequences.FromString,
+                _registered_method=True)
+        self.GetLog = channel.unary_unary(
+                '/arena.protocol.v1.League/GetLog',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.GetLogRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Log.FromString,
+                _registered_method=True)
         self.SignUp = channel.unary_unary(
                 '/arena.protocol.v1.League/SignUp',
                 request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.SignUpRequest.SerializeToString,
@@ -60,9 +100,19 @@ class LeagueStub:
                 request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.AddUsersRequest.SerializeToString,
                 response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Users.FromString,
                 _registered_method=True)
+        self.ImportUsers = channel.unary_unary(
+                '/arena.protocol.v1.League/ImportUsers',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.ImportUsersRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Users.FromString,
+                _registered_method=True)
         self.ListUsers = channel.unary_unary(
                 '/arena.protocol.v1.League/ListUsers',
                 request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.ListUsersRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Users.FromString,
+                _registered_method=True)
+        self.EditUser = channel.unary_unary(
+                '/arena.protocol.v1.League/EditUser',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.EditUserRequest.SerializeToString,
                 response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Users.FromString,
                 _registered_method=True)
         self.RevokeUser = channel.unary_unary(
@@ -70,9 +120,29 @@ class LeagueStub:
                 request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.RevokeUserRequest.SerializeToString,
                 response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.User.FromString,
                 _registered_method=True)
+        self.RemoveUser = channel.unary_unary(
+                '/arena.protocol.v1.League/RemoveUser',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Confirmation.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Consequences.FromString,
+                _registered_method=True)
+        self.DeleteUser = channel.unary_unary(
+                '/arena.protocol.v1.League/DeleteUser',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Confirmation.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Consequences.FromString,
+                _registered_method=True)
         self.CreateInvite = channel.unary_unary(
                 '/arena.protocol.v1.League/CreateInvite',
                 request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.CreateInviteRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Invite.FromString,
+                _registered_method=True)
+        self.ListInvites = channel.unary_unary(
+                '/arena.protocol.v1.League/ListInvites',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.ListInvitesRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Invites.FromString,
+                _registered_method=True)
+        self.CancelInvite = channel.unary_unary(
+                '/arena.protocol.v1.League/CancelInvite',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.InviteRequest.SerializeToString,
                 response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Invite.FromString,
                 _registered_method=True)
         self.SubmitBot = channel.stream_unary(
@@ -104,6 +174,26 @@ class LeagueStub:
                 '/arena.protocol.v1.League/RetireBot',
                 request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.RetireBotRequest.SerializeToString,
                 response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Bot.FromString,
+                _registered_method=True)
+        self.EnterBot = channel.unary_unary(
+                '/arena.protocol.v1.League/EnterBot',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.EnterBotRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Bot.FromString,
+                _registered_method=True)
+        self.RenameBot = channel.unary_unary(
+                '/arena.protocol.v1.League/RenameBot',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.RenameBotRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Bot.FromString,
+                _registered_method=True)
+        self.DeleteBot = channel.unary_unary(
+                '/arena.protocol.v1.League/DeleteBot',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Confirmation.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Consequences.FromString,
+                _registered_method=True)
+        self.PruneBots = channel.unary_unary(
+                '/arena.protocol.v1.League/PruneBots',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.PruneBotsRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Consequences.FromString,
                 _registered_method=True)
         self.GetBotLogs = channel.unary_unary(
                 '/arena.protocol.v1.League/GetBotLogs',
@@ -200,6 +290,16 @@ class LeagueStub:
                 request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.ExportTournamentRequest.SerializeToString,
                 response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Chunk.FromString,
                 _registered_method=True)
+        self.RevealTournament = channel.unary_unary(
+                '/arena.protocol.v1.League/RevealTournament',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.TournamentRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Tournament.FromString,
+                _registered_method=True)
+        self.GetGrades = channel.unary_unary(
+                '/arena.protocol.v1.League/GetGrades',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.GetGradesRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Grades.FromString,
+                _registered_method=True)
         self.ListMatches = channel.unary_unary(
                 '/arena.protocol.v1.League/ListMatches',
                 request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.ListMatchesRequest.SerializeToString,
@@ -212,6 +312,16 @@ class LeagueStub:
                 _registered_method=True)
         self.VoidMatches = channel.unary_unary(
                 '/arena.protocol.v1.League/VoidMatches',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.VoidMatchesRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.VoidMatchesResponse.FromString,
+                _registered_method=True)
+        self.RestoreMatches = channel.unary_unary(
+                '/arena.protocol.v1.League/RestoreMatches',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.VoidMatchesRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.VoidMatchesResponse.FromString,
+                _registered_method=True)
+        self.ReplayMatches = channel.unary_unary(
+                '/arena.protocol.v1.League/ReplayMatches',
                 request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.VoidMatchesRequest.SerializeToString,
                 response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.VoidMatchesResponse.FromString,
                 _registered_method=True)
@@ -250,8 +360,64 @@ class LeagueServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CreateContest(self, request, context):
+        """An admin, or an organiser of any contest. The caller is its first organiser.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListContests(self, request, context):
+        """Anyone. Those that the caller may see.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetContest(self, request, context):
+        """Anyone.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EditContest(self, request, context):
+        """An organiser.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def JoinContest(self, request, context):
+        """A user with an invite code, which says which contest.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ArchiveContest(self, request, context):
+        """An organiser. Freezes it for good.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteContest(self, request, context):
+        """An organiser. The accounts stay.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetLog(self, request, context):
+        """An organiser. What organisers have done, newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def SignUp(self, request, context):
-        """Anyone with an invite code.
+        """Anyone with an invite code, which says which contest.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -265,35 +431,77 @@ class LeagueServicer:
         raise NotImplementedError('Method not implemented!')
 
     def AddUsers(self, request, context):
-        """An admin. Adds all the users or none.
+        """An organiser. Adds all the members or none. One who has an account already gets no new token.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ImportUsers(self, request, context):
+        """An organiser. Adds or updates all the members or none, and returns every member.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ListUsers(self, request, context):
-        """An admin.
+        """An organiser.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EditUser(self, request, context):
+        """An organiser. Only one who organises all of a user's contests may rename, revoke or delete the account.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def RevokeUser(self, request, context):
-        """An admin. Ends all of a user's tokens, and may issue a new one.
+        """An organiser. Ends all of a user's tokens, and may issue a new one.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RemoveUser(self, request, context):
+        """An organiser. Ends a membership, and retires the member's own bots.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteUser(self, request, context):
+        """An organiser. Deletes a user's name, details, code and logs. Results stay, under other names.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def CreateInvite(self, request, context):
-        """An admin.
+        """An organiser.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListInvites(self, request, context):
+        """An organiser. Those that can still be used, without their codes.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CancelInvite(self, request, context):
+        """An organiser.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def SubmitBot(self, request_iterator, context):
-        """A user, for a new name or their own. Returns at once; poll GetSubmission for the verdict.
+        """A member, for a new name or their own. Returns at once; poll GetSubmission for the verdict.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -321,7 +529,8 @@ class LeagueServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ActivateBot(self, request, context):
-        """The owner. Makes a version that passed validation the active one. Only an admin undoes an admin's RetireBot.
+        """The owner. Makes a version that passed validation the active one. Only an organiser undoes
+        an organiser's RetireBot.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -329,6 +538,34 @@ class LeagueServicer:
 
     def RetireBot(self, request, context):
         """The owner. Takes the bot off the ladders and out of future tournaments.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EnterBot(self, request, context):
+        """The owner. Makes it the one bot of theirs that plays tournaments, whatever they upload under other names.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RenameBot(self, request, context):
+        """The owner until the bot has entered a tournament, and then only an organiser.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteBot(self, request, context):
+        """The same. Deletes its name, code and logs. Its results stay, under another name.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PruneBots(self, request, context):
+        """A member, for their own bots. Deletes the code of failed and superseded versions.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -370,28 +607,28 @@ class LeagueServicer:
         raise NotImplementedError('Method not implemented!')
 
     def OpenLadder(self, request, context):
-        """An admin. Opens a new or a closed ladder.
+        """An organiser. Opens a new or a closed ladder.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def SetConditions(self, request, context):
-        """An admin. Changes a ladder's conditions, for validations and tournaments from now on.
+        """An organiser. Changes a ladder's conditions, for validations and tournaments from now on.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def SetMatchmaking(self, request, context):
-        """An admin. Says whether idle workers may play matches of a ladder.
+        """An organiser. Says whether idle workers may play matches of a ladder.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def CloseLadder(self, request, context):
-        """An admin. Freezes the ranking, and takes no new bots or tournaments. Those already running or scheduled for
+        """An organiser. Freezes the ranking, and takes no new bots or tournaments. Those already running or scheduled for
         one run still play, unrated.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -399,14 +636,14 @@ class LeagueServicer:
         raise NotImplementedError('Method not implemented!')
 
     def RebuildLadder(self, request, context):
-        """An admin. Computes the ratings again from the stored results.
+        """An organiser. Computes the ratings again from the stored results.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def StartTournament(self, request, context):
-        """An admin. Returns at once; poll GetTournament.
+        """An organiser. Returns at once; poll GetTournament.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -420,21 +657,21 @@ class LeagueServicer:
         raise NotImplementedError('Method not implemented!')
 
     def EstimateTournament(self, request, context):
-        """An admin. Says what a tournament would cost, and starts nothing.
+        """An organiser. Says what a tournament would cost, and starts nothing.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def PauseTournament(self, request, context):
-        """An admin. Workers finish the games in flight, save them and leave. Matches with remote bots are played out.
+        """An organiser. Workers finish the games in flight, save them and leave. Matches with remote bots are played out.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ResumeTournament(self, request, context):
-        """An admin.
+        """An organiser.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -455,7 +692,7 @@ class LeagueServicer:
         raise NotImplementedError('Method not implemented!')
 
     def CancelTournament(self, request, context):
-        """An admin. Finished matches stand; the others are dropped.
+        """An organiser. Finished matches stand; the others are dropped.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -463,6 +700,20 @@ class LeagueServicer:
 
     def ExportTournament(self, request, context):
         """Anyone. A file with the tournament as it stands. It has no cards of unfinished matches, and no key until the end.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RevealTournament(self, request, context):
+        """An organiser. Shows a hidden tournament to all, and rates its matches.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetGrades(self, request, context):
+        """An organiser. A row for every member, once the tournament has ended.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -483,14 +734,28 @@ class LeagueServicer:
         raise NotImplementedError('Method not implemented!')
 
     def VoidMatches(self, request, context):
-        """An admin. Strikes results out, and rebuilds the standings and ratings without them.
+        """An organiser. Strikes results out, and rebuilds the standings and ratings without them.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RestoreMatches(self, request, context):
+        """An organiser. Lets void matches count again.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReplayMatches(self, request, context):
+        """An organiser. Plays void and failed matches again, on the same deals. Their games are replaced.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def AddSchedule(self, request, context):
-        """An admin.
+        """An organiser.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -504,7 +769,7 @@ class LeagueServicer:
         raise NotImplementedError('Method not implemented!')
 
     def RemoveSchedule(self, request, context):
-        """An admin.
+        """An organiser.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -523,6 +788,46 @@ def add_LeagueServicer_to_server(servicer, server):
                     request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.GetQueueRequest.FromString,
                     response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Queue.SerializeToString,
             ),
+            'CreateContest': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateContest,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.CreateContestRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Contest.SerializeToString,
+            ),
+            'ListContests': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListContests,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.ListContestsRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Contests.SerializeToString,
+            ),
+            'GetContest': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetContest,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.GetContestRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Contest.SerializeToString,
+            ),
+            'EditContest': grpc.unary_unary_rpc_method_handler(
+                    servicer.EditContest,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.ContestSettings.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Contest.SerializeToString,
+            ),
+            'JoinContest': grpc.unary_unary_rpc_method_handler(
+                    servicer.JoinContest,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.InviteRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Contest.SerializeToString,
+            ),
+            'ArchiveContest': grpc.unary_unary_rpc_method_handler(
+                    servicer.ArchiveContest,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Confirmation.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Consequences.SerializeToString,
+            ),
+            'DeleteContest': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteContest,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Confirmation.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Consequences.SerializeToString,
+            ),
+            'GetLog': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetLog,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.GetLogRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Log.SerializeToString,
+            ),
             'SignUp': grpc.unary_unary_rpc_method_handler(
                     servicer.SignUp,
                     request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.SignUpRequest.FromString,
@@ -538,9 +843,19 @@ def add_LeagueServicer_to_server(servicer, server):
                     request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.AddUsersRequest.FromString,
                     response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Users.SerializeToString,
             ),
+            'ImportUsers': grpc.unary_unary_rpc_method_handler(
+                    servicer.ImportUsers,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.ImportUsersRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Users.SerializeToString,
+            ),
             'ListUsers': grpc.unary_unary_rpc_method_handler(
                     servicer.ListUsers,
                     request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.ListUsersRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Users.SerializeToString,
+            ),
+            'EditUser': grpc.unary_unary_rpc_method_handler(
+                    servicer.EditUser,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.EditUserRequest.FromString,
                     response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Users.SerializeToString,
             ),
             'RevokeUser': grpc.unary_unary_rpc_method_handler(
@@ -548,9 +863,29 @@ def add_LeagueServicer_to_server(servicer, server):
                     request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.RevokeUserRequest.FromString,
                     response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.User.SerializeToString,
             ),
+            'RemoveUser': grpc.unary_unary_rpc_method_handler(
+                    servicer.RemoveUser,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Confirmation.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Consequences.SerializeToString,
+            ),
+            'DeleteUser': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteUser,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Confirmation.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Consequences.SerializeToString,
+            ),
             'CreateInvite': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateInvite,
                     request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.CreateInviteRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Invite.SerializeToString,
+            ),
+            'ListInvites': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListInvites,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.ListInvitesRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Invites.SerializeToString,
+            ),
+            'CancelInvite': grpc.unary_unary_rpc_method_handler(
+                    servicer.CancelInvite,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.InviteRequest.FromString,
                     response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Invite.SerializeToString,
             ),
             'SubmitBot': grpc.stream_unary_rpc_method_handler(
@@ -582,6 +917,26 @@ def add_LeagueServicer_to_server(servicer, server):
                     servicer.RetireBot,
                     request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.RetireBotRequest.FromString,
                     response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Bot.SerializeToString,
+            ),
+            'EnterBot': grpc.unary_unary_rpc_method_handler(
+                    servicer.EnterBot,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.EnterBotRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Bot.SerializeToString,
+            ),
+            'RenameBot': grpc.unary_unary_rpc_method_handler(
+                    servicer.RenameBot,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.RenameBotRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Bot.SerializeToString,
+            ),
+            'DeleteBot': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteBot,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Confirmation.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Consequences.SerializeToString,
+            ),
+            'PruneBots': grpc.unary_unary_rpc_method_handler(
+                    servicer.PruneBots,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.PruneBotsRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Consequences.SerializeToString,
             ),
             'GetBotLogs': grpc.unary_unary_rpc_method_handler(
                     servicer.GetBotLogs,
@@ -678,6 +1033,16 @@ def add_LeagueServicer_to_server(servicer, server):
                     request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.ExportTournamentRequest.FromString,
                     response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Chunk.SerializeToString,
             ),
+            'RevealTournament': grpc.unary_unary_rpc_method_handler(
+                    servicer.RevealTournament,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.TournamentRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Tournament.SerializeToString,
+            ),
+            'GetGrades': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetGrades,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.GetGradesRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Grades.SerializeToString,
+            ),
             'ListMatches': grpc.unary_unary_rpc_method_handler(
                     servicer.ListMatches,
                     request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.ListMatchesRequest.FromString,
@@ -690,6 +1055,16 @@ def add_LeagueServicer_to_server(servicer, server):
             ),
             'VoidMatches': grpc.unary_unary_rpc_method_handler(
                     servicer.VoidMatches,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.VoidMatchesRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.VoidMatchesResponse.SerializeToString,
+            ),
+            'RestoreMatches': grpc.unary_unary_rpc_method_handler(
+                    servicer.RestoreMatches,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.VoidMatchesRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.VoidMatchesResponse.SerializeToString,
+            ),
+            'ReplayMatches': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReplayMatches,
                     request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.VoidMatchesRequest.FromString,
                     response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.VoidMatchesResponse.SerializeToString,
             ),
@@ -764,6 +1139,222 @@ class League:
             '/arena.protocol.v1.League/GetQueue',
             arena_dot_protocol_dot_v1_dot_league__pb2.GetQueueRequest.SerializeToString,
             arena_dot_protocol_dot_v1_dot_league__pb2.Queue.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateContest(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/CreateContest',
+            arena_dot_protocol_dot_v1_dot_league__pb2.CreateContestRequest.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Contest.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListContests(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/ListContests',
+            arena_dot_protocol_dot_v1_dot_league__pb2.ListContestsRequest.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Contests.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetContest(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/GetContest',
+            arena_dot_protocol_dot_v1_dot_league__pb2.GetContestRequest.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Contest.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EditContest(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/EditContest',
+            arena_dot_protocol_dot_v1_dot_league__pb2.ContestSettings.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Contest.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def JoinContest(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/JoinContest',
+            arena_dot_protocol_dot_v1_dot_league__pb2.InviteRequest.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Contest.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ArchiveContest(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/ArchiveContest',
+            arena_dot_protocol_dot_v1_dot_league__pb2.Confirmation.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Consequences.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteContest(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/DeleteContest',
+            arena_dot_protocol_dot_v1_dot_league__pb2.Confirmation.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Consequences.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetLog(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/GetLog',
+            arena_dot_protocol_dot_v1_dot_league__pb2.GetLogRequest.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Log.FromString,
             options,
             channel_credentials,
             insecure,
@@ -856,6 +1447,33 @@ class League:
             _registered_method=True)
 
     @staticmethod
+    def ImportUsers(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/ImportUsers',
+            arena_dot_protocol_dot_v1_dot_league__pb2.ImportUsersRequest.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Users.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def ListUsers(request,
             target,
             options=(),
@@ -871,6 +1489,33 @@ class League:
             target,
             '/arena.protocol.v1.League/ListUsers',
             arena_dot_protocol_dot_v1_dot_league__pb2.ListUsersRequest.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Users.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EditUser(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/EditUser',
+            arena_dot_protocol_dot_v1_dot_league__pb2.EditUserRequest.SerializeToString,
             arena_dot_protocol_dot_v1_dot_league__pb2.Users.FromString,
             options,
             channel_credentials,
@@ -910,6 +1555,60 @@ class League:
             _registered_method=True)
 
     @staticmethod
+    def RemoveUser(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/RemoveUser',
+            arena_dot_protocol_dot_v1_dot_league__pb2.Confirmation.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Consequences.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteUser(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/DeleteUser',
+            arena_dot_protocol_dot_v1_dot_league__pb2.Confirmation.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Consequences.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def CreateInvite(request,
             target,
             options=(),
@@ -925,6 +1624,60 @@ class League:
             target,
             '/arena.protocol.v1.League/CreateInvite',
             arena_dot_protocol_dot_v1_dot_league__pb2.CreateInviteRequest.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Invite.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListInvites(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/ListInvites',
+            arena_dot_protocol_dot_v1_dot_league__pb2.ListInvitesRequest.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Invites.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CancelInvite(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/CancelInvite',
+            arena_dot_protocol_dot_v1_dot_league__pb2.InviteRequest.SerializeToString,
             arena_dot_protocol_dot_v1_dot_league__pb2.Invite.FromString,
             options,
             channel_credentials,
@@ -1088,6 +1841,114 @@ class League:
             '/arena.protocol.v1.League/RetireBot',
             arena_dot_protocol_dot_v1_dot_league__pb2.RetireBotRequest.SerializeToString,
             arena_dot_protocol_dot_v1_dot_league__pb2.Bot.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EnterBot(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/EnterBot',
+            arena_dot_protocol_dot_v1_dot_league__pb2.EnterBotRequest.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Bot.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RenameBot(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/RenameBot',
+            arena_dot_protocol_dot_v1_dot_league__pb2.RenameBotRequest.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Bot.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteBot(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/DeleteBot',
+            arena_dot_protocol_dot_v1_dot_league__pb2.Confirmation.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Consequences.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PruneBots(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/PruneBots',
+            arena_dot_protocol_dot_v1_dot_league__pb2.PruneBotsRequest.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Consequences.FromString,
             options,
             channel_credentials,
             insecure,
@@ -1612,6 +2473,60 @@ class League:
             _registered_method=True)
 
     @staticmethod
+    def RevealTournament(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/RevealTournament',
+            arena_dot_protocol_dot_v1_dot_league__pb2.TournamentRequest.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Tournament.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetGrades(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/GetGrades',
+            arena_dot_protocol_dot_v1_dot_league__pb2.GetGradesRequest.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Grades.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def ListMatches(request,
             target,
             options=(),
@@ -1680,6 +2595,60 @@ class League:
             request,
             target,
             '/arena.protocol.v1.League/VoidMatches',
+            arena_dot_protocol_dot_v1_dot_league__pb2.VoidMatchesRequest.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.VoidMatchesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RestoreMatches(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/RestoreMatches',
+            arena_dot_protocol_dot_v1_dot_league__pb2.VoidMatchesRequest.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.VoidMatchesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReplayMatches(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/ReplayMatches',
             arena_dot_protocol_dot_v1_dot_league__pb2.VoidMatchesRequest.SerializeToString,
             arena_dot_protocol_dot_v1_dot_league__pb2.VoidMatchesResponse.FromString,
             options,

@@ -195,12 +195,17 @@ class Welcome(_message.Message):
     BOT_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
     GRACE_SECONDS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     server_version: _builtins.str
     bot: _builtins.str
     """For a rated remote bot: its name and the number of the version that is now active."""
     version: _builtins.int
     grace_seconds: _builtins.float
     """How long a remote bot may stay away in mid-match."""
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For its author to read, such as that it has replaced their entry."""
+
     def __init__(
         self,
         *,
@@ -208,10 +213,11 @@ class Welcome(_message.Message):
         bot: _builtins.str = ...,
         version: _builtins.int = ...,
         grace_seconds: _builtins.float = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "grace_seconds", b"grace_seconds", "server_version", b"server_version", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "grace_seconds", b"grace_seconds", "notes", b"notes", "server_version", b"server_version", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

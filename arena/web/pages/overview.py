@@ -2,6 +2,7 @@
 
 from fastapi.responses import HTMLResponse
 
+from arena.league.use_cases.contests import list_contests
 from arena.league.use_cases.ladders import list_ladders
 from arena.league.use_cases.server import get_queue, get_server
 from arena.league.use_cases.tournaments import list_schedules, list_tournaments
@@ -30,8 +31,20 @@ def home(context: WithContext) -> HTMLResponse:
     recent = context.ask(list_tournaments, pb.ListTournamentsRequest(limit=20)).tournaments
     finished = [tournament for tournament in recent if tournament.status == "finished"][:4]
     upcoming = _upcoming(context, most=4)
+    others = (
+        []
+        if context.root
+        else [each for each in context.ask(list_contests, pb.ListContestsRequest()).contests if each.path]
+    )
     return context.page(
-        "home.html", 200, ladders=ladders, finished=finished, wheel=WHEEL, summary_of=summary_of, **upcoming
+        "home.html",
+        200,
+        others=others,
+        ladders=ladders,
+        finished=finished,
+        wheel=WHEEL,
+        summary_of=summary_of,
+        **upcoming,
     )
 
 

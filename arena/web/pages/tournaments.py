@@ -33,7 +33,7 @@ def _checked_id(id: int) -> int:
 
 
 def _cross_table(tournament: pb.Tournament) -> CrossTable:
-    standings = tournament.standings[:_CROSS_TABLE_BOTS]
+    standings = [row for row in tournament.standings[:_CROSS_TABLE_BOTS] if row.matches]
     shown, cells = {row.bot for row in standings}, {}
     for pair in tournament.cross_table:
         if pair.bot in shown and pair.opponent in shown:

@@ -3,31 +3,25 @@
 Replies are the messages of league.proto, which documents their fields. A refusal raises ArenaError.
 """
 
-import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import IO, Self, TypedDict, TypeVar, Unpack
+from typing import IO, TypedDict, Unpack
 
 import grpc
 
 from arena.games.errors import ArenaError
 from arena.games.variant_files import load_variant
+from arena.protocol.contests import contest_path
 from arena.protocol.specs import spec_to_send
 from arena.protocol.v1 import league_pb2 as pb
-from arena.protocol.v1.league_pb2_grpc import LeagueStub
+from arena_sdk._connection import LONG_CALL_SECONDS, PAGE
+from arena_sdk._contests import ContestCalls
+from arena_sdk._tournaments import TournamentCalls
 from arena_sdk.commits import commit_of
-from arena_sdk.endpoint import UnreachableError, call_error, find_endpoint
+from arena_sdk.endpoint import call_error
 from arena_sdk.packing import pack
 
-Request = TypeVar("Request")
-Reply = TypeVar("Reply")
-
-_CALL_SECONDS = 60.0
-_LONG_CALL_SECONDS = 3600.0
 _CHUNK_BYTES = 512 * 1024
-_PAGE = 1000
-_POLL_SECONDS = 0.2
-_OUTAGE_SECONDS = 90.0
 
 
 class _Conditions(TypedDict, total=False):
@@ -37,104 +31,22 @@ class _Conditions(TypedDict, total=False):
     memory_mb: int | None
 
 
-def _plan(variant: str, name: str, rounds: int, deals: int, bots: Sequence[str], rated: bool) -> pb.TournamentPlan:
-    return pb.TournamentPlan(
-        variant=spec_to_send(variant), name=name, rounds=rounds, deals=deals, bots=bots, unrated=not rated
-    )
+class Client(ContestCalls, TournamentCalls):
+    """A connection to one contest of a server's league.
 
-
-class Client:
-    """A connection to a server's league.
-
-    With no arguments it uses ARENA_URL and ARENA_TOKEN, else `arena login`, else the local server.
+    With no arguments it uses ARENA_URL, ARENA_TOKEN and ARENA_CONTEST, else `arena login`, else the local server and
+    its default contest. `reason` goes into the organisers' log with every change that it makes.
     """
-
-    def __init__(self, url: str | None = None, token: str | None = None, *, ca_file: str | None = None) -> None:
-        self._found_by = url, token, ca_file
-        self._connect()
-
-    def _connect(self) -> None:
-        self._endpoint = find_endpoint(*self._found_by)
-        self._channel = self._endpoint.channel()
-        self._league = LeagueStub(self._channel)
-
-    def close(self) -> None:
-        self._channel.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def _call(
-        self, method: "grpc.UnaryUnaryMultiCallable[Request, Reply]", request: Request, seconds: float = _CALL_SECONDS
-    ) -> Reply:
-        try:
-            return method(request, metadata=self._endpoint.metadata, timeout=seconds)
-        except grpc.RpcError as error:
-            raise call_error(error, self._endpoint) from None
-
-    def _download(
-        self, method: "grpc.UnaryStreamMultiCallable[Request, pb.Chunk]", request: Request, into: IO[bytes]
-    ) -> None:
-        try:
-            for chunk in method(request, metadata=self._endpoint.metadata, timeout=_LONG_CALL_SECONDS):
-                into.write(chunk.data)
-        except grpc.RpcError as error:
-            raise call_error(error, self._endpoint) from None
-
-    def _poll(self, read: Callable[[], Reply]) -> Iterator[Reply]:
-        """Yield one reading after another. An outage as short as a restart of the server is waited out."""
-        answered_at = time.monotonic()
-        while True:
-            try:
-                yield read()
-                answered_at = time.monotonic()
-            except UnreachableError:
-                if time.monotonic() - answered_at > _OUTAGE_SECONDS:
-                    raise
-                self._reconnect()
-            time.sleep(_POLL_SECONDS)
-
-    def _reconnect(self) -> None:
-        """Look the server up and connect again, since a restarted one may have another port."""
-        stale = self._channel
-        try:
-            self._connect()
-        except UnreachableError:
-            return
-        stale.close()
 
     def server(self) -> pb.Server:
         return self._call(self._league.GetServer, pb.GetServerRequest(), seconds=10)
 
     def site_address(self) -> str:
-        """Return the address of the server's site: the one that you gave, or else the one that it gives."""
-        return self._endpoint.site or self.server().web.rstrip("/")
+        """Return the address of the contest's pages, on the site that you gave or else on the server's own."""
+        return (self._endpoint.site or self.server().web.rstrip("/")) + contest_path(self._endpoint.contest)
 
     def queue(self) -> pb.Queue:
         return self._call(self._league.GetQueue, pb.GetQueueRequest())
-
-    # Accounts
-
-    def sign_up(self, name: str, invite: str) -> pb.User:
-        return self._call(self._league.SignUp, pb.SignUpRequest(name=name, invite=invite))
-
-    def account(self) -> pb.User:
-        return self._call(self._league.GetAccount, pb.GetAccountRequest())
-
-    def add_users(self, names: Iterable[str], *, admin: bool = False) -> list[pb.User]:
-        return list(self._call(self._league.AddUsers, pb.AddUsersRequest(names=names, admin=admin)).users)
-
-    def users(self) -> list[pb.User]:
-        return list(self._call(self._league.ListUsers, pb.ListUsersRequest()).users)
-
-    def revoke_user(self, name: str, *, reissue: bool = False) -> pb.User:
-        return self._call(self._league.RevokeUser, pb.RevokeUserRequest(name=name, reissue=reissue))
-
-    def create_invite(self, *, uses: int = 1, days: int = 7) -> pb.Invite:
-        return self._call(self._league.CreateInvite, pb.CreateInviteRequest(uses=uses, days=days))
 
     # Bots
 
@@ -147,8 +59,14 @@ class Client:
         placement: bool = True,
         message: str = "",
         wait: bool = False,
+        owner: str = "",
     ) -> pb.Submission:
-        """Upload a folder, a .py file or an archive. With `wait`, return once it has been validated."""
+        """Upload a folder, a .py file or an archive. With `wait`, return once it has been validated.
+
+        An organiser can give the member or team whose bot it is as `owner`.
+        """
+        if owner:
+            self._require_contests()
         specs = [spec_to_send(variant) for variant in variants]
         with pack(Path(bot)) as upload, upload.path.open("rb") as file:
             header = pb.SubmissionHeader(
@@ -157,6 +75,7 @@ class Client:
                 variants=specs,
                 skip_placement=not placement,
                 message=message,
+                owner=owner,
                 commit=commit_of(Path(bot)),
             )
 
@@ -166,7 +85,7 @@ class Client:
                     yield pb.SubmitBotRequest(data=data)
 
             try:
-                sent = self._league.SubmitBot(parts(), metadata=self._endpoint.metadata, timeout=_LONG_CALL_SECONDS)
+                sent = self._league.SubmitBot(parts(), metadata=self._metadata(), timeout=LONG_CALL_SECONDS)
             except grpc.RpcError as error:
                 raise call_error(error, self._endpoint) from None
         if not wait:
@@ -184,9 +103,9 @@ class Client:
     def bots(self, *, owner: str = "") -> list[pb.Bot]:
         bots: list[pb.Bot] = []
         while True:
-            page = self._call(self._league.ListBots, pb.ListBotsRequest(owner=owner, offset=len(bots), limit=_PAGE))
+            page = self._call(self._league.ListBots, pb.ListBotsRequest(owner=owner, offset=len(bots), limit=PAGE))
             bots += page.bots
-            if len(page.bots) < _PAGE:
+            if len(page.bots) < PAGE:
                 return bots
 
     def bot(self, name: str, *, version: int = 0, variant: str = "") -> pb.BotProfile:
@@ -199,6 +118,23 @@ class Client:
 
     def retire(self, bot: str) -> pb.Bot:
         return self._call(self._league.RetireBot, pb.RetireBotRequest(bot=bot))
+
+    def enter(self, bot: str) -> pb.Bot:
+        """Make it your entry in tournaments, whatever you upload under other names."""
+        return self._call(self._league.EnterBot, pb.EnterBotRequest(bot=bot))
+
+    def rename_bot(self, bot: str, new_name: str) -> pb.Bot:
+        return self._call(self._league.RenameBot, pb.RenameBotRequest(bot=bot, new_name=new_name))
+
+    def delete_bot(self, bot: str, *, confirmed: bool = False) -> pb.Consequences:
+        return self._call(self._league.DeleteBot, pb.Confirmation(name=bot, confirmed=confirmed), LONG_CALL_SECONDS)
+
+    def prune(
+        self, bot: str = "", *, all: bool = False, played: bool = False, confirmed: bool = False
+    ) -> pb.Consequences:
+        """Delete the code of failed and superseded versions. Without `confirmed`, only say which they are."""
+        request = pb.PruneBotsRequest(bot=bot, all=all, played=played, confirmed=confirmed)
+        return self._call(self._league.PruneBots, request, LONG_CALL_SECONDS)
 
     def logs(self, bot: str, version: int = 0) -> pb.BotLogs:
         return self._call(self._league.GetBotLogs, pb.VersionRequest(bot=bot, version=version))
@@ -219,10 +155,10 @@ class Client:
     def ladder(self, variant: str) -> list[pb.LadderEntry]:
         entries: list[pb.LadderEntry] = []
         while True:
-            request = pb.GetLadderRequest(variant=spec_to_send(variant), offset=len(entries), limit=_PAGE)
+            request = pb.GetLadderRequest(variant=spec_to_send(variant), offset=len(entries), limit=PAGE)
             page = self._call(self._league.GetLadder, request).entries
             entries += page
-            if len(page) < _PAGE:
+            if len(page) < PAGE:
                 return entries
 
     def ladder_summary(self, variant: str) -> pb.Ladder:
@@ -255,120 +191,5 @@ class Client:
 
     def rebuild_ladder(self, variant: str) -> pb.Ladder:
         return self._call(
-            self._league.RebuildLadder, pb.LadderRequest(variant=spec_to_send(variant)), _LONG_CALL_SECONDS
+            self._league.RebuildLadder, pb.LadderRequest(variant=spec_to_send(variant)), LONG_CALL_SECONDS
         )
-
-    # Tournaments
-
-    def start_tournament(
-        self,
-        variant: str,
-        *,
-        name: str = "",
-        rounds: int = 1,
-        deals: int = 0,
-        seed: str | int | None = None,
-        bots: Sequence[str] = (),
-        rated: bool = True,
-        wait: bool = False,
-    ) -> pb.Tournament:
-        """Start a round robin. `deals=0` is the variant's default, and no `bots` means all active ones."""
-        plan = _plan(variant, name, rounds, deals, bots, rated)
-        if seed is not None:
-            plan.seed = str(seed)
-        started = self._call(self._league.StartTournament, plan, _LONG_CALL_SECONDS)
-        return self.wait_for_tournament(started.id) if wait else started
-
-    def challenge(
-        self, variant: str, bot: str, rivals: Sequence[str], *, deals: int = 0, wait: bool = False
-    ) -> pb.Tournament:
-        """Play your bot, as NAME or NAME@VERSION, against rivals. It is unrated, and its `gaps` are the result."""
-        named = [rivals] if isinstance(rivals, str) else rivals
-        request = pb.ChallengeRequest(variant=spec_to_send(variant), bot=bot, rivals=named, deals=deals)
-        started = self._call(self._league.StartChallenge, request)
-        return self.wait_for_tournament(started.id) if wait else started
-
-    def estimate_tournament(
-        self,
-        variant: str,
-        *,
-        rounds: int = 0,
-        deals: int = 0,
-        bots: Sequence[str] = (),
-        budget_seconds: float | None = None,
-    ) -> pb.Estimate:
-        """Say what a round robin would cost. A budget chooses the rounds or deals that are left at 0."""
-        request = pb.EstimateRequest(plan=_plan(variant, "", rounds, deals, bots, True), budget_seconds=budget_seconds)
-        return self._call(self._league.EstimateTournament, request, _LONG_CALL_SECONDS)
-
-    def tournament(self, tournament_id: int) -> pb.Tournament:
-        return self._call(self._league.GetTournament, pb.TournamentRequest(id=tournament_id))
-
-    def wait_for_tournament(
-        self, tournament_id: int, on_progress: Callable[[pb.Tournament], object] = lambda _: None
-    ) -> pb.Tournament:
-        for tournament in self._poll(lambda: self.tournament(tournament_id)):
-            on_progress(tournament)
-            if tournament.status in ("finished", "cancelled"):
-                break
-        return tournament
-
-    def tournaments(
-        self, *, variant: str = "", placements: bool = False, kind: str = "", offset: int = 0, limit: int = 100
-    ) -> list[pb.Tournament]:
-        request = pb.ListTournamentsRequest(
-            variant=spec_to_send(variant), with_placements=placements, kind=kind, offset=offset, limit=limit
-        )
-        return list(self._call(self._league.ListTournaments, request).tournaments)
-
-    def pause_tournament(self, tournament_id: int) -> pb.Tournament:
-        return self._call(self._league.PauseTournament, pb.TournamentRequest(id=tournament_id))
-
-    def resume_tournament(self, tournament_id: int) -> pb.Tournament:
-        return self._call(self._league.ResumeTournament, pb.TournamentRequest(id=tournament_id))
-
-    def cancel_tournament(self, tournament_id: int) -> pb.Tournament:
-        return self._call(self._league.CancelTournament, pb.TournamentRequest(id=tournament_id))
-
-    def export(self, tournament_id: int, into: IO[bytes], format: str = "json") -> None:
-        """Write the tournament to a binary file, as "csv" (the standings), "json" or "records"."""
-        request = pb.ExportTournamentRequest(id=tournament_id, format=format)
-        self._download(self._league.ExportTournament, request, into)
-
-    def matches(self, *, tournament: int = 0, bot: str = "", offset: int = 0, limit: int = 100) -> list[pb.Match]:
-        request = pb.ListMatchesRequest(tournament=tournament, bot=bot, offset=offset, limit=limit)
-        return list(self._call(self._league.ListMatches, request).matches)
-
-    def match(self, match_id: int) -> pb.Match:
-        return self._call(self._league.GetMatch, pb.GetMatchRequest(id=match_id))
-
-    def void(self, *, match: int = 0, bot: str = "", reason: str = "") -> int:
-        """Strike out a match, or all of a bot's, and return how many were."""
-        request = pb.VoidMatchesRequest(match=match, bot=bot, reason=reason)
-        return self._call(self._league.VoidMatches, request, _LONG_CALL_SECONDS).voided
-
-    # Schedules
-
-    def add_schedule(
-        self,
-        variant: str,
-        *,
-        cron: str = "",
-        at: str = "",
-        timezone: str = "UTC",
-        name: str = "",
-        rounds: int = 1,
-        deals: int = 0,
-        bots: Sequence[str] = (),
-        rated: bool = True,
-    ) -> pb.Schedule:
-        plan = _plan(variant, name, rounds, deals, bots, rated)
-        return self._call(
-            self._league.AddSchedule, pb.AddScheduleRequest(plan=plan, cron=cron, at=at, timezone=timezone)
-        )
-
-    def schedules(self) -> list[pb.Schedule]:
-        return list(self._call(self._league.ListSchedules, pb.ListSchedulesRequest()).schedules)
-
-    def remove_schedule(self, schedule_id: int) -> pb.Schedule:
-        return self._call(self._league.RemoveSchedule, pb.RemoveScheduleRequest(id=schedule_id))

@@ -13,6 +13,7 @@ from arena.errors import RemediableError
 from arena.games.errors import ArenaError
 from arena.protocol.certificates import certificate_problem
 from arena.protocol.channels import CHANNEL_OPTIONS, channel_credentials
+from arena.protocol.contests import CONTEST_KEY, contest_name, contest_path, split_contest
 from arena.protocol.home import ADMIN_TOKEN_FILE, LOGIN_FILE, SERVER_FILE, arena_home, read_json
 from arena.protocol.hosts import address, is_loopback
 from arena_sdk.proxies import proxy_for
@@ -39,6 +40,8 @@ class Endpoint:
     """Whether it is the server that `arena up` runs in this home."""
     site: str = ""
     """The site's address, if the server was found by it."""
+    contest: str = ""
+    """Empty for the default one."""
 
     @property
     def host(self) -> str:
@@ -46,7 +49,8 @@ class Endpoint:
 
     @property
     def metadata(self) -> tuple[tuple[str, str], ...]:
-        return (("authorization", f"Bearer {self.token}"),) if self.token else ()
+        given = ("authorization", f"Bearer {self.token}" if self.token else ""), (CONTEST_KEY, self.contest)
+        return tuple((key, value) for key, value in given if value)
 
     def channel(self) -> grpc.Channel:
         proxy = proxy_for(self.host)
@@ -62,11 +66,16 @@ class Endpoint:
         return grpc.insecure_channel(self.address, options)
 
 
-def find_endpoint(url: str | None = None, token: str | None = None, ca_file: str | None = None) -> Endpoint:
-    """A stored token is sent only to the server that it belongs to."""
+def find_endpoint(
+    url: str | None = None, token: str | None = None, ca_file: str | None = None, contest: str | None = None
+) -> Endpoint:
+    """Return the server to use. A stored token or contest is used only with the server that it belongs to."""
     home = arena_home()
     login = read_json(home / LOGIN_FILE)
-    url = (url or os.environ.get("ARENA_URL") or login.get("url") or "").strip().rstrip("/")
+    url, in_url = split_contest(url or os.environ.get("ARENA_URL") or login.get("url") or "")
+    if contest is None:
+        contest = in_url or os.environ.get("ARENA_CONTEST") or (login.get("contest") if url == login.get("url") else "")
+    contest = contest_name(contest) if contest and contest_path(contest.strip()) else ""
     token = token if token is not None else os.environ.get("ARENA_TOKEN") or None
     ca_file = ca_file or os.environ.get("ARENA_CA_FILE")
     local = read_json(home / SERVER_FILE)
@@ -79,9 +88,10 @@ def find_endpoint(url: str | None = None, token: str | None = None, ca_file: str
                 f"No arena is running in {home}",
                 remedy="Start one with `arena up`, or use another with `arena login URL`.",
             )
-        return Endpoint(local["local"], False, _checked(_admin_token(home) if token is None else token), own=True)
+        token = _admin_token(home) if token is None else token
+        return Endpoint(local["local"], False, _checked(token), own=True, contest=contest)
     site = url if _split(url)[0] in ("http", "https") else ""
-    return Endpoint(*_resolve(url, ca_file), _checked(token), ca_file, site=site)
+    return Endpoint(*_resolve(url, ca_file), _checked(token), ca_file, site=site, contest=contest)
 
 
 def _admin_token(home: Path) -> str | None:

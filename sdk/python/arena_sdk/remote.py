@@ -10,6 +10,7 @@ from arena.games.errors import ArenaError
 from arena.protocol.v1 import referee_pb2 as pb
 from arena.protocol.v1.league_pb2 import ListLaddersRequest
 from arena.protocol.v1.league_pb2_grpc import LeagueStub
+from arena_sdk._connection import require_contests
 from arena_sdk.bot import Bot
 from arena_sdk.endpoint import Endpoint, call_error, find_endpoint, is_refusal
 from arena_sdk.releases import release_mismatch, rules_mismatch
@@ -30,6 +31,7 @@ def connect(
     practice: bool = False,
     url: str | None = None,
     token: str | None = None,
+    contest: str | None = None,
 ) -> None:
     """Play rated matches until interrupted or, with `practice`, a few unrated ones against house bots.
 
@@ -39,7 +41,7 @@ def connect(
     hello = pb.Hello(max_turns=session.bot.max_turns, bot=name, revision=revision, variants=variants)
     if practice:
         hello.practice.SetInParent()
-    print(dial(find_endpoint(url, token), hello, session.handle), file=sys.stderr)
+    print(dial(find_endpoint(url, token, contest=contest), hello, session.handle), file=sys.stderr)
 
 
 def dial(endpoint: Endpoint, hello: pb.Hello, handle: Handler) -> str:
@@ -57,12 +59,16 @@ def dial(endpoint: Endpoint, hello: pb.Hello, handle: Handler) -> str:
             hello.resume_version = message.welcome.version
             if message.welcome.bot:
                 print(f"Connected as {message.welcome.bot} v{message.welcome.version}.", file=sys.stderr)
+            for note in message.welcome.notes:
+                print(note, file=sys.stderr)
         return handle(message)
 
     while True:
         try:
             with endpoint.channel() as channel:
                 if not welcomed:
+                    if endpoint.contest:
+                        require_contests(channel, endpoint)
                     _check_ladders(channel, endpoint, hello.variants)
                 reason = converse(channel, hello, watch, endpoint.metadata)
             if reason is not None:

@@ -38,8 +38,8 @@ def test_a_failure_shows_cause_traceback_and_time_and_the_previous_version_stays
     assert verdict.checks[0].seconds < verdict.checks[0].allowed_seconds
     assert statuses(league, "bot") == ["active", "failed"]
     with league.database.write() as session:
-        bot = find_bot(session, "bot")
-        assert "no such card" in bot_logs(session, find_version(session, bot, 0)).logs[0].text
+        bot = find_bot(session, league.contest_id, "bot")
+        assert "no such card" in bot_logs(session, league.admin, find_version(session, bot, 0)).logs[0].text
         with pytest.raises(ArenaError, match="has not passed"):
             submissions.activate_number(session, league.admin, bot, 2, league.settings)
 
@@ -105,8 +105,8 @@ def test_only_an_admin_opens_a_ladder_by_naming_its_variant(league):
         league.submit("bot", owner="ann", variants=["shithead:players=3"])
     league.submit("mine", variants=["shithead:players=3"])
     with league.database.write() as session:
-        opening.open_ladder(session, "Shithead: players = 3", "Trio")
-        close_ladder(session, lookup.find_ladder(session, "dogfight"))
+        opening.open_ladder(session, league.contest_id, "Shithead: players = 3", "Trio")
+        close_ladder(session, lookup.find_ladder(session, league.contest_id, "dogfight"))
     assert league.submission(league.submit("bot", owner="ann", variants=["trio"])).variants == ["shithead:players=3"]
     with pytest.raises(ArenaError, match="is closed"):
         league.submit("bot", owner="ann", variants=["dogfight"])

@@ -11,7 +11,7 @@ from arena.league.jobs.priorities import Job, Task
 from arena.league.jobs.worker_loop import WorkerLoop
 from arena.store.models import Match
 from tests.harness import eventually
-from tests.league.conftest import League
+from tests.league.in_process import League
 from tests.stacks import free_port
 
 

@@ -8,6 +8,7 @@ from arena.games.variants import parse_spec
 from arena.league.jobs import batches, overruns, playing
 from arena.league.jobs.checkpoints import SavedMatch
 from arena.league.tournaments import lifecycle
+from arena.league.tournaments.lookup import find_tournament
 from arena.protocol.faults import FaultKind
 from arena.referee.house import house_player
 from arena.referee.matches import Match, Offence, Place
@@ -17,7 +18,7 @@ from tests.harness import FIRST, eventually
 
 def set_paused(league, tournament_id, paused):
     with league.database.write() as session:
-        lifecycle.set_paused(lifecycle.find_tournament(session, tournament_id), paused)
+        lifecycle.set_paused(find_tournament(session, league.admin, tournament_id), paused)
 
 
 def checkpoints(league):

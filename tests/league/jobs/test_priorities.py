@@ -69,6 +69,6 @@ def test_retiring_a_bot_frees_a_tournament_that_waits_for_its_upload(league):
     pending = league.submit("stuck", owner="ann")
     started = league.start()
     with league.database.write() as session:
-        retire(session, league.admin, find_bot(session, "stuck"))
+        retire(session, league.admin, find_bot(session, league.contest_id, "stuck"))
     assert "retired" in league.submission(pending).error
     assert league.jobs() == [Job(Task.START, started)]

@@ -5,15 +5,14 @@ from datetime import timedelta
 from sqlalchemy import update
 
 from arena.league.ladders.opening import open_ladder
-from arena.league.reports.tournaments import list_schedules, list_tournaments
-from arena.league.results import corrections
+from arena.league.use_cases.tournaments import list_schedules, list_tournaments
 from arena.protocol.v1 import league_pb2 as pb
 from arena.store.columns import now
 from arena.store.models import Schedule
 
 
 def all_tournaments(league):
-    return league.read(list_tournaments, pb.ListTournamentsRequest(with_placements=True)).tournaments
+    return league.ask(list_tournaments, pb.ListTournamentsRequest(with_placements=True)).tournaments
 
 
 def make_due(league):
@@ -42,7 +41,7 @@ def test_nothing_that_owners_do_moves_a_closed_ladder(league):
     assert league.ladder() == frozen
 
     with league.database.write() as session:
-        open_ladder(session, "shithead")
+        open_ladder(session, league.contest_id, "shithead")
     assert {bot: entry.version for bot, entry in league.ladder().items()} == {
         "resubmits": 2,
         "house:heuristic": 1,
@@ -54,7 +53,7 @@ def test_an_organiser_can_still_void_results_on_a_closed_ladder(league):
     finished = league.run(rounds=2)
     league.close()
     league.retire("house:random")
-    corrections.void(league.database, league.matches(finished.id)[0].id, "", "")
+    league.void(match=league.matches(finished.id)[0].id)
     assert {bot: entry.matches for bot, entry in league.ladder().items()} == {"house:heuristic": 1, "house:random": 1}
 
 
@@ -100,11 +99,11 @@ def test_a_repeating_schedule_is_paused_while_its_ladder_is_closed(league):
     assert league.close() == ["Schedule 1 is paused until the ladder opens again."]
     make_due(league)
     league.work()
-    (listed,) = league.read(list_schedules, pb.ListSchedulesRequest()).schedules
+    (listed,) = league.ask(list_schedules, pb.ListSchedulesRequest()).schedules
     assert (listed.paused, list(listed.next_runs), list(all_tournaments(league))) == (True, [], [])
 
     with league.database.write() as session:
-        open_ladder(session, "shithead")
+        open_ladder(session, league.contest_id, "shithead")
     make_due(league)
     league.work()
     assert league.tournament(1).status == "finished"

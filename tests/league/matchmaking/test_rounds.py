@@ -11,9 +11,10 @@ from arena.league.jobs.yielding import Yielding
 from arena.league.ladders.lookup import find_ladder
 from arena.league.matchmaking.contenders import contenders
 from arena.league.matchmaking.rounds import next_round, set_matchmaking
-from arena.league.reports.ladders import get_ladder
-from arena.league.reports.tournaments import list_tournaments
 from arena.league.tournaments import lifecycle
+from arena.league.tournaments.lookup import find_tournament
+from arena.league.use_cases.ladders import get_ladder
+from arena.league.use_cases.tournaments import list_tournaments
 from arena.protocol.v1 import league_pb2 as pb
 from arena.ratings.matchmaking import MOST_TABLES
 from arena.store.columns import now
@@ -43,7 +44,7 @@ def enter(league, name, owner=None, spec=SPEC, **options):
 def plan(league, spec=SPEC):
     """Plan a round, and return its id."""
     with league.database.write() as session:
-        planned = next_round(session, find_ladder(session, spec).id, league.settings)
+        planned = next_round(session, find_ladder(session, league.contest_id, spec).id, league.settings)
         return planned and planned.id
 
 
@@ -53,18 +54,18 @@ def plan_and_drop(league):
     while planned := plan(league):
         tables += [[player.bot for player in match.players] for match in league.matches(planned)]
         with league.database.write() as session:
-            lifecycle.cancel(session, lifecycle.find_tournament(session, planned))
+            lifecycle.cancel(session, find_tournament(session, league.admin, planned))
     return tables
 
 
 def wanted(league):
     with league.database.read() as session:
-        found = contenders(session, find_ladder(session, SPEC), league.settings)
+        found = contenders(session, find_ladder(session, league.contest_id, SPEC), league.settings)
         return {version.bot.name: each.wanted for version, each in found.items() if version.kind != "house"}
 
 
 def state(league):
-    return league.read(get_ladder, pb.GetLadderRequest(variant=SPEC)).matchmaking
+    return league.ask(get_ladder, pb.GetLadderRequest(variant=SPEC)).matchmaking
 
 
 def test_the_house_alone_plays_nothing(busy):
@@ -83,8 +84,8 @@ def test_a_new_bot_is_played_until_its_place_is_known_and_no_list_shows_it(small
         2,
         "resting",
     )
-    assert league.read(list_tournaments, pb.ListTournamentsRequest(with_placements=True)).total == 0
-    assert league.read(list_tournaments, pb.ListTournamentsRequest(kind="Matchmaking")).total > 0
+    assert league.ask(list_tournaments, pb.ListTournamentsRequest(with_placements=True)).total == 0
+    assert league.ask(list_tournaments, pb.ListTournamentsRequest(kind="Matchmaking")).total > 0
     assert league.jobs() == []
 
 
@@ -153,21 +154,26 @@ def test_remote_bots_and_those_that_asked_for_no_placement_are_left_out(busy):
     assert list(wanted(busy)) == ["eager"]
 
 
+def is_due(league, yielding):
+    with league.database.read() as session:
+        return yielding.is_due(session)
+
+
 def test_it_comes_after_all_other_work_and_is_broken_off_for_it(busy):
     enter(busy, "mine")
-    yielding = Yielding([])
-    assert not busy.read(lambda session, _: yielding.is_due(session), None)
+    yielding = Yielding(1, [])
+    assert not is_due(busy, yielding)
     upload = Job(Task.VALIDATE, busy.submit("other"))
     assert busy.jobs()[0] == upload and {job.task for job in busy.jobs()[1:]} == {Task.MATCHMAKE}
-    assert busy.read(lambda session, _: yielding.is_due(session), None)
-    assert not busy.read(lambda session, _: Yielding([upload]).is_due(session), None)
+    assert is_due(busy, yielding)
+    assert not is_due(busy, Yielding(1, [upload]))
 
 
 def test_a_tournament_holds_it_back_even_while_paused(busy):
     enter(busy, "mine")
     started = busy.start()
     with busy.database.write() as session:
-        lifecycle.set_paused(lifecycle.find_tournament(session, started), True)
+        lifecycle.set_paused(find_tournament(session, busy.admin, started), True)
     assert (busy.jobs(), plan(busy), state(busy)) == ([], None, "waiting")
 
 
@@ -181,5 +187,5 @@ def test_turning_it_off_cancels_what_is_planned(busy, way):
         assert busy.close() == []
     else:
         with busy.database.write() as session:
-            set_matchmaking(session, find_ladder(session, SPEC), False)
+            set_matchmaking(session, find_ladder(session, busy.contest_id, SPEC), False)
     assert (busy.tournament(planned).status, plan(busy), state(busy)) == ("cancelled", None, "off")

@@ -13,11 +13,10 @@ from arena.league.jobs.batches import claim_batch
 from arena.league.jobs.playing import play_batch
 from arena.league.jobs.priorities import Task
 from arena.league.ladders import adjusted_scores
-from arena.league.results import corrections
 from arena.ratings.skill import NEW_SKILL, SETTLED_WEIGHT
 from arena.store.columns import now
 from arena.store.models import Ladder, Rating
-from tests.league.conftest import League
+from tests.league.in_process import League
 
 
 def test_matches_that_finish_backwards_give_the_same_ladder(league, tmp_path):
@@ -52,26 +51,26 @@ def test_voiding_a_match_is_as_if_it_had_never_been_played(league, tmp_path):
     expected = shorter.run(rounds=2, seed="7")
     finished = league.run(rounds=3, seed="7")
     last = league.matches(finished.id)[-1]
-    assert corrections.void(league.database, last.id, "", "a marked deck") == 1
+    assert league.void(match=last.id, reason="a marked deck") == 1
     assert league.ladder() == shorter.ladder()
     assert len(league.profile("house:random").records[0].history) == 2
     assert league.tournament(finished.id).standings == expected.standings
     assert (league.matches(finished.id)[-1].status, league.matches(finished.id)[-1].cause) == ("void", "a marked deck")
     with pytest.raises(ArenaError, match="is void"):
-        corrections.void(league.database, last.id, "", "")
+        league.void(match=last.id)
 
 
 def test_voiding_a_bot_takes_out_all_its_matches_on_every_ladder(league):
     league.run()
     league.run("dogfight")
-    assert corrections.void(league.database, 0, "house:random", "") == 2
+    assert league.void(bot="house:random") == 2
     assert league.ladder() == league.ladder("dogfight") == {}
 
 
 def test_a_worker_finishes_a_rebuild_that_the_server_did_not(league, monkeypatch):
     finished = league.run(rounds=2)
-    monkeypatch.setattr(corrections, "rebuild_ratings", lambda *_: None)
-    corrections.void(league.database, league.matches(finished.id)[0].id, "", "")
+    monkeypatch.setattr("arena.league.use_cases.matches.rebuild_ratings", lambda *_: None)
+    league.void(match=league.matches(finished.id)[0].id)
     with league.database.write() as session:
         session.execute(update(Ladder).where(Ladder.refresh_at.is_not(None)).values(refresh_at=now()))
     assert league.ladder()["house:random"].matches == 2
@@ -106,7 +105,9 @@ def test_a_new_or_reactivated_version_starts_from_the_last_mean_with_fresh_uncer
     assert league.ladder()["bot"].mu == pytest.approx(first.mu, abs=3)
 
     with league.database.write() as session:
-        submissions.activate_number(session, league.admin, find_bot(session, "bot"), 1, league.settings)
+        submissions.activate_number(
+            session, league.admin, find_bot(session, league.contest_id, "bot"), 1, league.settings
+        )
     again = league.ladder()["bot"]
     assert (again.version, again.mu, again.sigma, again.provisional) == (1, first.mu, NEW_SKILL.sigma, True)
     league.run(bots=["bot", "house:heuristic"], deals=1)
@@ -119,7 +120,7 @@ def test_a_new_or_reactivated_version_starts_from_the_last_mean_with_fresh_uncer
 def test_only_active_versions_rank(league):
     league.run()
     with league.database.write() as session:
-        submissions.retire(session, league.admin, find_bot(session, "house:heuristic"))
+        submissions.retire(session, league.admin, find_bot(session, league.contest_id, "house:heuristic"))
     assert [(entry.bot, entry.rank) for entry in league.ladder().values()] == [("house:random", 1)]
     assert league.profile("house:heuristic").records[0].entry.rank == 0
 
@@ -162,7 +163,7 @@ def test_inactive_versions_keep_their_scores_through_a_rebuild_and_a_void(league
     before = scores(league, *inactive)
     league.rebuild()
     assert scores(league, *inactive) == before
-    corrections.void(league.database, 0, "cheat", "")
+    league.void(bot="cheat")
     assert scores(league, *inactive)[1][0] < 0
 
 

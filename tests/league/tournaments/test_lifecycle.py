@@ -11,6 +11,7 @@ from arena.league.errors import LimitError, NotFoundError
 from arena.league.jobs import workers
 from arena.league.jobs.priorities import Job, Task
 from arena.league.tournaments import lifecycle
+from arena.league.tournaments.lookup import find_tournament
 from arena.store.models import Version
 
 
@@ -114,7 +115,7 @@ def test_cancelling_keeps_the_finished_matches_and_drops_the_rest(league):
     started = league.start(rounds=4)
     league.work(jobs=1)
     with league.database.write() as session:
-        lifecycle.cancel(session, lifecycle.find_tournament(session, started))
+        lifecycle.cancel(session, find_tournament(session, league.admin, started))
     assert [match.status for match in league.matches(started)] == ["finished", *["cancelled"] * 3]
     assert league.tournament(started).HasField("key")
     assert league.ladder()["house:random"].matches == 1
@@ -127,7 +128,9 @@ def test_without_a_sandbox_only_admins_bots_are_hosted(small_league):
     league.submit("theirs", owner="ann")
     with league.database.write() as session:
         for submission_id in (1, 2):
-            submissions.accept(session, submissions.find_submission(session, submission_id), league.settings)
+            submissions.accept(
+                session, submissions.find_submission(session, league.contest_id, submission_id), league.settings
+            )
         workers.check_in(session, "bare", sandbox=False, seconds=60)
     league.connect("remote", "bob")
     assert entrants(league, league.start()) == ["house:heuristic", "house:random", "mine", "remote"]

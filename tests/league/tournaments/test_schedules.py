@@ -19,7 +19,7 @@ def at(text):
 def add(league, moment, **when):
     request = pb.AddScheduleRequest(plan=pb.TournamentPlan(variant="shithead", deals=1), **when)
     with league.database.write() as session:
-        return schedules.add(session, request, moment)
+        return schedules.add(session, league.admin, request, moment)
 
 
 def fire(league, schedule, moment, finish=True):
@@ -27,7 +27,7 @@ def fire(league, schedule, moment, finish=True):
         fired = schedules.fire(session, schedule.id, moment)
         if fired and finish:
             session.flush()
-            lifecycle.cancel(session, schedules.find_schedule(session, schedule.id).last_tournament)
+            lifecycle.cancel(session, schedules.find_schedule(session, league.contest_id, schedule.id).last_tournament)
         return fired
 
 

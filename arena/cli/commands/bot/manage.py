@@ -1,4 +1,4 @@
-"""The `arena bot` commands that only call the server: submit, list, show, logs, activate, retire and download."""
+"""The `arena bot` commands that only call the server: submit, list, show, logs, download and choosing what plays."""
 
 import shlex
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from arena.cli.files import replacing
-from arena.cli.options import LARGEST, BotName, BotSource, JsonFlag, NameOption, Variants, VersionNumber
+from arena.cli.options import LARGEST, BotName, BotSource, JsonFlag, NameOption, Reason, Variants, VersionNumber
 from arena.cli.rendering.messages import print_message, print_messages
 from arena.cli.rendering.output import note, print_json, say
 from arena.cli.rendering.progress import progress_bar
@@ -28,11 +28,17 @@ def submit(
     message: Annotated[
         str, typer.Option("--message", "-m", help="A note on this version, which anyone can read.")
     ] = "",
+    owner: Annotated[
+        str, typer.Option("--for", metavar="OWNER", help="Submit it for this member or team (organisers).")
+    ] = "",
+    reason: Reason = "",
     as_json: JsonFlag = False,
 ) -> None:
     """Upload a bot. Once it passes validation, it is the active version."""
-    with Client() as arena, progress_bar("Validating" if wait else "Uploading"):
-        sent = arena.submit(bot, name=name, variants=variants or (), placement=placement, message=message, wait=wait)
+    with Client(reason=reason) as arena, progress_bar("Validating" if wait else "Uploading"):
+        sent = arena.submit(
+            bot, name=name, variants=variants or (), placement=placement, message=message, wait=wait, owner=owner
+        )
     if sent.status == "pending":
         ending = f"is waiting for validation. See `arena bot logs {shlex.quote(sent.bot)}`."
     else:
@@ -41,7 +47,7 @@ def submit(
 
 
 def list_bots(
-    owner: Annotated[str, typer.Option(help="Only this user's bots.")] = "", as_json: JsonFlag = False
+    owner: Annotated[str, typer.Option(help="Only this user's or team's bots.")] = "", as_json: JsonFlag = False
 ) -> None:
     """List the bots on the server."""
     with Client() as arena:
@@ -49,8 +55,11 @@ def list_bots(
     if as_json:
         print_messages(bots)
         return
-    rows = [(bot.bot, bot.version, bot.owner, bot.kind, bot.status, " ".join(bot.variants) or "all") for bot in bots]
-    print_table("", ("Bot", "Version", "Owner", "Kind", "Status", "Variants"), rows)
+    rows = [
+        (bot.bot, bot.version, bot.owner, bot.kind, bot.status, "yes" * bot.entry, " ".join(bot.variants) or "all")
+        for bot in bots
+    ]
+    print_table("", ("Bot", "Version", "Owner", "Kind", "Status", "Entry", "Variants"), rows)
 
 
 def show(name: BotName, version: VersionNumber = None, as_json: JsonFlag = False) -> None:
@@ -60,9 +69,16 @@ def show(name: BotName, version: VersionNumber = None, as_json: JsonFlag = False
     if as_json:
         print_message(profile)
         return
-    say(f"{profile.bot.bot}, by {profile.bot.owner}. {profile.bot.description}\n")
+    say(f"{profile.bot.bot}{', by ' * bool(profile.bot.owner)}{profile.bot.owner}. {profile.bot.description}\n")
     versions = [
-        (each.version, each.kind, each.status, when(each.created_at), short_commit(each.commit), each.message)
+        (
+            each.version,
+            each.kind,
+            each.status + ", pruned" * each.pruned,
+            when(each.created_at),
+            short_commit(each.commit),
+            each.message,
+        )
         for each in profile.bot.versions
     ]
     print_table("", ("Version", "Kind", "Status", "Submitted", "Commit", "Note"), versions)
@@ -111,11 +127,14 @@ def activate(
         int | None, typer.Argument(metavar="[VERSION]", min=1, max=LARGEST, help="[default: the newest that passed]")
     ] = None,
     version: Annotated[int | None, typer.Option(min=1, max=LARGEST, hidden=True)] = None,
+    reason: Reason = "",
     as_json: JsonFlag = False,
 ) -> None:
     """Put an earlier version, or a retired bot, back in play."""
-    with Client() as arena:
+    with Client(reason=reason) as arena:
         bot = arena.activate(name, number or version or 0)
+    for line in bot.notes:
+        note(line)
     if as_json:
         print_message(bot)
     elif bot.status == "active":
@@ -124,11 +143,18 @@ def activate(
         say(f"{bot.bot} has no version that passed validation. Its owner may submit one again.")
 
 
-def retire(name: BotName, as_json: JsonFlag = False) -> None:
+def enter(name: BotName, reason: Reason = "", as_json: JsonFlag = False) -> None:
+    """Make this your entry: the one bot of yours that plays tournaments, whatever you upload under other names."""
+    with Client(reason=reason) as arena:
+        bot = arena.enter(name)
+    print_message(bot) if as_json else say(f"{bot.bot} is the entry of {bot.owner}, in whichever version is active.")
+
+
+def retire(name: BotName, reason: Reason = "", as_json: JsonFlag = False) -> None:
     """Take a bot off the ladders and out of future tournaments. Its results stay."""
-    with Client() as arena:
+    with Client(reason=reason) as arena:
         bot = arena.retire(name)
-    whose = "Only an admin's " if bot.retired_by_admin else ""
+    whose = "Only the organiser's " if bot.retired_by_admin else ""
     print_message(bot) if as_json else say(f"{bot.bot} is retired. {whose}`arena bot activate` brings it back.")
 
 

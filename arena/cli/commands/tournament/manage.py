@@ -4,13 +4,16 @@ from typing import Annotated
 
 import typer
 
+from arena.cli import plan_options as plan
 from arena.cli.durations import parse_duration
 from arena.cli.options import (
-    LARGEST,
     ChosenBots,
     Deals,
     Id,
     JsonFlag,
+    Limit,
+    Offset,
+    Reason,
     Rounds,
     Seed,
     Spec,
@@ -19,17 +22,15 @@ from arena.cli.options import (
     Wait,
 )
 from arena.cli.rendering.messages import print_message, print_messages
-from arena.cli.rendering.output import note, print_json, say
+from arena.cli.rendering.output import note
 from arena.cli.rendering.progress import progress_bar
 from arena.cli.rendering.replies import estimate_line, print_estimate, print_tournament
 from arena.cli.rendering.tables import print_table
 from arena.games.errors import ArenaError
 from arena.protocol.formatting import signed, when
+from arena.protocol.results import waiting_text
 from arena.protocol.v1 import league_pb2 as pb
 from arena_sdk.client import Client
-
-Limit = Annotated[int, typer.Option(min=1, max=1000, help="How many to show.")]
-Offset = Annotated[int, typer.Option(min=0, max=LARGEST, help="How many to skip.")]
 
 
 def _report(arena: Client, tournament: pb.Tournament, wait: bool, as_json: bool) -> None:
@@ -55,22 +56,37 @@ def run(
     name: TournamentName = "",
     bots: ChosenBots = None,
     unrated: Unrated = False,
+    as_of: plan.AsOf = "",
+    extend: plan.Extend = None,
+    top: plan.Top = None,
+    qualifier: plan.Qualifier = None,
+    hosted_only: plan.HostedOnly = False,
+    hidden: plan.Hidden = False,
+    settle: plan.Settle = None,
+    timezone: plan.Timezone = "UTC",
     budget: Annotated[
         str | None,
         typer.Option(metavar="TIME", help="Choose the rounds or deals that fit in 90s, 45m, 2h, 1h30m, 1d..."),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what it would cost, and start nothing.")] = False,
     wait: Wait = False,
+    reason: Reason = "",
     as_json: JsonFlag = False,
 ) -> None:
-    """Start a round robin of the active bots (admins)."""
+    """Start a round robin of the active bots (organisers)."""
     seconds = None if budget is None else parse_duration(budget)
-    with Client() as arena:
+    options = plan.plan_options(as_of, extend, top, qualifier, hosted_only, hidden, settle)
+    rounds = plan.typed_rounds(context, rounds)
+    with Client(reason=reason) as arena:
         if dry_run or seconds is not None:
-            source = context.get_parameter_source("rounds")
-            fixed_rounds = rounds if source and source.name == "COMMANDLINE" else 0
             estimate = arena.estimate_tournament(
-                spec, rounds=fixed_rounds, deals=deals or 0, bots=bots or (), budget_seconds=seconds
+                spec,
+                rounds=rounds,
+                deals=deals or 0,
+                bots=bots or (),
+                budget_seconds=seconds,
+                timezone=timezone,
+                **options,
             )
             if dry_run:
                 print_message(estimate) if as_json else print_estimate(estimate)
@@ -78,8 +94,18 @@ def run(
             note(estimate_line(estimate))
             rounds, deals = estimate.rounds, estimate.deals
         started = arena.start_tournament(
-            spec, name=name, rounds=rounds, deals=deals or 0, seed=seed, bots=bots or (), rated=not unrated
+            spec,
+            name=name,
+            rounds=rounds,
+            deals=deals or 0,
+            seed=seed,
+            bots=bots or (),
+            rated=not unrated,
+            timezone=timezone,
+            **options,
         )
+        if waiting := waiting_text(started):
+            note(waiting)
         _report(arena, started, wait, as_json)
 
 
@@ -108,8 +134,8 @@ def list_tournaments(
             each.id,
             each.name,
             each.variant,
-            each.status,
-            f"{each.matches_done}/{each.matches_total}",
+            each.status + ", hidden" * each.hidden,
+            f"{each.matches_done}/{each.matches_total}" + f", {each.matches_void} void" * bool(each.matches_void),
             when(each.created_at),
         )
         for each in found
@@ -132,31 +158,25 @@ def _result(match: pb.Match) -> str:
     return ", ".join(f"{each.bot} {signed(each.score, 2)}" if each.HasField("score") else each.bot for each in players)
 
 
-def pause(tournament_id: Id, as_json: JsonFlag = False) -> None:
-    """Free the workers from a tournament. They finish and save the games in flight, so nothing is lost (admins)."""
-    with Client() as arena:
+def pause(tournament_id: Id, reason: Reason = "", as_json: JsonFlag = False) -> None:
+    """Free the workers from a tournament. They finish and save the games in flight, so nothing is lost (organisers)."""
+    with Client(reason=reason) as arena:
         _report(arena, arena.pause_tournament(tournament_id), False, as_json)
 
 
-def resume(tournament_id: Id, wait: Wait = False, as_json: JsonFlag = False) -> None:
-    """Go on with a paused tournament (admins)."""
-    with Client() as arena:
+def resume(tournament_id: Id, wait: Wait = False, reason: Reason = "", as_json: JsonFlag = False) -> None:
+    """Go on with a paused tournament (organisers)."""
+    with Client(reason=reason) as arena:
         _report(arena, arena.resume_tournament(tournament_id), wait, as_json)
 
 
-def cancel(tournament_id: Id, as_json: JsonFlag = False) -> None:
-    """Stop a tournament. Its finished matches stand (admins)."""
-    with Client() as arena:
+def cancel(tournament_id: Id, reason: Reason = "", as_json: JsonFlag = False) -> None:
+    """Stop a tournament. Its finished matches stand (organisers)."""
+    with Client(reason=reason) as arena:
         _report(arena, arena.cancel_tournament(tournament_id), False, as_json)
 
 
-def void(
-    match: Annotated[int | None, typer.Option(min=1, max=LARGEST, help="One match, by its id.")] = None,
-    bot: Annotated[str, typer.Option(help="Every finished match of this bot, in any tournament.")] = "",
-    reason: Annotated[str, typer.Option(help="Shown beside the matches.")] = "",
-    as_json: JsonFlag = False,
-) -> None:
-    """Strike out results, and rebuild the standings and ratings without them (admins)."""
-    with Client() as arena:
-        voided = arena.void(match=match or 0, bot=bot, reason=reason)
-    print_json({"voided": voided}) if as_json else say(f"Voided {voided} match(es), and rebuilt the ratings.")
+def reveal(tournament_id: Id, reason: Reason = "", as_json: JsonFlag = False) -> None:
+    """Show a hidden tournament to all, and rate its matches (organisers)."""
+    with Client(reason=reason) as arena:
+        _report(arena, arena.reveal_tournament(tournament_id), False, as_json)

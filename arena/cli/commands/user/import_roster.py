@@ -1,12 +1,14 @@
 """`arena user import`: reads a roster, says how it was read, and adds whoever is new."""
 
 import sys
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from arena.cli.options import JsonFlag
+from arena.cli.options import JsonFlag, Reason
 from arena.cli.rendering.messages import print_messages
 from arena.cli.rendering.output import note, print_json, say
 from arena.games.errors import ArenaError
@@ -14,9 +16,14 @@ from arena.games.text import read_bytes
 from arena.league.names import fold
 from arena.league.rosters import MOST_BYTES, ColumnError, EncodingError, Roster, RosterError, read_roster
 from arena.league.rosters.accounts import check_accounts
+from arena.league.rosters.details import DETAILS, detail_columns, people_of
 from arena.league.rosters.errors import listed
 from arena.league.spreadsheets import csv_bytes
+from arena.protocol.formatting import counted
+from arena.protocol.v1 import league_pb2 as pb
 from arena_sdk.client import Client
+
+Heading = Annotated[str | None, typer.Option(metavar="HEADING", help='[default: by its usual headings; "" for none]')]
 
 
 def import_roster(
@@ -24,63 +31,103 @@ def import_roster(
     column: Annotated[
         str | None, typer.Option(help="The heading over the names. [default: the login, else the name, else the email]")
     ] = None,
+    team_column: Heading = None,
+    id_column: Heading = None,
+    email_column: Heading = None,
     encoding: Annotated[str | None, typer.Option(help="Of a file that is not Unicode, such as windows-1250.")] = None,
+    everyone: Annotated[
+        bool | None, typer.Option("--all/--new", help="Print earlier imports' tokens too, or only the new members'.")
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List who would be added, and add nobody.")] = False,
+    reason: Reason = "",
     as_json: JsonFlag = False,
 ) -> None:
-    """Add everyone on a roster who has no account yet, and print their tokens as CSV."""
+    """Add everyone on a roster who is not yet a member, and print their tokens as CSV."""
+    asked = {"team": team_column, "student_id": id_column, "email": email_column}
     try:
-        _import(read_roster(read_bytes(roster, MOST_BYTES), column, encoding), column is not None, dry_run, as_json)
+        read = read_roster(read_bytes(roster, MOST_BYTES), column, encoding)
+        with Client(reason=reason) as arena:
+            check_accounts(read, {fold(user.name) for user in arena.users()}, column is not None)
+            # Scripts from before contests expect no teams, and only the new users.
+            named_contest = bool(arena.contest().path)
+            columns = _columns(read, asked, teams_unasked=named_contest)
+            imported = arena.import_users(people_of(read, columns), dry_run=dry_run)
     except ColumnError as error:
         raise ArenaError(f"{roster}: {error}\nNobody was added. Choose the column with --column HEADING.") from None
     except EncodingError as error:
         raise ArenaError(f"{roster}: {error}\nNobody was added. Choose the right one with --encoding NAME.") from None
     except RosterError as error:
         raise ArenaError(f"{roster}: {error}\nNobody was added.") from None
-
-
-def _import(roster: Roster, column_chosen: bool, dry_run: bool, as_json: bool) -> None:
-    with Client() as arena:
-        known = {fold(user.name) for user in arena.users()}
-        check_accounts(roster, known, column_chosen)
-        new = [name for name in roster.names if fold(name) not in known]
-        existing = [name for name in roster.names if fold(name) in known]
-        _describe(roster, existing)
-        if dry_run:
-            _preview(roster, new, existing, as_json)
-            return
-        added = arena.add_users(new) if new else []
-    note(f"Added {len(added)} user(s). Their tokens are shown only this once.")
-    if as_json:
-        print_messages(added)
+    by_name = {fold(user.name): user for user in imported.users}
+    on_roster = [by_name.pop(fold(name)) for name in read.names]
+    _describe(read, columns, on_roster, imported.notes)
+    if dry_run:
+        _preview(read, columns, on_roster, as_json)
     else:
-        sys.stdout.buffer.write(csv_bytes(("name", "token"), [(user.name, user.token) for user in added]))
+        earlier = [user for user in by_name.values() if user.token]
+        _print_tokens([*on_roster, *earlier], named_contest and not as_json if everyone is None else everyone, as_json)
 
 
-def _describe(roster: Roster, existing: list[str]) -> None:
+def _columns(roster: Roster, asked: Mapping[str, str | None], teams_unasked: bool) -> dict[str, int]:
+    columns = detail_columns(roster, asked)
+    if "team" in columns and not (teams_unasked or asked["team"]):
+        heading = roster.headings[columns.pop("team")]
+        note(f"To make teams, which own their bots together, add --team-column {heading!r}.")
+    return columns
+
+
+def _describe(roster: Roster, columns: Mapping[str, int], users: Sequence[pb.User], notes: Sequence[str]) -> None:
     source = f"the column {roster.heading!r}" if roster.headings else "a list with no heading"
     note(f"Read {len(roster.rows)} name(s) from {source}, starting with {roster.names[0]!r}.")
+    for detail, column in columns.items():
+        note(f"Read each {detail.replace('_', ' ')} from the column {roster.headings[column]!r}.")
+    if sizes := Counter(user.team for user in users if user.team):
+        note(f"It makes {counted(len(sizes), 'team')} of up to {max(sizes.values())}, each with one entry.")
     if roster.encoding_assumed and (accented := [name for name in roster.names if not name.isascii()]):
         note(f"The file is not in UTF-8. It was read as {roster.encoding} (see --encoding): {listed(accented)}.")
     for line, reason, text in roster.skipped:
         note(f"Skipped line {line} ({reason}): {text!r}")
-    if existing:
+    if existing := [user.name for user in users if not user.new]:
         note(f"These have accounts already: {', '.join(existing)}.")
+    for remark in notes:
+        note(remark)
 
 
-def _preview(roster: Roster, new: list[str], existing: list[str], as_json: bool) -> None:
+def _preview(roster: Roster, columns: Mapping[str, int], users: Sequence[pb.User], as_json: bool) -> None:
+    new = [user for user in users if user.new]
     note(f"Would add {len(new)} user(s). Nothing was changed.")
     if as_json:
         print_json(
             {
                 "column": roster.heading,
                 "columns": roster.headings,
+                "details": {detail: roster.headings[column] for detail, column in columns.items()},
                 "encoding": roster.encoding,
-                "new": new,
-                "existing": existing,
+                "new": [user.name for user in new],
+                "existing": [user.name for user in users if not user.new],
+                "teams": {user.name: user.team for user in users if user.team},
                 "skipped": [each._asdict() for each in roster.skipped],
             }
         )
     else:
-        for name in new:
-            say(name)
+        for user in new:
+            say(f"{user.name}\t{user.team}" if user.team else user.name)
+
+
+def _print_tokens(users: Sequence[pb.User], everyone: bool, as_json: bool) -> None:
+    new = [user for user in users if user.new]
+    shown = users if everyone else new
+    note(
+        f"Added {len(new)} user(s). Earlier tokens go on working."
+        + " --all prints them too." * (len(shown) < len(users))
+    )
+    if without := [user.name for user in shown if not user.token]:
+        note(f"These have no token from your imports, and keep any that they have: {', '.join(without)}.")
+    if as_json:
+        print_messages(shown)
+        return
+    columns = ["name", "token", *(detail for detail in DETAILS if any(getattr(user, detail) for user in users))]
+    rows = [
+        [*(getattr(user, column) for column in columns), *["yes" if user.new else "no"] * everyone] for user in shown
+    ]
+    sys.stdout.buffer.write(csv_bytes([*columns, *["new"] * everyone], rows))

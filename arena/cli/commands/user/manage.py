@@ -1,13 +1,15 @@
-"""`arena user add`, `list`, `revoke` and `invite`."""
+"""The `arena user` commands for one member at a time."""
 
 from typing import Annotated
 
 import typer
 
-from arena.cli.options import LARGEST, JsonFlag
+from arena.cli.confirming import confirm_and_do
+from arena.cli.options import JsonFlag, Preview, Reason, Yes
 from arena.cli.rendering.messages import print_message, print_messages
-from arena.cli.rendering.output import say
+from arena.cli.rendering.output import note, say
 from arena.cli.rendering.tables import print_table
+from arena.protocol.v1 import league_pb2 as pb
 from arena_sdk.client import Client
 
 UserName = Annotated[str, typer.Argument(metavar="NAME")]
@@ -15,48 +17,100 @@ UserName = Annotated[str, typer.Argument(metavar="NAME")]
 
 def add(
     name: UserName,
-    admin: Annotated[bool, typer.Option("--admin", help="May run tournaments, and see every bot.")] = False,
+    admin: Annotated[
+        bool, typer.Option("--admin", help="May run tournaments, and see every bot. With --contest: only there.")
+    ] = False,
+    organiser: Annotated[bool, typer.Option("--organiser", help="The same, but never for the whole server.")] = False,
+    reason: Reason = "",
     as_json: JsonFlag = False,
 ) -> None:
     """Add a user, and print their token. It is shown only this once."""
-    with Client() as arena:
-        (user,) = arena.add_users([name], admin=admin)
-        web = arena.server().web
-    print_message(user) if as_json else say(
-        f"Added {user.name}, who signs in with:\n  arena login {web} --token {user.token}"
-    )
+    with Client(reason=reason) as arena:
+        (user,) = arena.add_users([name], admin=admin, organiser=organiser)
+        site = arena.site_address()
+    if as_json:
+        print_message(user)
+        return
+    role = " as an organiser" if user.role == "organiser" and not user.admin else ""
+    how = f"--token {user.token}" if user.token else "# with the token of the account that they already have"
+    say(f"Added {user.name}{role}, who signs in with:\n  arena login {site} {how}")
 
 
-def list_users(as_json: JsonFlag = False) -> None:
+def list_users(
+    everyone: Annotated[bool, typer.Option("--all", help="Every account on the server (admins).")] = False,
+    as_json: JsonFlag = False,
+) -> None:
     """List the users."""
     with Client() as arena:
-        users = arena.users()
-    if as_json:
-        print_messages(users)
-        return
-    rows = [(user.name, "admin" if user.admin else "user", "revoked" if user.revoked else "valid") for user in users]
-    print_table("", ("Name", "Role", "Token"), rows)
+        users = arena.users(all=everyone)
+    print_messages(users) if as_json else _print_users(users)
+
+
+def _print_users(users: list[pb.User]) -> None:
+    labels = {"team": "Team", "student_id": "Student id", "email": "Email"}
+    filled = [field for field in labels if any(getattr(user, field) for user in users)]
+    rows = [
+        (
+            user.name,
+            "admin" if user.admin else "organiser" if user.role == "organiser" else "user",
+            "revoked" if user.revoked else "valid",
+            *(getattr(user, field) for field in filled),
+        )
+        for user in users
+    ]
+    print_table("", ("Name", "Role", "Token", *(labels[field] for field in filled)), rows)
+
+
+def edit(
+    name: UserName,
+    team: Annotated[str | None, typer.Option(help='Put them in this team; "" for none.')] = None,
+    student_id: Annotated[str | None, typer.Option(help="Only organisers see it.")] = None,
+    email: Annotated[str | None, typer.Option(help="Only organisers see it.")] = None,
+    organiser: Annotated[bool | None, typer.Option("--organiser/--no-organiser", help="Whether they are one.")] = None,
+    reason: Reason = "",
+    as_json: JsonFlag = False,
+) -> None:
+    """Change a user's team, details or role."""
+    with Client(reason=reason) as arena:
+        _report(arena.edit_user(name, team=team, student_id=student_id, email=email, organiser=organiser), as_json)
+
+
+def rename(name: UserName, new_name: str, reason: Reason = "", as_json: JsonFlag = False) -> None:
+    """Rename a user, in their results too. Their tokens go on working."""
+    with Client(reason=reason) as arena:
+        _report(arena.edit_user(name, new_name=new_name), as_json)
+
+
+def _report(changed: pb.Users, as_json: bool) -> None:
+    print_message(changed.users[0]) if as_json else _print_users(list(changed.users))
+    for line in changed.notes:
+        note(line)
 
 
 def revoke(
     name: UserName,
     reissue: Annotated[bool, typer.Option("--reissue", help="Print a new token in place of the old.")] = False,
+    reason: Reason = "",
     as_json: JsonFlag = False,
 ) -> None:
     """End a user's tokens. Their hosted bots play on until they are retired."""
-    with Client() as arena:
+    with Client(reason=reason) as arena:
         user = arena.revoke_user(name, reissue=reissue)
     ending = f" The new one is {user.token}" if user.token else ""
     print_message(user) if as_json else say(f"Revoked the tokens of {user.name}.{ending}")
 
 
-def invite(
-    uses: Annotated[int, typer.Option(min=1, max=LARGEST, help="How many people may use it.")] = 1,
-    days: Annotated[int, typer.Option(min=1, max=LARGEST, help="How long it lasts.")] = 7,
-    as_json: JsonFlag = False,
+def remove(
+    name: UserName, yes: Yes = False, dry_run: Preview = False, reason: Reason = "", as_json: JsonFlag = False
 ) -> None:
-    """Make a code with which people sign themselves up."""
-    with Client() as arena:
-        made, web = arena.create_invite(uses=uses, days=days), arena.server().web
-    command = f"arena login {web} --invite {made.code} --name NAME"
-    print_message(made) if as_json else say(f"For {uses} sign-up(s) within {days} day(s):\n  {command}")
+    """End a membership, and retire the user's bots. The account stays."""
+    with Client(reason=reason) as arena:
+        confirm_and_do(lambda sure: arena.remove_user(name, confirmed=sure), yes, dry_run, as_json)
+
+
+def delete(
+    name: UserName, yes: Yes = False, dry_run: Preview = False, reason: Reason = "", as_json: JsonFlag = False
+) -> None:
+    """Delete a user's name, details, code and logs. Others' results stay whole."""
+    with Client(reason=reason) as arena:
+        confirm_and_do(lambda sure: arena.delete_user(name, confirmed=sure), yes, dry_run, as_json)

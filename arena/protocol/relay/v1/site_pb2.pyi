@@ -75,9 +75,11 @@ class PractiseRequest(_message.Message):
     BOT_FIELD_NUMBER: _builtins.int
     SPECS_FIELD_NUMBER: _builtins.int
     DEALS_FIELD_NUMBER: _builtins.int
+    CONTEST_ID_FIELD_NUMBER: _builtins.int
     bot: _builtins.int
     """What the relay takes in place of a version's id."""
     deals: _builtins.int
+    contest_id: _builtins.int
     @_builtins.property
     def specs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
@@ -86,10 +88,11 @@ class PractiseRequest(_message.Message):
         bot: _builtins.int = ...,
         specs: _abc.Iterable[_builtins.str] | None = ...,
         deals: _builtins.int = ...,
+        contest_id: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "deals", b"deals", "specs", b"specs"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "contest_id", b"contest_id", "deals", b"deals", "specs", b"specs"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

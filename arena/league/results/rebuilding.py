@@ -1,57 +1,26 @@
-"""Voiding results, and rebuilding what was computed from them."""
+"""Computing standings and ratings again from the stored results."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from sqlalchemy import ColumnElement, delete, select, update
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from arena.games.errors import ArenaError
-from arena.league.bots.lookup import find_bot
 from arena.league.ladders.adjusted_scores import REFRESH_LEASE, refresh
-from arena.league.names import label
-from arena.league.results.stored import each_result, find_match
+from arena.league.results.stored import each_result
 from arena.league.results.totals import RatingTotals, StandingsTotals
+from arena.league.tournaments.finals import count_settled
 from arena.store.columns import now
 from arena.store.database import Database
 from arena.store.models import Entrant, Ladder, LadderPair, Match, MatchSeat, Rating, Status, Tournament, TournamentPair
 
 
-def void(database: Database, match_id: int, bot: str, reason: str) -> int:
-    """Void one match, or all of a bot's, and return how many there were."""
-    if bool(match_id) == bool(bot):
-        raise ArenaError("Name either a match or a bot to void.")
-    with database.write() as session:
-        finished = Match.status == Status.FINISHED
-        voided = session.execute(
-            update(Match)
-            .where(finished, _selection(session, match_id, bot))
-            .values(status=Status.VOID, cause=label("reason", reason))
-            .returning(Match.tournament_id, Match.ladder_id)
-        ).all()
-        for tournament_id in {tournament_id for tournament_id, _ in voided}:
-            _rebuild_standings(session, session.get_one(Tournament, tournament_id))
-        ladder_ids = {ladder_id for _, ladder_id in voided}
-        # Should this process die now, a worker finds the rebuild owing.
-        session.execute(
-            update(Ladder)
-            .where(Ladder.id.in_(ladder_ids))
-            .values(voids=Ladder.voids + 1, refresh_at=now() + REFRESH_LEASE)
-        )
-    for ladder_id in ladder_ids:
-        rebuild_ratings(database, ladder_id)
-    return len(voided)
+def owe_rebuild(session: Session, ladder_ids: Collection[int]) -> None:
+    """Mark ladders for `rebuild_ratings`. Should this process die before that, a worker does it."""
+    owed = update(Ladder).where(Ladder.id.in_(ladder_ids))
+    session.execute(owed.values(voids=Ladder.voids + 1, refresh_at=now() + REFRESH_LEASE))
 
 
-def _selection(session: Session, match_id: int, bot: str) -> ColumnElement[bool]:
-    if bot:
-        return Match.id.in_(select(MatchSeat.match_id).where(MatchSeat.bot_id == find_bot(session, bot).id))
-    match = find_match(session, match_id)
-    if match.status != Status.FINISHED:
-        raise ArenaError(f"Match {match_id} is {match.status}; only a finished one can be voided.")
-    return Match.id == match_id
-
-
-def _rebuild_standings(session: Session, tournament: Tournament) -> None:
+def rebuild_standings(session: Session, tournament: Tournament) -> None:
     session.execute(delete(TournamentPair).where(TournamentPair.scope_id == tournament.id))
     entrants = update(Entrant).where(Entrant.tournament_id == tournament.id)
     session.execute(entrants.values(tally=[], matches=0, faults=0, forfeits=0))
@@ -63,6 +32,8 @@ def _rebuild_standings(session: Session, tournament: Tournament) -> None:
         for result in each_result(session, applied.order_by(Match.number)):
             totals.add(result)
     totals.save()
+    if tournament.settled is not None:
+        tournament.settled = count_settled(session, tournament)
 
 
 def rebuild_ratings(database: Database, ladder_id: int) -> None:

@@ -1,0 +1,183 @@
+"""`arena contest`: makes, shows, changes, archives and deletes contests."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena.cli.commands.login import remember_contest
+from arena.cli.confirming import confirm_and_do
+from arena.cli.options import LARGEST, JsonFlag, Limit, Offset, Preview, Reason, Yes
+from arena.cli.rendering.messages import print_message, print_messages
+from arena.cli.rendering.output import say
+from arena.cli.rendering.tables import print_table
+from arena.games.errors import ArenaError
+from arena.games.text import decode_text, read_bytes
+from arena.protocol.formatting import counted, when
+from arena.protocol.v1 import league_pb2 as pb
+from arena_sdk.client import Client
+
+_MOST_TEXT_BYTES = 200_000
+
+Which = Annotated[str | None, typer.Argument(metavar="[NAME]", help="[default: the one that you are working in]")]
+Named = Annotated[str | None, typer.Argument(metavar="NAME")]
+Title = Annotated[str | None, typer.Option(help="The heading of its front page.")]
+Text = Annotated[str | None, typer.Option(help="The text of its front page, in Markdown.")]
+TextFile = Annotated[Path | None, typer.Option(metavar="FILE", help="The same, from a file.")]
+Contact = Annotated[str | None, typer.Option(help="How to reach its organisers.")]
+Private = Annotated[bool | None, typer.Option("--private/--public", help="Whether only members may see it.")]
+ShowOwners = Annotated[
+    bool | None, typer.Option("--show-owners/--hide-owners", help="Whether others see which user owns a bot.")
+]
+QuotaMb = Annotated[
+    int | None, typer.Option(metavar="M", min=0, max=LARGEST, help="For each owner's code. 0 means the server's.")
+]
+
+
+def create(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="Letters, digits and . _ - as in ai-2030.")],
+    variants: Annotated[
+        list[str] | None,
+        typer.Option("--variant", metavar="SPEC", help="A ladder to open; repeatable. [default: all five]"),
+    ] = None,
+    like: Annotated[
+        str, typer.Option(metavar="NAME", help="Copy this contest's settings, organisers and ladders.")
+    ] = "",
+    private: Private = None,
+    show_owners: ShowOwners = None,
+    title: Title = None,
+    text: Text = None,
+    text_file: TextFile = None,
+    contact: Contact = None,
+    quota_mb: QuotaMb = None,
+    reason: Reason = "",
+    as_json: JsonFlag = False,
+) -> None:
+    """Make a contest, with you as its first organiser."""
+    with Client(reason=reason) as arena:
+        made = arena.create_contest(
+            name,
+            variants=variants or (),
+            like=like,
+            private=private,
+            shows_owners=show_owners,
+            title=title,
+            text=_text(text, text_file),
+            contact=contact,
+            quota_mb=quota_mb,
+        )
+    _show(made, as_json)
+    if not as_json:
+        say(f"\nTo work in it, add --contest {made.name} to a command, or: export ARENA_CONTEST={made.name}")
+
+
+def edit(
+    name: Which = None,
+    private: Private = None,
+    show_owners: ShowOwners = None,
+    title: Title = None,
+    text: Text = None,
+    text_file: TextFile = None,
+    contact: Contact = None,
+    quota_mb: QuotaMb = None,
+    reason: Reason = "",
+    as_json: JsonFlag = False,
+) -> None:
+    """Change a contest's front page, who may see it, or its quota (organisers)."""
+    with Client(contest=name, reason=reason) as arena:
+        changed = arena.edit_contest(
+            private=private,
+            shows_owners=show_owners,
+            title=title,
+            text=_text(text, text_file),
+            contact=contact,
+            quota_mb=quota_mb,
+        )
+    _show(changed, as_json)
+
+
+def _text(text: str | None, file: Path | None) -> str | None:
+    if file and text is not None:
+        raise ArenaError("Give either --text or --text-file.")
+    return decode_text(read_bytes(file, _MOST_TEXT_BYTES), str(file)) if file else text
+
+
+def show(name: Which = None, as_json: JsonFlag = False) -> None:
+    """Show a contest's front page and settings."""
+    with Client(contest=name) as arena:
+        _show(arena.contest(), as_json)
+
+
+def _state(contest: pb.Contest) -> str:
+    return ("members only" if contest.private else "public") + ", archived" * contest.HasField("archived_at")
+
+
+def _show(contest: pb.Contest, as_json: bool) -> None:
+    if as_json:
+        print_message(contest)
+        return
+    with Client(contest=contest.name) as arena:
+        site, ladders = arena.site_address(), arena.ladders()
+    say(f"{contest.name}: {contest.title}" if contest.title else contest.name)
+    say(f"Site     {site}")
+    say(f"Seen by  {_state(contest)}; owners' names are {'shown' if contest.shows_owners else 'hidden'}")
+    say(f"Members  {contest.members}, with {contest.quota_mb:,} MB an owner")
+    say(f"Ladders  {', '.join(ladder.name for ladder in ladders)}")
+    if contest.contact:
+        say(f"Contact  {contest.contact}")
+    if contest.text:
+        say(f"\n{contest.text}")
+
+
+def list_contests(as_json: JsonFlag = False) -> None:
+    """List the contests that you may see."""
+    with Client() as arena:
+        found = arena.contests()
+    rows = [(each.name, each.title, _state(each), each.members, each.role) for each in found]
+    print_messages(found) if as_json else print_table("", ("Name", "Title", "State", "Members", "You"), rows)
+
+
+def join(invite: Annotated[str, typer.Argument(metavar="CODE")], as_json: JsonFlag = False) -> None:
+    """Join a contest with an invite code and the account that you have, and work in it from now on."""
+    with Client() as arena:
+        joined = arena.join_contest(invite)
+    how = "Commands now use it." if remember_contest(joined.name) else f"Choose it with --contest {joined.name}."
+    print_message(joined) if as_json else say(
+        f"You are among {counted(joined.members, 'member')} of {joined.name}. {how}"
+    )
+
+
+def _named(name: str | None, verb: str) -> str:
+    """Return the contest that was named. The last login's is not enough for what cannot be undone."""
+    if not (chosen := name or os.environ.get("ARENA_CONTEST")):
+        raise ArenaError(f"Name the contest to {verb}. `arena contest list` shows them all.")
+    return chosen
+
+
+def archive(
+    name: Named = None, yes: Yes = False, dry_run: Preview = False, reason: Reason = "", as_json: JsonFlag = False
+) -> None:
+    """Freeze a contest for good. It stays readable (organisers)."""
+    with Client(contest=_named(name, "archive"), reason=reason) as arena:
+        # It destroys nothing, so a script is not asked.
+        confirm_and_do(
+            lambda sure: arena.archive_contest(confirmed=sure), yes or not sys.stdin.isatty(), dry_run, as_json
+        )
+
+
+def delete(name: Named = None, yes: Yes = False, dry_run: Preview = False, as_json: JsonFlag = False) -> None:
+    """Delete a contest with its bots and results. The accounts stay (organisers)."""
+    with Client(contest=_named(name, "delete")) as arena:
+        confirm_and_do(lambda sure: arena.delete_contest(confirmed=sure), yes, dry_run, as_json)
+
+
+def log(name: Which = None, limit: Limit = 100, offset: Offset = 0, as_json: JsonFlag = False) -> None:
+    """Show what organisers have done, newest first (organisers)."""
+    with Client(contest=name) as arena:
+        found = arena.organisers_log(offset=offset, limit=limit)
+    rows = [(when(each.at), each.by, each.action, each.owner, each.bot, each.detail, each.reason) for each in found]
+    print_messages(found) if as_json else print_table(
+        "", ("When", "Who", "What", "Owner", "Bot", "Detail", "Why"), rows
+    )

@@ -1,0 +1,85 @@
+"""`arena tournament grades` and `entries`: the marks, and the code that earned them."""
+
+import re
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena.cli.options import Id, JsonFlag
+from arena.cli.rendering.messages import print_messages
+from arena.cli.rendering.output import note, print_json, say
+from arena.games.errors import ArenaError
+from arena.hosting.bundles.archives import unpack_archive
+from arena.hosting.bundles.bundle import open_bundle
+from arena.league.spreadsheets import grades_csv
+from arena.protocol.formatting import counted
+from arena.protocol.v1 import league_pb2 as pb
+from arena_sdk.client import Client
+
+
+def grades(
+    tournament_id: Id,
+    baselines: Annotated[
+        list[str] | None, typer.Option("--baseline", metavar="BOT", help="Give the gap to this entrant; repeatable.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Print a row of CSV for every member: their entry, its rank and score, and its gap to baselines (organisers)."""
+    with Client() as arena:
+        found = arena.grades(tournament_id, baselines=baselines or ())
+    print_messages(found.grades) if as_json else sys.stdout.buffer.write(grades_csv(found))
+
+
+def entries(
+    tournament_id: Id,
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    as_json: JsonFlag = False,
+) -> None:
+    """Save the code that played, in a folder for each owner (organisers)."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise ArenaError(f"{folder} exists, and is not an empty folder. Name a new one, so that nothing is mixed up.")
+    with Client() as arena:
+        if arena.contest().role != "organiser":
+            raise ArenaError("Only an organiser may save everyone's code. For your own, see `arena bot download`.")
+        standings = arena.tournament(tournament_id).standings
+        if not standings:
+            raise ArenaError(f"Tournament {tournament_id} has no entrants yet.")
+        entered = sorted((row for row in standings if row.owner != "house"), key=lambda row: (row.owner, row.bot))
+        saved = [_save(arena, row, folder / place) for row, place in zip(entered, _places(entered), strict=True)]
+    if as_json:
+        print_json(saved)
+    else:
+        say(
+            f"Saved the code of {counted(sum(bool(each['folder']) for each in saved), 'entry', 'entries')} in {folder}."
+        )
+
+
+def _places(entered: Sequence[pb.Standing]) -> list[Path]:
+    """Return a folder for each entry: its owner's or, if that owner has several, one inside it."""
+    entries_of, taken, places = Counter(row.owner for row in entered), Counter[str](), []
+    for row in entered:
+        parts = [row.owner, f"{row.bot}-v{row.version}"] if entries_of[row.owner] > 1 else [row.owner]
+        path = "/".join(re.sub(r"[^\w@+.-]+", "_", part).strip(".") for part in parts)
+        taken[path.casefold()] += 1
+        places.append(Path(path if taken[path.casefold()] == 1 else f"{path}~{taken[path.casefold()]}"))
+    return places
+
+
+def _save(arena: Client, row: pb.Standing, folder: Path) -> dict[str, object]:
+    saved: dict[str, object] = {"owner": row.owner, "bot": row.bot, "version": row.version, "folder": None}
+    version = next(each for each in arena.bot(row.bot).bot.versions if each.version == row.version)
+    if version.pruned or version.kind == "remote":
+        cause = "is deleted" if version.pruned else "played remotely"
+        note(f"No code for {row.owner}: {row.bot} v{row.version} {cause}.")
+        return saved
+    with tempfile.NamedTemporaryFile() as packed:
+        arena.download(row.bot, packed, row.version)
+        packed.flush()
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        unpack_archive(Path(packed.name), folder, open_bundle(Path(packed.name)).digest)
+    return saved | {"folder": str(folder)}

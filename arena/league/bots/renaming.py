@@ -1,0 +1,53 @@
+"""Renaming a bot, here and wherever the arena has written its name."""
+
+import re
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from arena.games.errors import ArenaError
+from arena.league.bots.lookup import named_bot
+from arena.league.bots.quotas import played_a_tournament
+from arena.league.callers import Caller
+from arena.league.errors import ForbiddenError
+from arena.league.ladders.lookup import ladder_ids
+from arena.league.names import bot_name, fold
+from arena.league.tournaments.schedules import passed_deadlines
+from arena.store.models import Bot, Schedule, Tournament, TournamentKind, Version
+
+
+def require_changeable(session: Session, caller: Caller, bot: Bot, verb: str) -> None:
+    """Refuse to rename or delete a house bot and, for its owner, one that is on a tournament's record."""
+    if bot.user is None or bot.deleted:
+        raise ArenaError(
+            f"{bot.name} {'has been deleted' if bot.deleted else 'is a house bot'}, so nobody can {verb} it."
+        )
+    played = session.scalar(select(Version.id).where(Version.bot_id == bot.id, played_a_tournament()).limit(1))
+    if not caller.organiser and (played or bot.contest_id in passed_deadlines(session)):
+        raise ForbiddenError(
+            f"{bot.name} has entered a tournament, or may be about to, so only {caller.an_organiser} can {verb} it. "
+            "`arena bot retire` takes it out of play."
+        )
+
+
+def rename_bot(session: Session, bot: Bot, name: str) -> None:
+    if (other := named_bot(session, bot.contest_id, bot_name(name))) and other is not bot:
+        raise ArenaError(f"The name {other.name} is taken. Choose another.")
+    set_name(session, bot, bot_name(name))
+
+
+def set_name(session: Session, bot: Bot, name: str) -> None:
+    old, own = bot.name, ladder_ids(bot.contest_id)
+    bot.name, bot.folded_name = name, fold(name)
+    in_note = re.compile(
+        rf"^{re.escape(old)}(?= is left out: )|(?<=one bot, and ){re.escape(old)}(?= is theirs\.| was )"
+    )
+    in_title = re.compile(rf"(?<=^Placement of |^Challenge by ){re.escape(old)}(?= v\d+$)")
+    not_matchmaking = Tournament.ladder_id.in_(own), Tournament.kind != TournamentKind.MATCHMAKING
+    tournaments = session.scalars(select(Tournament).where(*not_matchmaking)).all()
+    for tournament in tournaments:
+        tournament.notes = [in_note.sub(lambda _: name, note) for note in tournament.notes]
+        if tournament.kind != TournamentKind.ROUND_ROBIN:
+            tournament.name = in_title.sub(lambda _: name, tournament.name)
+    for planned in (*tournaments, *session.scalars(select(Schedule).where(Schedule.ladder_id.in_(own)))):
+        planned.chosen = [name if each == old else each for each in planned.chosen]

@@ -1,0 +1,142 @@
+"""Who is asking, in which contest, and what they may do there."""
+
+from typing import NamedTuple
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from arena.league.errors import ForbiddenError, NotFoundError, UnauthenticatedError
+from arena.league.names import fold
+from arena.protocol.contests import DEFAULT_NAME
+from arena.store.models import DEFAULT_CONTEST, Bot, Contest, Member, Owner, Tournament, owner_key
+
+
+class Caller(NamedTuple):
+    """A user, an anonymous visitor or the server itself."""
+
+    id: int
+    name: str
+    admin: bool
+    bad_token: bool = False
+    """Whether an anonymous caller sent a token that is unknown or revoked."""
+    contest: str = DEFAULT_NAME
+    contest_id: int = 0
+    """0 unless the contest exists and the caller may see it."""
+    member: bool = False
+    organiser: bool = False
+    """An admin is both, in every contest."""
+    team_id: int | None = None
+    sees_owners: bool = False
+    reason: str = ""
+    """For the organisers' log."""
+    token_key: bytes = b""
+    """A secret that follows from the caller's token, and not from what is stored of it."""
+
+    @property
+    def is_user(self) -> bool:
+        return self.id > 0
+
+    @property
+    def owner_key(self) -> int:
+        return owner_key(self.id, self.team_id)
+
+    @property
+    def an_organiser(self) -> str:
+        """Return what to call one in a message. An arena with no other contests has only admins."""
+        return "an admin" if self.contest_id == DEFAULT_CONTEST else "an organiser"
+
+    def require_user(self) -> None:
+        if self.bad_token:
+            raise UnauthenticatedError("This token is unknown or has been revoked. Ask the organiser for a new one.")
+        if not self.is_user:
+            raise UnauthenticatedError("This needs a token. Run `arena login URL`, or set ARENA_TOKEN.")
+
+    def require_viewer(self) -> None:
+        """Refuse in the same words whether a contest is for members only or does not exist."""
+        if self.contest_id:
+            return
+        if self.bad_token:
+            self.require_user()
+        if fold(self.contest) == DEFAULT_NAME:
+            raise NotFoundError("This arena is for its members only. Sign in as one, or ask the organiser.")
+        raise NotFoundError(
+            f"There is no contest {self.contest[:60]!r} that you may see. Check the name, or sign in as a member."
+        )
+
+    def require_member(self) -> None:
+        self.require_user()
+        self.require_viewer()
+        if not self.member:
+            raise ForbiddenError(
+                f"{self.name} is not a member of the contest {self.contest}. Choose yours with --contest NAME "
+                "(see `arena contest list`), or ask the organiser for an invite."
+            )
+
+    def require_organiser(self) -> None:
+        self.require_user()
+        self.require_viewer()
+        if not self.organiser:
+            raise ForbiddenError(
+                f"Only {self.an_organiser} may do this, and {self.name} is not one. Ask the organiser."
+            )
+
+    def require_admin(self) -> None:
+        self.require_user()
+        if not self.admin:
+            raise ForbiddenError(f"Only an admin of the server may do this, and {self.name} is not one.")
+
+    def require_server(self) -> None:
+        if self is not THE_SERVER:
+            raise ForbiddenError("Only the server itself may do this.")
+
+    def is_owner(self, bot: Bot) -> bool:
+        """Return whether the bot is the caller's own, or their team's."""
+        return self.member and bot.contest_id == self.contest_id and bot.owner_key == self.owner_key
+
+    def owns(self, bot: Bot) -> bool:
+        """Return whether the caller may act as the bot's owner, as its contest's organisers may."""
+        return self.is_owner(bot) or (self.organiser and bot.contest_id == self.contest_id)
+
+    def require_owner(self, bot: Bot) -> None:
+        if not self.owns(bot):
+            owner = self.name_of(bot.owner) or "someone else"
+            raise ForbiddenError(f"The bot {bot.name} belongs to {owner}, not to {self.name}.")
+
+    def name_of(self, owner: Owner) -> str:
+        """Return an owner's name, or nothing if it is a user's that the caller may not see."""
+        return owner.name if self.sees_owners or owner.key <= 0 or owner.key == self.id else ""
+
+    def sees(self, tournament: Tournament) -> bool:
+        return tournament.ladder.contest_id == self.contest_id and (self.organiser or not tournament.hidden)
+
+
+ANONYMOUS = Caller(0, "nobody", admin=False)
+THE_SERVER = Caller(-1, "the server", admin=False)
+
+
+def in_contest(session: Session, caller: Caller, name: str) -> Caller:
+    """Return the caller with their place in the contest of this name, or in the default one."""
+    name = name.strip() or DEFAULT_NAME
+    outside = caller._replace(
+        contest=name, contest_id=0, member=False, organiser=False, team_id=None, sees_owners=False
+    )
+    contest = session.scalar(select(Contest).where(Contest.folded_name == fold(name), ~Contest.deleted))
+    if contest is None:
+        return outside
+    member = session.get(Member, (contest.id, caller.id)) if caller.is_user else None
+    if contest.private and not (member or caller.admin):
+        return outside
+    organiser = caller.admin or bool(member and member.organiser)
+    return caller._replace(
+        contest=contest.name,
+        contest_id=contest.id,
+        member=organiser or member is not None,
+        organiser=organiser,
+        team_id=member.team_id if member else None,
+        sees_owners=organiser or contest.shows_owners,
+    )
+
+
+def as_the_public(session: Session, caller: Caller) -> Caller:
+    """Return the caller as the reader of a file that may be passed on: it names only the owners that all may see."""
+    return caller._replace(id=0, sees_owners=session.get_one(Contest, caller.contest_id).shows_owners)

@@ -1,0 +1,1 @@
+"""Contests: their settings, members, teams and invites, their log, and their archiving."""

@@ -1,0 +1,107 @@
+"""Making a contest, afresh or after another, and changing its settings."""
+
+import unicodedata
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from arena.games.errors import ArenaError
+from arena.games.variants import DEFAULT_SPECS
+from arena.league.bots.house import add_house_bots
+from arena.league.bots.lookup import find_bot
+from arena.league.callers import Caller, in_contest
+from arena.league.contests.members import enrol
+from arena.league.errors import ForbiddenError, LimitError
+from arena.league.ladders.lookup import ladders_of, resolve_spec
+from arena.league.ladders.opening import MOST_VARIANTS, open_ladder
+from arena.league.names import fold, label
+from arena.league.tournaments.schedules import copy_repeating
+from arena.protocol.contests import contest_name
+from arena.protocol.v1 import league_pb2 as pb
+from arena.store.columns import LARGEST_ID
+from arena.store.models import Bot, Contest, Ladder, Member, User
+
+_LONGEST_TEXT = 20_000
+_COPIED = ("title", "text", "contact", "private", "shows_owners", "quota_mb")
+
+
+def require_may_create(session: Session, caller: Caller) -> None:
+    organised = select(Member).where(Member.user_id == caller.id, Member.organiser)
+    if not (caller.admin or session.scalar(organised.limit(1))):
+        raise ForbiddenError(f"Only an admin or an organiser may make a contest, and {caller.name} is neither.")
+
+
+def create_contest(session: Session, caller: Caller, request: pb.CreateContestRequest) -> Contest:
+    name = contest_name(request.name)
+    if session.scalar(select(Contest).where(Contest.folded_name == fold(name))):
+        raise ArenaError(f"The name {name} is taken. Choose another.")
+    if len(request.variants) > MOST_VARIANTS:
+        raise LimitError(f"List at most {MOST_VARIANTS} variants.")
+    earlier = _organised(session, caller, request.like) if request.like else None
+    copied = {key: getattr(earlier, key) for key in _COPIED} if earlier else {}
+    contest = Contest(name=name, folded_name=fold(name), **copied)
+    session.add(contest)
+    session.flush()
+    change_settings(contest, request.settings)
+    add_house_bots(session, contest.id)
+    enrol(session, contest.id, session.get_one(User, caller.id), organiser=True)
+    if earlier:
+        _copy(session, earlier, contest, [resolve_spec(session, earlier.id, each) for each in request.variants])
+    else:
+        for variant in request.variants or DEFAULT_SPECS:
+            open_ladder(session, contest.id, variant)
+    return contest
+
+
+def _organised(session: Session, caller: Caller, name: str) -> Contest:
+    there = in_contest(session, caller, name)
+    there.require_organiser()
+    return session.get_one(Contest, there.contest_id)
+
+
+def _copy(session: Session, earlier: Contest, contest: Contest, specs: list[str]) -> None:
+    """Copy the organisers, the house bots' retirements, and the ladders that were open or else those named."""
+    for member in session.scalars(select(Member).where(Member.contest_id == earlier.id, Member.organiser)).all():
+        if not session.get(Member, (contest.id, member.user_id)):
+            enrol(session, contest.id, member.user, organiser=True)
+    retired = Bot.contest_id == earlier.id, Bot.owner_id.is_(None), Bot.active_number.is_(None)
+    for name in session.scalars(select(Bot.name).where(*retired)).all():
+        find_bot(session, contest.id, name).active_number = None
+    old = {ladder.spec: ladder for ladder in ladders_of(session, earlier.id)}
+    were_open = [spec for spec, ladder in old.items() if ladder.open or ladder.closed_at == earlier.archived_at]
+    for spec in dict.fromkeys(specs or were_open):
+        _copy_ladder(session, old.get(spec), open_ladder(session, contest.id, spec))
+
+
+def _copy_ladder(session: Session, old: Ladder | None, new: Ladder) -> None:
+    if old:
+        new.name, new.folded_name = old.name, old.folded_name
+        new.conditions, new.matchmaking = old.conditions, old.matchmaking
+        copy_repeating(session, old, new)
+
+
+def change_settings(contest: Contest, given: pb.ContestSettings) -> str:
+    """Set those that are given, and say for the log which they were."""
+    if given.HasField("title"):
+        contest.title = label("title", given.title, longest=100)
+    if given.HasField("text"):
+        contest.text = _checked_text(given.text)
+    if given.HasField("contact"):
+        contest.contact = label("contact", given.contact)
+    if given.HasField("private"):
+        contest.private = given.private
+    if given.HasField("shows_owners"):
+        contest.shows_owners = given.shows_owners
+    if given.HasField("quota_mb"):
+        contest.quota_mb = min(given.quota_mb, LARGEST_ID) or None
+    changed = ((field.name, value) for field, value in given.ListFields())
+    return ", ".join(name if isinstance(value, str) else f"{name}={str(value).lower()}" for name, value in changed)
+
+
+def _checked_text(given: str) -> str:
+    text = given.replace("\r\n", "\n").replace("\r", "\n").strip("\n")
+    if len(text) > _LONGEST_TEXT:
+        raise LimitError(f"A front page's text has at most {_LONGEST_TEXT:,} characters, not {len(text):,}.")
+    if any(unicodedata.category(letter) == "Cc" and letter not in "\n\t" for letter in text):
+        raise ArenaError("A front page's text must be Markdown, with no control characters.")
+    return text

@@ -1,0 +1,64 @@
+"""Finding members, and the users and teams that own bots."""
+
+from collections.abc import Collection
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from arena.games.errors import ArenaError, unknown
+from arena.league.accounts import named_user
+from arena.league.callers import Caller
+from arena.league.errors import NotFoundError
+from arena.league.names import fold
+from arena.store.models import Member, Team, User
+
+
+def members_of(session: Session, contest_id: int) -> list[Member]:
+    """Return the members, by name."""
+    members = session.scalars(select(Member).where(Member.contest_id == contest_id))
+    return sorted(members, key=lambda member: member.user.folded_name)
+
+
+def named_member(session: Session, contest_id: int, name: str) -> Member | None:
+    user = named_user(session, name)
+    return session.get(Member, (contest_id, user.id)) if user else None
+
+
+def find_member(session: Session, contest_id: int, name: str) -> Member:
+    """Return a member. The refusal names others, so only organisers may ask."""
+    if member := named_member(session, contest_id, name):
+        return member
+    raise NotFoundError(unknown("user", name, [each.user.name for each in members_of(session, contest_id)]))
+
+
+def find_account(session: Session, caller: Caller, name: str) -> User:
+    """Return a member's account or, for an admin, anyone's."""
+    return (caller.admin and named_user(session, name)) or find_member(session, caller.contest_id, name).user
+
+
+def named_team(session: Session, contest_id: int, name: str) -> Team | None:
+    return session.scalar(select(Team).where(Team.contest_id == contest_id, Team.folded_name == fold(name)))
+
+
+def team_members(session: Session, team_id: int) -> list[Member]:
+    return list(session.scalars(select(Member).where(Member.team_id == team_id).order_by(Member.user_id)))
+
+
+def find_owner(session: Session, contest_id: int, name: str) -> Member:
+    """Return the member of this name, or a member of the team of this name. Only organisers may ask."""
+    member, team = named_member(session, contest_id, name), named_team(session, contest_id, name)
+    in_team = team_members(session, team.id) if team else []
+    if member and in_team and member not in in_team:
+        raise ArenaError(f"{name} is both a team and a user outside it. Rename one with `arena user edit`.")
+    if found := member or next(iter(in_team), None):
+        return found
+    everyone = members_of(session, contest_id)
+    names = {each.user.name for each in everyone} | {each.team.name for each in everyone if each.team}
+    raise NotFoundError(unknown("owner", name, sorted(names)))
+
+
+def owner_names(session: Session, keys: Collection[int]) -> dict[int, str]:
+    """Return the names of users and teams, by `owner_key`."""
+    users = session.execute(select(User.id, User.name).where(User.id.in_(keys)))
+    teams = session.execute(select(-Team.id, Team.name).where(Team.id.in_([-key for key in keys])))
+    return dict([*users.all(), *teams.all()])

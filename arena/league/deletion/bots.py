@@ -1,0 +1,91 @@
+"""Deleting a bot: all but its results."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from sqlalchemy import ColumnElement, and_, delete, select, update
+from sqlalchemy.orm import Session
+
+from arena.games.errors import ArenaError
+from arena.league.bots.choices import choose
+from arena.league.bots.renaming import set_name
+from arena.league.deletion.code import forget_code
+from arena.league.ladders.adjusted_scores import field_changed
+from arena.league.ladders.lookup import ladder_ids
+from arena.league.names import deleted_name
+from arena.league.tournaments.lifecycle import cancel, seating
+from arena.protocol.formatting import counted
+from arena.store.columns import now
+from arena.store.models import (
+    UNDONE,
+    Bot,
+    BotLog,
+    LogEntry,
+    Match,
+    MatchFault,
+    MatchSeat,
+    Status,
+    Submission,
+    Tournament,
+    TournamentKind,
+    Version,
+)
+
+
+def versions_of(bots: Sequence[Bot]) -> ColumnElement[bool]:
+    return Version.bot_id.in_([bot.id for bot in bots])
+
+
+def bot_effects(session: Session, bot: Bot) -> str:
+    """Say what deleting a bot would do, or refuse it while the bot is in a tournament."""
+    if playing := session.scalar(seating(bot).where(Tournament.kind == TournamentKind.ROUND_ROBIN).limit(1)):
+        raise ArenaError(f"{bot.name} is playing in tournament {playing.id}. Wait for its end, or cancel it.")
+    versions = len(session.scalars(select(Version.id).where(Version.bot_id == bot.id)).all())
+    return (
+        f"The bot {bot.name} is deleted, with the code and logs of its {counted(versions, 'version')}. "
+        f"Its results stay, as those of {deleted_name('bot', bot.id)}."
+    )
+
+
+def delete_bot(session: Session, bot: Bot) -> None:
+    for tournament in session.scalars(seating(bot)).all():
+        cancel(session, tournament)
+    versions = session.scalars(select(Version).where(Version.bot_id == bot.id)).all()
+    own = Submission.version_id.in_([version.id for version in versions])
+    session.execute(update(Submission).where(own, Submission.status.in_(UNDONE)).values(status=Status.FAILED))
+    session.execute(update(Submission).where(own).values(report=b"", cause=""))
+    session.execute(delete(BotLog).where(BotLog.version_id.in_([version.id for version in versions])))
+    at_its_seat = and_(MatchSeat.match_id == MatchFault.match_id, MatchSeat.position == MatchFault.position)
+    its_fault = select(MatchSeat).where(at_its_seat, MatchSeat.bot_id == bot.id).exists()
+    session.execute(update(MatchFault).where(its_fault).values(detail=""))
+    session.execute(
+        update(LogEntry).where(LogEntry.bot_id == bot.id, LogEntry.action == "bot rename").values(detail="")
+    )
+    forget_code(session, versions)
+    for version in versions:
+        version.digest, version.online_until = deleted_name("version", version.id), None
+        version.description = version.message = version.git_commit = ""
+        version.status = Status.FAILED if version.status == Status.PENDING else version.status
+    old_name, bot.deleted = bot.name, True
+    set_name(session, bot, deleted_name("bot", bot.id))
+    strike_from_reasons(session, bot.contest_id, [old_name], bot.name)
+    if choose(session, bot, None, now()):
+        field_changed(session, bot)
+
+
+def strike_from_reasons(session: Session, contest_id: int, words: Collection[str], replacement: str) -> None:
+    """Replace names in what organisers have typed: their reasons, and the names of teams in the log."""
+    longest_first = sorted(filter(None, words), key=len, reverse=True)
+    found = re.compile(rf"(?<![\w:-])({'|'.join(map(re.escape, longest_first))})(?![\w:-])", re.IGNORECASE)
+    own = ladder_ids(contest_id)
+    for entry in session.scalars(select(LogEntry).where(LogEntry.contest_id == contest_id)):
+        entry.reason = found.sub(replacement, entry.reason)
+        if entry.action in ("user edit", "user import"):
+            entry.detail = found.sub(replacement, entry.detail)
+    voided = Tournament.ladder_id.in_(own), Tournament.matches_void > 0
+    void = Match.tournament_id.in_(select(Tournament.id).where(*voided)), Match.status == Status.VOID
+    for cause in session.scalars(select(Match.cause).where(*void).distinct()).all():
+        if found.search(cause):
+            session.execute(
+                update(Match).where(*void, Match.cause == cause).values(cause=found.sub(replacement, cause))
+            )

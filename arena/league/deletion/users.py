@@ -1,0 +1,112 @@
+"""Taking a member out of a contest, and deleting an account."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import delete, select, update
+from sqlalchemy.orm import Session
+
+from arena.games.errors import ArenaError
+from arena.league import accounts
+from arena.league.bots.submissions import retire
+from arena.league.callers import Caller
+from arena.league.contests.log import record
+from arena.league.contests.owners import team_members
+from arena.league.deletion.bots import bot_effects, delete_bot, strike_from_reasons
+from arena.league.names import deleted_name
+from arena.store.models import Bot, Contest, FruitlessUpload, LogEntry, Member, Team, User
+
+
+def _memberships(session: Session, user: User) -> Sequence[Member]:
+    return session.scalars(select(Member).where(Member.user_id == user.id).order_by(Member.contest_id)).all()
+
+
+def _has_teammates(session: Session, member: Member) -> bool:
+    return member.team_id is not None and len(team_members(session, member.team_id)) > 1
+
+
+def _team_effects(session: Session, member: Member) -> list[str]:
+    if member.team and _has_teammates(session, member):
+        return [f"The team {member.team.name} keeps its bots, with all that {member.user.name} submitted for it."]
+    return []
+
+
+def _bots_left_behind(session: Session, member: Member) -> Sequence[Bot]:
+    """Return the bots that would have no member without this one."""
+    own = select(Bot).where(Bot.contest_id == member.contest_id, Bot.owner_key == member.owner_key, ~Bot.deleted)
+    return [] if _has_teammates(session, member) else session.scalars(own.order_by(Bot.folded_name)).all()
+
+
+def removal_effects(session: Session, caller: Caller, member: Member) -> list[str]:
+    if member.user_id == caller.id or member.user.admin:
+        raise ArenaError("You cannot remove yourself, nor an admin of the server.")
+    return [
+        f"{member.user.name} is no longer a member, and their student id and email are deleted. The account stays.",
+        *_team_effects(session, member),
+        *(f"The bot {bot.name} is retired." for bot in _bots_left_behind(session, member)),
+    ]
+
+
+def remove_member(session: Session, caller: Caller, member: Member) -> None:
+    for bot in _bots_left_behind(session, member):
+        retire(session, caller, bot)
+    session.delete(member)
+
+
+def own_bots(session: Session, user: User) -> Sequence[Bot]:
+    """Return the user's bots in every contest, with those of teams that have no other member."""
+    others_teams = select(Member.team_id).where(Member.user_id != user.id, Member.team_id.is_not(None))
+    own_teams = select(Member.team_id).where(Member.user_id == user.id)
+    made_or_shared = (Bot.owner_id == user.id) | Bot.team_id.in_(own_teams)
+    alone = Bot.team_id.is_(None) | Bot.team_id.not_in(others_teams)
+    return session.scalars(select(Bot).where(made_or_shared, alone, ~Bot.deleted).order_by(Bot.id)).all()
+
+
+def user_effects(session: Session, caller: Caller, user: User) -> list[str]:
+    """Say what deleting an account would do, or refuse it."""
+    if user.folded_name == accounts.LOCAL_ADMIN or user.id == caller.id:
+        raise ArenaError("You cannot delete yourself, nor the built-in admin.")
+    accounts.require_control(session, caller, user)
+    bots, memberships = own_bots(session, user), _memberships(session, user)
+    organised = select(Member.contest_id).where(Member.user_id == caller.id, Member.organiser)
+    if {bot.contest_id for bot in bots} - set(session.scalars(organised)):  # From a contest that they have left.
+        caller.require_admin()
+    others = [
+        session.get_one(Contest, each.contest_id).name for each in memberships if each.contest_id != caller.contest_id
+    ]
+    return [
+        f"The account {user.name} is deleted, with its tokens, student id and email.",
+        *([f"It is also taken out of: {', '.join(others)}."] if others else []),
+        *(effect for member in memberships for effect in _team_effects(session, member)),
+        *(bot_effects(session, bot) for bot in bots),
+        "Others' results stay as they are. Backups and exports that were made earlier still hold the name.",
+    ]
+
+
+def delete_user(session: Session, caller: Caller, user: User) -> None:
+    bots, memberships, name = own_bots(session, user), _memberships(session, user), deleted_name("user", user.id)
+    contest_ids = {caller.contest_id, *(bot.contest_id for bot in bots), *(each.contest_id for each in memberships)}
+    contest_ids |= set(session.scalars(select(LogEntry.contest_id).where(LogEntry.owner_key == user.id)))
+    for contest_id in sorted(contest_ids):
+        record(session, caller._replace(contest_id=contest_id), "user delete", owner_key=user.id)
+    for bot in bots:
+        delete_bot(session, bot)
+    lone_teams = {bot.team for bot in bots} | {each.team for each in memberships if not _has_teammates(session, each)}
+    for team in filter(None, lone_teams):
+        _blank_team(session, team)
+    details = [user.name, *(each for member in memberships for each in (member.student_id, member.email))]
+    for contest_id in contest_ids:
+        strike_from_reasons(session, contest_id, details, name)
+    session.execute(
+        update(LogEntry).where(LogEntry.owner_key == user.id, LogEntry.action == "user edit").values(detail="")
+    )
+    session.execute(delete(Member).where(Member.user_id == user.id))
+    session.execute(delete(FruitlessUpload).where(FruitlessUpload.user_id == user.id))
+    accounts.revoke(session, user)
+    user.name, user.folded_name, user.admin, user.deleted = name, name, False, True
+
+
+def _blank_team(session: Session, team: Team) -> None:
+    """Take away the name of a team of one, which may well be its member's."""
+    name = deleted_name("team", team.id)
+    strike_from_reasons(session, team.contest_id, [team.name], name)
+    team.name = team.folded_name = name

@@ -1,0 +1,170 @@
+"""Voiding matches, restoring them and playing them again. Each returns what it did, for a preview or a report."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Select, delete, select
+from sqlalchemy.orm import Session, joinedload
+
+from arena.games.errors import ArenaError
+from arena.league.bots.lookup import check_playable, find_bot
+from arena.league.callers import Caller
+from arena.league.names import label
+from arena.league.results.apply_results import history_seats, rating_has_passed
+from arena.league.results.rebuilding import owe_rebuild, rebuild_standings
+from arena.league.results.standings import placings_of
+from arena.league.results.stored import find_match
+from arena.league.tournaments.lookup import find_tournament
+from arena.protocol.formatting import counted
+from arena.protocol.v1 import league_pb2 as pb
+from arena.store.models import (
+    Bot,
+    Match,
+    MatchFault,
+    MatchGames,
+    MatchSeat,
+    Status,
+    Tournament,
+    TournamentKind,
+    Version,
+)
+
+_MOST_MOVES = 12
+
+
+class Correction(NamedTuple):
+    matches: int
+    effects: list[str]
+    bot: Bot | None
+    ladder_ids: set[int]
+    """Those whose ratings must now be rebuilt."""
+
+
+def void(session: Session, caller: Caller, request: pb.VoidMatchesRequest) -> Correction:
+    wanted, bot = _wanted(session, caller, request, (Status.FINISHED,), "only a finished one can be voided")
+    reason = label("reason", request.reason)
+
+    def strike_out(match: Match) -> None:
+        match.status, match.cause, match.void_bot_id = Status.VOID, reason, bot.id if bot else None
+        match.tournament.matches_void += 1
+
+    return _correct(session, session.scalars(wanted).all(), bot, strike_out)
+
+
+def restore(session: Session, caller: Caller, request: pb.VoidMatchesRequest) -> Correction:
+    wanted, bot = _wanted(session, caller, request, (Status.VOID,), "only a void one can be restored")
+
+    def count_again(match: Match) -> None:
+        tournament, ladder = match.tournament, match.tournament.ladder
+        match.status, match.cause, match.void_bot_id = Status.FINISHED, "", None
+        tournament.matches_void -= 1
+        if match.sequence is None and tournament.rated and ladder.open and rating_has_passed(tournament, match.number):
+            match.sequence = ladder.sequence = ladder.sequence + 1  # It was voided before its turn came.
+        for seat in history_seats(match):
+            seat.sequence = match.sequence
+
+    # Those that were struck out on another bot's account stay so.
+    matches = [each for each in session.scalars(wanted) if not bot or each.void_bot_id in (None, bot.id)]
+    return _correct(session, matches, bot, count_again)
+
+
+def replay(session: Session, caller: Caller, request: pb.VoidMatchesRequest) -> Correction:
+    """Put void and failed matches back among those to be played, and reopen their tournament."""
+    if not (request.match or request.tournament):
+        raise ArenaError("Name a match, or a tournament whose void and failed matches to play again.")
+    wanted, bot = _wanted(session, caller, request, (Status.VOID, Status.FAILED), "void it first")
+    if not (matches := session.scalars(wanted).all()):
+        return Correction(0, [], bot, set())
+    tournament, ids = matches[0].tournament, [match.id for match in matches]
+    _check_replayable(session, tournament, matches)
+    for model in (MatchSeat, MatchFault, MatchGames):
+        session.execute(delete(model).where(model.match_id.in_(ids)))
+    for match in matches:
+        tournament.matches_void -= match.status == Status.VOID
+        tournament.matches_failed -= match.status == Status.FAILED
+        match.status, match.cause, match.failures = Status.PENDING, "", 0
+        match.sequence = match.finished_at = match.lease_until = match.void_bot_id = match.rules_version = None
+    tournament.matches_done -= len(matches)
+    tournament.status, tournament.finished_at = Status.RUNNING, None
+    size = counted(len(matches), "void or failed match", "void or failed matches")
+    tournament.notes = [*tournament.notes, f"The organiser had {size} played again."]
+    effect = f"Tournament {tournament.id} plays {size} again, on the same deals. The earlier games are deleted."
+    return Correction(len(matches), [effect], bot, set())
+
+
+def _check_replayable(session: Session, tournament: Tournament, matches: Sequence[Match]) -> None:
+    if tournament.status == Status.CANCELLED:
+        raise ArenaError(f"Tournament {tournament.id} was cancelled, so it plays nothing more.")
+    # Any later attempt's cards follow from the key, which is published when a tournament first ends.
+    key_is_known = not tournament.hidden and tournament.applied == tournament.matches_total
+    if key_is_known and (remote := next((match for match in matches if match.fresh), None)):
+        raise ArenaError(
+            f"Match {remote.id} seats a remote bot, whose author could work out the cards from the published key. "
+            "Name other matches, or run a new tournament."
+        )
+    seated = {player for match in matches for player in match.players}
+    for version in session.scalars(select(Version).where(Version.id.in_(seated))):
+        check_playable(version)
+
+
+def _wanted(
+    session: Session, caller: Caller, request: pb.VoidMatchesRequest, statuses: Sequence[Status], otherwise: str
+) -> tuple[Select[Match], Bot | None]:
+    if bool(request.match) == bool(request.bot or request.tournament):
+        raise ArenaError("Name either a match, or a bot, a tournament or both.")
+    wanted = select(Match).where(Match.status.in_(statuses)).options(joinedload(Match.tournament)).order_by(Match.id)
+    if request.match:
+        if (match := find_match(session, caller, request.match)).status not in statuses:
+            raise ArenaError(f"Match {match.id} is {match.status}; {otherwise}.")
+        return wanted.where(Match.id == match.id), None
+    if request.tournament:
+        wanted = wanted.where(Match.tournament_id == find_tournament(session, caller, request.tournament).id)
+    if not request.bot:
+        return wanted, None
+    bot = find_bot(session, caller.contest_id, request.bot)
+    return wanted.where(Match.id.in_(select(MatchSeat.match_id).where(MatchSeat.bot_id == bot.id))), bot
+
+
+def _correct(
+    session: Session, matches: Sequence[Match], bot: Bot | None, change: Callable[[Match], None]
+) -> Correction:
+    by_tournament = defaultdict(list)
+    for match in matches:
+        by_tournament[match.tournament].append(match)
+    effects, others = [], 0
+    for tournament, own in by_tournament.items():
+        before = _places(session, tournament)
+        for match in own:
+            change(match)
+        session.flush()
+        rebuild_standings(session, tournament)
+        session.flush()
+        if tournament.kind == TournamentKind.ROUND_ROBIN:
+            size = f"{len(own):,} of {counted(tournament.matches_total, 'match', 'matches')}"
+            effects.append(
+                f"Tournament {tournament.id}: {size}. {_moves(session, before, _places(session, tournament))}"
+            )
+        else:
+            others += len(own)
+    if others:
+        effects.append(f"Placement, matchmaking and challenges: {counted(others, 'match', 'matches')}.")
+    ladder_ids = {match.ladder_id for match in matches if match.sequence is not None}
+    owe_rebuild(session, ladder_ids)
+    return Correction(len(matches), effects, bot, ladder_ids)
+
+
+def _places(session: Session, tournament: Tournament) -> dict[int, int]:
+    is_shown = tournament.kind == TournamentKind.ROUND_ROBIN
+    return {id_: placed.rank for id_, placed in placings_of(session, tournament).items()} if is_shown else {}
+
+
+def _moves(session: Session, before: dict[int, int], after: dict[int, int]) -> str:
+    moved = [id_ for id_ in before | after if before.get(id_) != after.get(id_)]
+    moved.sort(key=lambda id_: before.get(id_, 0))
+    moves = [
+        f"{session.get_one(Version, id_).bot.name} from {before.get(id_, 'none')} to {after.get(id_, 'none')}"
+        for id_ in moved[:_MOST_MOVES]
+    ]
+    more = [f"and {len(moved) - len(moves)} more"] * (len(moved) > len(moves))
+    return f"Places: {', '.join([*moves, *more])}." if moved else "No place changes."

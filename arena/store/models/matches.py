@@ -1,0 +1,99 @@
+"""Matches, and what happened in them."""
+
+from datetime import datetime
+
+from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from arena.store.columns import Base
+from arena.store.models.tournaments import Tournament
+from arena.store.models.work import Leased
+
+
+class Match(Leased):
+    """Its status is pending, running, finished, failed, cancelled or void."""
+
+    __tablename__ = "matches"
+    __table_args__ = (
+        UniqueConstraint("tournament_id", "number"),
+        Index(None, "tournament_id", "status", "number"),
+        Index(None, "ladder_id", "sequence"),
+    )
+    tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"))
+    ladder_id: Mapped[int] = mapped_column(ForeignKey("ladders.id"))
+    number: Mapped[int]
+    players: Mapped[list[int]]
+    """Version ids by position."""
+    fresh: Mapped[bool]
+    progress: Mapped[float] = mapped_column(default=0.0)
+    """The share of its games that have been played, while it is unfinished."""
+    rules_version: Mapped[int | None]
+    sequence: Mapped[int | None]
+    """Its place in the order in which the ladder was rated."""
+    finished_at: Mapped[datetime | None]
+    void_bot_id: Mapped[int | None]
+    """For a void match: the bot on whose account it was struck out, if any."""
+    tournament: Mapped[Tournament] = relationship()
+    seats: Mapped[list["MatchSeat"]] = relationship(order_by="MatchSeat.position")
+    faults: Mapped[list["MatchFault"]] = relationship(order_by="(MatchFault.position, MatchFault.number)")
+    games: Mapped["MatchGames | None"] = relationship()
+
+
+class MatchSeat(Base):
+    """One position's result. `mu` and `sigma` are the rating after it."""
+
+    __tablename__ = "match_seats"
+    __table_args__ = (Index(None, "version_id", "match_id"), Index(None, "bot_id", "ladder_id", "sequence"))
+    match_id: Mapped[int] = mapped_column(ForeignKey("matches.id"), primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"))
+    bot_id: Mapped[int]
+    ladder_id: Mapped[int]
+    activation: Mapped[int]
+    score: Mapped[float]
+    rank: Mapped[int]
+    faults: Mapped[int]
+    forfeited: Mapped[bool]
+    decisions: Mapped[int]
+    seconds: Mapped[float]
+    sequence: Mapped[int | None]
+    mu: Mapped[float | None]
+    sigma: Mapped[float | None]
+
+
+class MatchFault(Base):
+    """A Fault of arena.protocol.faults. Matches from before schema 0003 have only the count in MatchSeat."""
+
+    __tablename__ = "match_faults"
+
+    match_id: Mapped[int] = mapped_column(ForeignKey("matches.id"), primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    kind: Mapped[str]
+    detail: Mapped[str]
+    forfeit: Mapped[bool]
+    strike: Mapped[int]
+    rotation: Mapped[int]
+    deal: Mapped[int | None]
+    action: Mapped[int | None]
+
+
+class MatchGames(Base):
+    """What happened in each game, in the forms of arena.store.packed. The cards follow from the key."""
+
+    __tablename__ = "match_games"
+    match_id: Mapped[int] = mapped_column(ForeignKey("matches.id"), primary_key=True)
+    outcome: Mapped[bytes]
+    actions: Mapped[bytes] = mapped_column(deferred=True)
+
+
+class Checkpoint(Base):
+    """Games of an unfinished match, in the form of league.jobs.checkpoints. Whoever takes it up goes on from them."""
+
+    __tablename__ = "checkpoints"
+
+    match_id: Mapped[int] = mapped_column(ForeignKey("matches.id"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    """The match's games and faults so far, which orders its checkpoints."""
+    rules_version: Mapped[int]
+    data: Mapped[bytes]

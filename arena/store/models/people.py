@@ -1,0 +1,121 @@
+"""Accounts, contests, and who belongs to which."""
+
+from datetime import datetime
+
+from sqlalchemy import ForeignKey, UniqueConstraint, false, true
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from arena.store.columns import Base, now
+
+DEFAULT_CONTEST = 1
+"""The id of the contest that a call means unless it names another."""
+
+
+class User(Base):
+    __tablename__ = "users"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    folded_name: Mapped[str] = mapped_column(unique=True)
+    admin: Mapped[bool]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    deleted: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Only the row is left, under a name that says so, since results refer to it."""
+
+
+class Token(Base):
+    __tablename__ = "tokens"
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    salt: Mapped[str | None]
+    """For a roster's token: with the token of the organiser who imported it, this gives it again."""
+
+
+class SignIn(Base):
+    """A browser that is signed in to the site."""
+
+    __tablename__ = "sign_ins"
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    token_digest: Mapped[str] = mapped_column(ForeignKey("tokens.digest", ondelete="CASCADE"), index=True)
+    """It ends with the token that began it."""
+    expires_at: Mapped[datetime]
+
+
+class Contest(Base):
+    """A space with its own members, bots, ladders and tournaments."""
+
+    __tablename__ = "contests"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    folded_name: Mapped[str] = mapped_column(unique=True)
+    title: Mapped[str] = mapped_column(default="", server_default="")
+    text: Mapped[str] = mapped_column(default="", server_default="")
+    """Markdown."""
+    contact: Mapped[str] = mapped_column(default="", server_default="")
+    private: Mapped[bool] = mapped_column(default=False, server_default=false())
+    shows_owners: Mapped[bool] = mapped_column(default=True, server_default=true())
+    quota_mb: Mapped[int | None]
+    """For each owner's stored code. None means the server's."""
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    archived_at: Mapped[datetime | None]
+    deleted: Mapped[bool] = mapped_column(default=False, server_default=false())
+    round_served_at: Mapped[datetime | None]
+    newcomer_served_at: Mapped[datetime | None]
+    """When a worker last took one of its round robins; and one of its uploads, placements or challenges."""
+
+
+class Team(Base):
+    __tablename__ = "teams"
+    __table_args__ = (UniqueConstraint("contest_id", "folded_name"),)
+    id: Mapped[int] = mapped_column(primary_key=True)
+    contest_id: Mapped[int] = mapped_column(ForeignKey("contests.id"))
+    name: Mapped[str]
+    folded_name: Mapped[str]
+
+
+class Member(Base):
+    """A user's place in a contest. An admin needs none."""
+
+    __tablename__ = "members"
+    contest_id: Mapped[int] = mapped_column(ForeignKey("contests.id"), primary_key=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True, index=True)
+    organiser: Mapped[bool] = mapped_column(default=False, server_default=false())
+    team_id: Mapped[int | None] = mapped_column(ForeignKey("teams.id"))
+    student_id: Mapped[str] = mapped_column(default="", server_default="")
+    email: Mapped[str] = mapped_column(default="", server_default="")
+    """Both are for organisers only."""
+    user: Mapped[User] = relationship(lazy="joined")
+    team: Mapped[Team | None] = relationship(lazy="joined")
+
+    @property
+    def owner_key(self) -> int:
+        return owner_key(self.user_id, self.team_id)
+
+
+def owner_key(user_id: int | None, team_id: int | None) -> int:
+    """Return one number for any owner: a user's id, a team's id negated, or 0 for the house."""
+    return -team_id if team_id else user_id or 0
+
+
+class Invite(Base):
+    __tablename__ = "invites"
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    uses_left: Mapped[int]
+    expires_at: Mapped[datetime]
+    contest_id: Mapped[int] = mapped_column(server_default=str(DEFAULT_CONTEST))
+
+
+class LogEntry(Base):
+    """Something that an organiser did. People and bots are held by id, so that deleting one takes the name out."""
+
+    __tablename__ = "log_entries"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    contest_id: Mapped[int] = mapped_column(ForeignKey("contests.id"), index=True)
+    by_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    action: Mapped[str]
+    owner_key: Mapped[int | None]
+    bot_id: Mapped[int | None]
+    """Whom and which bot it concerned, if any."""
+    detail: Mapped[str]
+    reason: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)

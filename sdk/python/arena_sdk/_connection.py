@@ -1,0 +1,108 @@
+"""What all of a Client's calls go through."""
+
+import time
+from collections.abc import Callable, Iterator
+from typing import IO, Self, TypeVar
+
+import grpc
+
+from arena.protocol.contests import REASON_KEY
+from arena.protocol.v1 import league_pb2 as pb
+from arena.protocol.v1.league_pb2_grpc import LeagueStub
+from arena_sdk.endpoint import Endpoint, UnreachableError, call_error, find_endpoint
+
+Request = TypeVar("Request")
+Reply = TypeVar("Reply")
+
+LONG_CALL_SECONDS = 3600.0
+PAGE = 1000
+_CALL_SECONDS, _QUICK_CALL_SECONDS = 60.0, 10.0
+_POLL_SECONDS = 0.2
+_OUTAGE_SECONDS = 90.0
+
+
+def require_contests(channel: grpc.Channel, endpoint: Endpoint) -> None:
+    """Refuse a server from before contests. It would ignore the contest, and the options that came with them."""
+    try:
+        LeagueStub(channel).GetContest(pb.GetContestRequest(), _QUICK_CALL_SECONDS)
+    except grpc.RpcError as error:
+        if error.code() is not grpc.StatusCode.NOT_FOUND:
+            raise call_error(error, endpoint) from None
+
+
+class Connection:
+    def __init__(
+        self,
+        url: str | None = None,
+        token: str | None = None,
+        *,
+        ca_file: str | None = None,
+        contest: str | None = None,
+        reason: str = "",
+    ) -> None:
+        self._found_by, self._reason = (url, token, ca_file, contest), reason
+        self._has_contests = False
+        self._connect()
+
+    def _connect(self) -> None:
+        self._endpoint = find_endpoint(*self._found_by)
+        self._channel = self._endpoint.channel()
+        self._league = LeagueStub(self._channel)
+
+    def close(self) -> None:
+        self._channel.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _metadata(self) -> tuple[tuple[str, str | bytes], ...]:
+        if self._endpoint.contest:
+            self._require_contests()
+        return (*self._endpoint.metadata, *([(REASON_KEY, self._reason.encode())] if self._reason else []))
+
+    def _require_contests(self) -> None:
+        if not self._has_contests:
+            require_contests(self._channel, self._endpoint)
+            self._has_contests = True
+
+    def _call(
+        self, method: "grpc.UnaryUnaryMultiCallable[Request, Reply]", request: Request, seconds: float = _CALL_SECONDS
+    ) -> Reply:
+        try:
+            return method(request, metadata=self._metadata(), timeout=seconds)
+        except grpc.RpcError as error:
+            raise call_error(error, self._endpoint) from None
+
+    def _download(
+        self, method: "grpc.UnaryStreamMultiCallable[Request, pb.Chunk]", request: Request, into: IO[bytes]
+    ) -> None:
+        try:
+            for chunk in method(request, metadata=self._metadata(), timeout=LONG_CALL_SECONDS):
+                into.write(chunk.data)
+        except grpc.RpcError as error:
+            raise call_error(error, self._endpoint) from None
+
+    def _poll(self, read: Callable[[], Reply]) -> Iterator[Reply]:
+        """Yield one reading after another. An outage as short as a restart of the server is waited out."""
+        answered_at = time.monotonic()
+        while True:
+            try:
+                yield read()
+                answered_at = time.monotonic()
+            except UnreachableError:
+                if time.monotonic() - answered_at > _OUTAGE_SECONDS:
+                    raise
+                self._reconnect()
+            time.sleep(_POLL_SECONDS)
+
+    def _reconnect(self) -> None:
+        """Look the server up and connect again, since a restarted one may have another port."""
+        stale = self._channel
+        try:
+            self._connect()
+        except UnreachableError:
+            return
+        stale.close()

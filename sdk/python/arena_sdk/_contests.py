@@ -1,0 +1,100 @@
+"""A Client's calls about contests and people."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypedDict, Unpack
+
+from arena.protocol.specs import spec_to_send
+from arena.protocol.v1 import league_pb2 as pb
+from arena_sdk._connection import LONG_CALL_SECONDS, Connection
+
+
+class _Settings(TypedDict, total=False):
+    title: str | None
+    text: str | None
+    contact: str | None
+    private: bool | None
+    shows_owners: bool | None
+    quota_mb: int | None
+
+
+class _Member(TypedDict, total=False):
+    new_name: str | None
+    team: str | None
+    student_id: str | None
+    email: str | None
+    organiser: bool | None
+
+
+class ContestCalls(Connection):
+    """Those that take `confirmed` change nothing without it, and say what they would do."""
+
+    def create_contest(
+        self, name: str, *, variants: Sequence[str] = (), like: str = "", **settings: Unpack[_Settings]
+    ) -> pb.Contest:
+        """Make a contest. To work in it, make a Client with `contest=name`."""
+        request = pb.CreateContestRequest(
+            name=name, variants=map(spec_to_send, variants), like=like, settings=pb.ContestSettings(**settings)
+        )
+        return self._call(self._league.CreateContest, request)
+
+    def contests(self) -> list[pb.Contest]:
+        return list(self._call(self._league.ListContests, pb.ListContestsRequest()).contests)
+
+    def contest(self) -> pb.Contest:
+        return self._call(self._league.GetContest, pb.GetContestRequest())
+
+    def edit_contest(self, **settings: Unpack[_Settings]) -> pb.Contest:
+        return self._call(self._league.EditContest, pb.ContestSettings(**settings))
+
+    def join_contest(self, invite: str) -> pb.Contest:
+        return self._call(self._league.JoinContest, pb.InviteRequest(invite=invite))
+
+    def archive_contest(self, *, confirmed: bool = False) -> pb.Consequences:
+        return self._call(self._league.ArchiveContest, pb.Confirmation(confirmed=confirmed), LONG_CALL_SECONDS)
+
+    def delete_contest(self, *, confirmed: bool = False) -> pb.Consequences:
+        return self._call(self._league.DeleteContest, pb.Confirmation(confirmed=confirmed), LONG_CALL_SECONDS)
+
+    def organisers_log(self, *, offset: int = 0, limit: int = 100) -> list[pb.LogEntry]:
+        return list(self._call(self._league.GetLog, pb.GetLogRequest(offset=offset, limit=limit)).entries)
+
+    def sign_up(self, name: str, invite: str) -> pb.User:
+        return self._call(self._league.SignUp, pb.SignUpRequest(name=name, invite=invite))
+
+    def account(self) -> pb.User:
+        return self._call(self._league.GetAccount, pb.GetAccountRequest())
+
+    def add_users(self, names: Iterable[str], *, admin: bool = False, organiser: bool = False) -> list[pb.User]:
+        if organiser:
+            self._require_contests()
+        request = pb.AddUsersRequest(names=names, admin=admin, organiser=organiser)
+        return list(self._call(self._league.AddUsers, request).users)
+
+    def import_users(self, people: Iterable[Mapping[str, Any]], *, dry_run: bool = False) -> pb.Users:
+        """Add or update members, each given as a `name` and any of `team`, `student_id` and `email`."""
+        request = pb.ImportUsersRequest(users=[pb.User(**person) for person in people], dry_run=dry_run)
+        return self._call(self._league.ImportUsers, request, LONG_CALL_SECONDS)
+
+    def users(self, *, all: bool = False) -> list[pb.User]:
+        return list(self._call(self._league.ListUsers, pb.ListUsersRequest(all=all)).users)
+
+    def edit_user(self, name: str, **changes: Unpack[_Member]) -> pb.Users:
+        return self._call(self._league.EditUser, pb.EditUserRequest(name=name, **changes))
+
+    def revoke_user(self, name: str, *, reissue: bool = False) -> pb.User:
+        return self._call(self._league.RevokeUser, pb.RevokeUserRequest(name=name, reissue=reissue))
+
+    def remove_user(self, name: str, *, confirmed: bool = False) -> pb.Consequences:
+        return self._call(self._league.RemoveUser, pb.Confirmation(name=name, confirmed=confirmed))
+
+    def delete_user(self, name: str, *, confirmed: bool = False) -> pb.Consequences:
+        return self._call(self._league.DeleteUser, pb.Confirmation(name=name, confirmed=confirmed), LONG_CALL_SECONDS)
+
+    def create_invite(self, *, uses: int = 1, days: int = 7) -> pb.Invite:
+        return self._call(self._league.CreateInvite, pb.CreateInviteRequest(uses=uses, days=days))
+
+    def invites(self) -> list[pb.Invite]:
+        return list(self._call(self._league.ListInvites, pb.ListInvitesRequest()).invites)
+
+    def cancel_invite(self, id_or_code: str) -> pb.Invite:
+        return self._call(self._league.CancelInvite, pb.InviteRequest(invite=id_or_code))

@@ -1,0 +1,179 @@
+"""A Client's calls about tournaments, their matches and their schedules."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import IO, Any, Literal, TypedDict, Unpack
+
+from arena.games.errors import unknown
+from arena.protocol.specs import spec_to_send
+from arena.protocol.v1 import league_pb2 as pb
+from arena_sdk._connection import LONG_CALL_SECONDS, Connection
+
+
+class PlanOptions(TypedDict, total=False):
+    """Who enters and how it ends, as in TournamentPlan. Times are in ISO 8601, and `extensions` are by owner."""
+
+    as_of: str
+    extensions: Mapping[str, str]
+    top: int
+    qualifier: int
+    hosted_only: bool
+    hidden: bool
+    settle: int
+
+
+class TournamentCalls(Connection):
+    def _plan(self, variant: str, timezone: str, options: PlanOptions, **fields: Any) -> pb.TournamentPlan:
+        if stray := options.keys() - PlanOptions.__annotations__.keys():
+            raise TypeError(unknown("option", min(stray), PlanOptions.__annotations__))
+        if any(options.values()):
+            self._require_contests()
+        extensions = [pb.Extension(owner=owner, until=until) for owner, until in options.get("extensions", {}).items()]
+        fields |= {**options, "extensions": extensions}
+        return pb.TournamentPlan(variant=spec_to_send(variant), timezone=timezone, **fields)
+
+    def start_tournament(
+        self,
+        variant: str,
+        *,
+        name: str = "",
+        rounds: int = 1,
+        deals: int = 0,
+        seed: str | int | None = None,
+        bots: Sequence[str] = (),
+        rated: bool = True,
+        wait: bool = False,
+        timezone: str = "UTC",
+        **options: Unpack[PlanOptions],
+    ) -> pb.Tournament:
+        """Start a round robin. `deals=0` is the variant's default, and no `bots` means all active ones.
+
+        With `settle`, `rounds` is the most that it may play.
+        """
+        plan = self._plan(
+            variant, timezone, options, name=name, rounds=rounds, deals=deals, bots=bots, unrated=not rated
+        )
+        if seed is not None:
+            plan.seed = str(seed)
+        started = self._call(self._league.StartTournament, plan, LONG_CALL_SECONDS)
+        return self.wait_for_tournament(started.id) if wait else started
+
+    def challenge(
+        self, variant: str, bot: str, rivals: Sequence[str], *, deals: int = 0, wait: bool = False
+    ) -> pb.Tournament:
+        """Play your bot, as NAME or NAME@VERSION, against rivals. It is unrated, and its `gaps` are the result."""
+        named = [rivals] if isinstance(rivals, str) else rivals
+        request = pb.ChallengeRequest(variant=spec_to_send(variant), bot=bot, rivals=named, deals=deals)
+        started = self._call(self._league.StartChallenge, request)
+        return self.wait_for_tournament(started.id) if wait else started
+
+    def estimate_tournament(
+        self,
+        variant: str,
+        *,
+        rounds: int = 0,
+        deals: int = 0,
+        bots: Sequence[str] = (),
+        budget_seconds: float | None = None,
+        timezone: str = "UTC",
+        **options: Unpack[PlanOptions],
+    ) -> pb.Estimate:
+        """Say what a round robin would cost. A budget chooses the rounds or deals that are left at 0."""
+        plan = self._plan(variant, timezone, options, rounds=rounds, deals=deals, bots=bots)
+        request = pb.EstimateRequest(plan=plan, budget_seconds=budget_seconds)
+        return self._call(self._league.EstimateTournament, request, LONG_CALL_SECONDS)
+
+    def tournament(self, tournament_id: int) -> pb.Tournament:
+        return self._call(self._league.GetTournament, pb.TournamentRequest(id=tournament_id))
+
+    def wait_for_tournament(
+        self, tournament_id: int, on_progress: Callable[[pb.Tournament], object] = lambda _: None
+    ) -> pb.Tournament:
+        for tournament in self._poll(lambda: self.tournament(tournament_id)):
+            on_progress(tournament)
+            if tournament.status in ("finished", "cancelled"):
+                break
+        return tournament
+
+    def tournaments(
+        self, *, variant: str = "", placements: bool = False, kind: str = "", offset: int = 0, limit: int = 100
+    ) -> list[pb.Tournament]:
+        request = pb.ListTournamentsRequest(
+            variant=spec_to_send(variant), with_placements=placements, kind=kind, offset=offset, limit=limit
+        )
+        return list(self._call(self._league.ListTournaments, request).tournaments)
+
+    def pause_tournament(self, tournament_id: int) -> pb.Tournament:
+        return self._call(self._league.PauseTournament, pb.TournamentRequest(id=tournament_id))
+
+    def resume_tournament(self, tournament_id: int) -> pb.Tournament:
+        return self._call(self._league.ResumeTournament, pb.TournamentRequest(id=tournament_id))
+
+    def cancel_tournament(self, tournament_id: int) -> pb.Tournament:
+        return self._call(self._league.CancelTournament, pb.TournamentRequest(id=tournament_id))
+
+    def reveal_tournament(self, tournament_id: int) -> pb.Tournament:
+        return self._call(self._league.RevealTournament, pb.TournamentRequest(id=tournament_id), LONG_CALL_SECONDS)
+
+    def grades(self, tournament_id: int, *, baselines: Sequence[str] = ()) -> pb.Grades:
+        return self._call(self._league.GetGrades, pb.GetGradesRequest(id=tournament_id, baselines=baselines))
+
+    def export(self, tournament_id: int, into: IO[bytes], format: str = "json") -> None:
+        """Write the tournament to a binary file, as "csv" (the standings), "json" or "records"."""
+        request = pb.ExportTournamentRequest(id=tournament_id, format=format)
+        self._download(self._league.ExportTournament, request, into)
+
+    def matches(self, *, tournament: int = 0, bot: str = "", offset: int = 0, limit: int = 100) -> list[pb.Match]:
+        request = pb.ListMatchesRequest(tournament=tournament, bot=bot, offset=offset, limit=limit)
+        return list(self._call(self._league.ListMatches, request).matches)
+
+    def match(self, match_id: int) -> pb.Match:
+        return self._call(self._league.GetMatch, pb.GetMatchRequest(id=match_id))
+
+    def void(self, *, match: int = 0, bot: str = "", reason: str = "") -> int:
+        """Strike out a match, or all of a bot's, and return how many were."""
+        return self.correct("void", match=match, bot=bot, reason=reason).voided
+
+    def correct(
+        self,
+        how: Literal["void", "restore", "replay"],
+        *,
+        match: int = 0,
+        bot: str = "",
+        tournament: int = 0,
+        reason: str = "",
+        dry_run: bool = False,
+    ) -> pb.VoidMatchesResponse:
+        """Void matches, let void ones count again, or play void and failed ones again. Say what that changes."""
+        if tournament or dry_run:
+            self._require_contests()
+        league = self._league
+        method = {"void": league.VoidMatches, "restore": league.RestoreMatches, "replay": league.ReplayMatches}[how]
+        request = pb.VoidMatchesRequest(match=match, bot=bot, tournament=tournament, reason=reason, dry_run=dry_run)
+        return self._call(method, request, LONG_CALL_SECONDS)
+
+    def add_schedule(
+        self,
+        variant: str,
+        *,
+        cron: str = "",
+        at: str = "",
+        timezone: str = "UTC",
+        name: str = "",
+        rounds: int = 1,
+        deals: int = 0,
+        bots: Sequence[str] = (),
+        rated: bool = True,
+        **options: Unpack[PlanOptions],
+    ) -> pb.Schedule:
+        plan = self._plan(
+            variant, timezone, options, name=name, rounds=rounds, deals=deals, bots=bots, unrated=not rated
+        )
+        return self._call(
+            self._league.AddSchedule, pb.AddScheduleRequest(plan=plan, cron=cron, at=at, timezone=timezone)
+        )
+
+    def schedules(self) -> list[pb.Schedule]:
+        return list(self._call(self._league.ListSchedules, pb.ListSchedulesRequest()).schedules)
+
+    def remove_schedule(self, schedule_id: int) -> pb.Schedule:
+        return self._call(self._league.RemoveSchedule, pb.RemoveScheduleRequest(id=schedule_id))
