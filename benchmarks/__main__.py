@@ -6,7 +6,17 @@ import sys
 from arena.games.errors import unknown
 
 SPEED = ("startup", "engine", "referee", "languages", "tournament", "growth", "pages", "visitors", "designs")
-ON_REQUEST = ("fields", "house_bots", "ranking", "forfeits", "matchmaking", "newcomer", "calibration", "soak")
+ON_REQUEST = (
+    "fields",
+    "house_bots",
+    "ranking",
+    "forfeits",
+    "matchmaking",
+    "newcomer",
+    "settling",
+    "calibration",
+    "soak",
+)
 """Each of these takes many minutes."""
 
 

@@ -16,6 +16,7 @@ REFUSED = {grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.PERMISSION_DENIED}
 PUBLIC = {
     *("GetServer", "GetQueue", "ListBots", "GetBot", "ListLadders", "GetLadder", "ListSchedules"),
     *("GetTournament", "ListTournaments", "ExportTournament", "ListMatches", "GetMatch"),
+    *("GetContest", "ListContests"),
 }
 FOR_ANY_USER = {"GetAccount"}
 METHODS = [
@@ -45,7 +46,7 @@ def aimed_at_ann(method, source):
         return [league_pb2.SubmitBotRequest(header=header), league_pb2.SubmitBotRequest(data=source.read_bytes())]
     if method.name == "Play":
         return [referee_pb2.PlayRequest(hello=referee_pb2.Hello(protocol_version=1, bot="ace"))]
-    values = {"bot": "ace", "id": 1, "variant": "shithead", "name": "ann"}
+    values = {"bot": "ace", "id": 1, "variant": "shithead", "name": "ace" if method.name == "DeleteBot" else "ann"}
     fields = {name: value for name, value in values.items() if name in method.input_type.fields_by_name}
     return [GetMessageClass(method.input_type)(**fields)]
 

@@ -12,7 +12,7 @@ BY_PATH |= {f"{group.name} {command.name}": command for group in GROUPS for comm
 
 SERVER = {"sqlalchemy", "celery", "kombu", "fastapi", "numpy", "arena.league", "arena.server"}
 SANDBOX = {"arena.hosting", "arena.referee"}
-ALSO_LOCAL = {"bot check", "bot connect", "tournament verify", "user import"}
+ALSO_LOCAL = {"bot check", "bot connect", "tournament verify", "tournament grades", "tournament entries", "user import"}
 
 _PROBE = """
 import contextlib, io, sys
@@ -40,7 +40,7 @@ def test_the_help_of_arena_and_of_each_group_loads_no_command():
 
 
 def test_a_client_command_imports_neither_the_server_nor_the_sandbox():
-    clients = ("status", "login", "logout", "ladder", "bot", "tournament", "schedule", "user")
+    clients = ("status", "login", "logout", "ladder", "bot", "tournament", "schedule", "user", "contest")
     loaded = imported_by_help_of(*(path for path in BY_PATH if path.startswith(clients) and path not in ALSO_LOCAL))
     assert "grpc" in loaded
     assert not loaded & (SERVER | SANDBOX)

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from sqlalchemy import update
 
+from arena.audit.reading import read_export
+from arena.audit.verification import verify
 from arena.hosting.bundles.bundle import normalise
 from arena.hosting.sandbox.detection import detect_sandbox
 from arena.league import accounts
@@ -69,20 +71,24 @@ class League:
         arena = Arena(self.database, self.settings, ServerInfo("http://arena", "arena:1"))
         return use_case(arena, by if isinstance(by, Caller) else self.caller(by), request)
 
-    def upload(self, name, act=FIRST, owner=None, variants=("shithead",), prelude="", **details):
+    def upload(self, name, act=FIRST, owner=None, variants=("shithead",), prelude="", message=""):
         """Queue a real upload, and return the submission's id and the notes for its author."""
         with tempfile.TemporaryDirectory() as scratch:
             source = write_bot(scratch, "bot", act, prelude)
             bundle = normalise(source, source.name, Path(scratch))
-            described = submissions.Details(name, variants)._replace(**details)
+            described = submissions.Details(name, variants, message=message)
             return submissions.submit(self.database, self.caller(owner), bundle, described, self.settings)
 
     def submit(self, *arguments, **options):
         return self.upload(*arguments, **options)[0]
 
     def host(self, *arguments, **options):
-        """Make an upload active without validating it."""
-        self.pass_validation(self.submit(*arguments, **options))
+        """Make an upload active without validating it. It needs no building, so it can play."""
+        submission_id = self.submit(*arguments, **options)
+        with self.database.write() as session:
+            version = submissions.find_submission(session, self.contest_id, submission_id).version
+            version.build_file, version.build_digest = version.bundle_file, version.digest
+        self.pass_validation(submission_id)
 
     def submission(self, submission_id):
         with self.database.read() as session:
@@ -153,6 +159,15 @@ class League:
         return {
             entry.bot: entry for entry in self.ask(ladders.get_ladder, pb.GetLadderRequest(variant=variant)).entries
         }
+
+    def export(self, tournament_id, format="json"):
+        request = pb.ExportTournamentRequest(id=tournament_id, format=format)
+        return b"".join(self.ask(tournaments.export_tournament, request))
+
+    def audit(self, tournament_id):
+        with tempfile.TemporaryDirectory() as scratch:
+            (path := Path(scratch, "export.json")).write_bytes(self.export(tournament_id))
+            return verify(read_export(path))
 
     def profile(self, bot, version=0):
         return self.ask(bots.get_bot, pb.GetBotRequest(bot=bot, version=version))

@@ -32,7 +32,7 @@ def conforms(value, schema, schemas):
 
 def test_every_documented_path_answers_as_its_schema_says(web):
     api = web.get("/openapi.json").json()
-    assert len(api["paths"]) == 12
+    assert len(api["paths"]) == 14
     for path, item in api["paths"].items():
         query = {"/api/v1/matches": {"bot": BOT}, "/api/v1/ladders": {"leaders": 2}}.get(path)
         reply = web.get(path.format(variant=HOUSE_VARIANT, bot=BOT, id=1, deal=0, rotation=0), params=query)

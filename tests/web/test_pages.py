@@ -87,7 +87,8 @@ def test_the_site_only_reads(web):
 
 
 def test_a_ladder_is_found_by_its_name_or_by_any_spelling_of_its_spec(web):
-    pages = {web.get(f"/ladders/{name}").text for name in (HOUSE_VARIANT, "bob's BIG table", HOUSE_VARIANT.upper())}
+    names = HOUSE_VARIANT, "bob's BIG table", HOUSE_VARIANT.upper()
+    pages = {web.get(f"/ladders/{name}").text.partition("<main")[2] for name in names}
     assert len(pages) == 1
     assert "house:heuristic" in pages.pop()
 

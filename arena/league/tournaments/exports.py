@@ -15,9 +15,9 @@ from arena.games.variants import parse_spec
 from arena.league.callers import Caller, as_the_public
 from arena.league.reports.tournaments import tournament_message
 from arena.league.results.stored import Result, deals_of
-from arena.league.spreadsheets import csv_bytes
 from arena.league.tournaments.lookup import find_tournament
 from arena.protocol.plain import to_plain
+from arena.protocol.spreadsheets import csv_bytes
 from arena.referee.house import FILLER
 from arena.store.database import Database
 from arena.store.models import Entrant, Match, MatchSeat, Status, Tournament, TournamentKind

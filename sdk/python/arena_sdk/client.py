@@ -14,6 +14,7 @@ from arena.games.variant_files import load_variant
 from arena.protocol.contests import contest_path
 from arena.protocol.specs import spec_to_send
 from arena.protocol.v1 import league_pb2 as pb
+from arena_sdk import _connection
 from arena_sdk._connection import LONG_CALL_SECONDS, PAGE
 from arena_sdk._contests import ContestCalls
 from arena_sdk._tournaments import TournamentCalls
@@ -21,6 +22,7 @@ from arena_sdk.commits import commit_of
 from arena_sdk.endpoint import call_error
 from arena_sdk.packing import pack
 
+Request, Reply = _connection.Request, _connection.Reply  # Released under these names.
 _CHUNK_BYTES = 512 * 1024
 
 

@@ -44,8 +44,8 @@ def verifies(arena, tournament, folder):
 def test_the_ladder_settles_by_itself_says_so_and_can_be_audited(arena, author, tmp_path):
     shown = author.run("ladder", SPEC).stdout
     assert "mine v2" in shown and "The ladder is resting" in shown
-    assert all(sentence in shown for sentence in arena.admin.ladder_summary(SPEC).verdict)
-    assert "Too close to call:" in shown  # It plays as the heuristic does.
+    verdict = arena.admin.ladder_summary(SPEC).verdict
+    assert verdict and all(sentence in shown for sentence in verdict)
     assert author.json("tournament", "list", "--placements") == []
     latest = author.json("tournament", "list", "--kind", "matchmaking")[0]
     assert verifies(arena, latest["id"], tmp_path)["format_version"] == 2

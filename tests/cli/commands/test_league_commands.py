@@ -40,7 +40,7 @@ def test_a_starter_goes_from_new_to_the_ladder(arena, tmp_path):
     assert "house:random" in arena.run("bot", "show", "my-bot").stdout
 
     assert arena.json("ladders", "rebuild", "shithead")["entries"] == ladder
-    assert arena.json("tournament", "void", "--bot", "my-bot") == {"voided": 2}
+    assert arena.json("tournament", "void", "--bot", "my-bot")["voided"] == 2
     assert "my-bot" not in arena.run("ladder", "shithead").stdout
 
 

@@ -16,8 +16,8 @@ from arena.cli.rendering.output import note, print_json, say
 from arena.games.errors import ArenaError
 from arena.hosting.bundles.archives import unpack_archive
 from arena.hosting.bundles.bundle import open_bundle
-from arena.league.spreadsheets import grades_csv
 from arena.protocol.formatting import counted
+from arena.protocol.spreadsheets import grades_csv
 from arena.protocol.v1 import league_pb2 as pb
 from arena_sdk.client import Client
 

@@ -18,8 +18,8 @@ from arena.league.rosters import MOST_BYTES, ColumnError, EncodingError, Roster,
 from arena.league.rosters.accounts import check_accounts
 from arena.league.rosters.details import DETAILS, detail_columns, people_of
 from arena.league.rosters.errors import listed
-from arena.league.spreadsheets import csv_bytes
 from arena.protocol.formatting import counted
+from arena.protocol.spreadsheets import csv_bytes
 from arena.protocol.v1 import league_pb2 as pb
 from arena_sdk.client import Client
 

@@ -1,0 +1,48 @@
+import pytest
+
+from arena.games.errors import ArenaError
+from arena.league.use_cases import contests, matches
+from arena.protocol.v1 import league_pb2 as pb
+
+
+def correct(league, use_case, **which):
+    return league.ask(use_case, pb.VoidMatchesRequest(**which))
+
+
+def test_a_void_can_be_previewed_limited_to_one_tournament_and_undone(league):
+    league.host("cheat")
+    other, disputed = league.run(), league.run()
+    ladder, which = league.ladder(), {"bot": "cheat", "tournament": disputed.id}
+    preview = correct(league, matches.void_matches, dry_run=True, **which)
+    assert (preview.voided, league.tournament(disputed.id)) == (2, disputed)
+    assert "to none" in preview.effects[0]
+
+    assert correct(league, matches.void_matches, reason="a marked deck", **which) == preview
+    voided = league.tournament(disputed.id)
+    assert list(voided.voidings) == [pb.Voiding(matches=2, bot="cheat", reason="a marked deck")]
+    assert (voided.matches_void, voided.standings[-1].bot, voided.standings[-1].matches) == (2, "cheat", 0)
+    assert league.export(disputed.id, "csv").splitlines()[-1].startswith(b",cheat,")
+    assert (league.tournament(other.id), league.ladder()["cheat"].matches) == (other, 2)
+
+    correct(league, matches.restore_matches, **which)
+    assert (league.tournament(disputed.id), league.ladder()) == (disputed, ladder)
+    undone, done = league.ask(contests.get_log, pb.GetLogRequest(limit=2)).entries
+    assert (done.by, done.action, done.bot, done.reason) == ("organiser", "tournament void", "cheat", "a marked deck")
+    assert undone.action == "tournament unvoid"
+
+
+def test_a_void_match_is_played_again_on_the_same_deals(league):
+    played = league.run(rounds=3)
+    first = league.matches(played.id)[0].id
+    with pytest.raises(ArenaError, match="void it first"):
+        correct(league, matches.replay_matches, match=first)
+    league.void(match=first)
+    correct(league, matches.replay_matches, tournament=played.id)
+    assert league.tournament(played.id).status == "running"
+    league.work()
+    again, ladder = league.tournament(played.id), league.ladder()
+    assert (again.status, again.matches_void, again.matches_done) == ("finished", 0, 3)
+    assert [row.score for row in again.standings] == pytest.approx([row.score for row in played.standings])
+    assert league.audit(played.id).problems == []
+    league.rebuild()
+    assert league.ladder() == ladder and ladder["house:random"].matches == 3
