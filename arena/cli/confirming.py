@@ -15,7 +15,7 @@ def confirm_and_do(request: Callable[[bool], pb.Consequences], yes: bool, dry_ru
     """Make the request unconfirmed, show what it would do, and make it again once that is agreed to."""
     planned = request(False)
     show = note if as_json else say
-    show("\n".join(planned.effects))
+    show("\n  ".join(["What this does:", *planned.effects]))
     if dry_run:
         print_message(planned) if as_json else say("Nothing was changed.")
         return
