@@ -73,6 +73,7 @@ METHODS: dict[str, UseCase[Any, Any]] = {
     "AddSchedule": tournaments.add_schedule,
     "RemoveSchedule": tournaments.remove_schedule,
     "ListMatches": matches.list_matches,
+    "ExportRecords": matches.export_records,
     "GetMatch": matches.get_match,
     "VoidMatches": matches.void_matches,
     "RestoreMatches": matches.restore_matches,

@@ -13,6 +13,9 @@ _REPLAY = (
         "replay.turn:turn",
         "Put a recorded turn to a Python bot again, in this process, so that breakpoint() and debuggers work.",
     ),
+    Command(
+        "download", "replay.download:download", "Save the latest games of a ladder, or of one bot on it, as records."
+    ),
 )
 
 _BOT = (

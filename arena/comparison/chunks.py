@@ -24,7 +24,7 @@ class Contender(NamedTuple):
 
     @property
     def identity(self) -> str:
-        return self.program.digest if self.program else self.name
+        return f"{self.program.digest} {self.program.params}" if self.program else self.name
 
 
 @dataclass(frozen=True)

@@ -107,6 +107,9 @@ export interface ConnectOptions {
   contest?: string;
 }
 
+/** The values from bot.toml's [params] or a command's `mybot:k=3`, over these defaults. Then no other name is allowed. */
+export function params<Values extends object = Record<string, number | string | boolean>>(defaults?: Values): Values;
+
 /** Plays for the arena that started this program, until it has no more games. */
 export function run<Memory = Anything>(bot: Bot<Memory>): Promise<void>;
 

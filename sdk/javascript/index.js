@@ -7,6 +7,14 @@ import { SETTINGS, StreamError, converse } from "./stream.js";
 
 export { ArenaError };
 
+export function params(defaults = {}) {
+  const given = JSON.parse(process.env.ARENA_PARAMS || "{}");
+  const known = Object.keys(defaults);
+  const stray = known.length ? Object.keys(given).find((name) => !known.includes(name)) : undefined;
+  if (stray) throw new ArenaError(`Unknown parameter '${stray}'. This bot has: ${known.join(", ")}.`);
+  return { ...defaults, ...given };
+}
+
 export async function run(bot) {
   const session = new Session(bot);
   const socket = process.env.ARENA_REFEREE?.replace(/^unix:/, "");

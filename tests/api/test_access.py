@@ -16,7 +16,7 @@ REFUSED = {grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.PERMISSION_DENIED}
 PUBLIC = {
     *("GetServer", "GetQueue", "ListBots", "GetBot", "ListLadders", "GetLadder", "ListSchedules"),
     *("GetTournament", "ListTournaments", "ExportTournament", "ListMatches", "GetMatch"),
-    *("GetContest", "ListContests"),
+    *("GetContest", "ListContests", "ExportRecords"),
 }
 FOR_ANY_USER = {"GetAccount"}
 METHODS = [

@@ -25,7 +25,7 @@ ADMITTED = {
     ROLES[1:]: "GetAccount",
     ("rival",): "CreateContest",
     ("member", "teammate"): "GetContest GetQueue ListBots GetBot ListLadders GetLadder ListSchedules GetTournament "
-    "ListTournaments ExportTournament ListMatches GetMatch",
+    "ListTournaments ExportTournament ExportRecords ListMatches GetMatch",
     ("teammate",): "SubmitBot GetSubmission ActivateBot RetireBot EnterBot PruneBots GetBotLogs DownloadBot ReviewBot "
     "StartChallenge Play",
     (): "SignUp JoinContest RenameBot DeleteBot EditContest ArchiveContest DeleteContest GetLog AddUsers ImportUsers "

@@ -1,8 +1,11 @@
 """Builds bots on this machine, to play with no server."""
 
+import hashlib
+import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +13,8 @@ from arena.games.errors import ArenaError
 from arena.hosting.builds.building import BuildError, Program, local_program
 from arena.hosting.bundles.bundle import Bundle, normalise
 from arena.hosting.bundles.manifest import Manifest, suggested_name
+from arena.hosting.bundles.parameters import overridden
+from arena.hosting.errors import BundleError
 from arena.hosting.limits import Limits
 from arena.hosting.sandbox.detection import NO_SANDBOX, Sandbox, detect_sandbox
 from arena.referee.hosted import hosted_player
@@ -24,6 +29,9 @@ class LocalBot(NamedTuple):
     digest: str
     manifest: Manifest
     program: Program
+    """With the parameters that it is to play with."""
+    cached: Program
+    """Keeps its folder in the cache."""
 
 
 def is_house(source: str) -> bool:
@@ -44,14 +52,29 @@ def _bundle(source: str) -> Iterator[tuple[Bundle, str]]:
         yield bundle, bundle.manifest.name or suggested_name(upload.filename)
 
 
+def split_source(source: str) -> tuple[str, str]:
+    """Split PATH:NAME=VALUE,… into the path and the settings. A path that exists is taken whole."""
+    for colon in reversed([index for index, letter in enumerate(source) if letter == ":"]):
+        if not os.path.exists(source) and os.path.exists(os.path.expanduser(source[:colon])):
+            return source[:colon], source[colon + 1 :]
+    return source, ""
+
+
 def prepare(source: str, sandbox: Sandbox, settings: Settings) -> LocalBot:
-    """Pack and build a bot just as the server would."""
-    with _bundle(source) as (bundle, name):
+    """Pack and build a bot just as the server would. Parameters after a colon replace those of its bot.toml."""
+    path, given = split_source(source)
+    with _bundle(path) as (bundle, name):
         try:
+            params = overridden(bundle.manifest.params, given)
             program = local_program(bundle, settings.programs, sandbox, Limits(memory_mb=settings.memory_mb))
+        except BundleError as error:
+            raise BundleError(f"{path}: {error}") from None
         except BuildError as error:
             raise BuildError(f"{name} could not be built. {error}\n{error.log}".strip()) from None
-        return LocalBot(name, bundle.digest, bundle.manifest, program)
+    digest = bundle.digest
+    if params != bundle.manifest.params:
+        digest = hashlib.sha256(f"{digest} {params}".encode()).hexdigest()
+    return LocalBot(name + f":{given}" * bool(given), digest, bundle.manifest, replace(program, params=params), program)
 
 
 def local_player(source: str, settings: Settings, sandbox: Sandbox = NO_SANDBOX) -> Player:

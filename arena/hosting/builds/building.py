@@ -10,11 +10,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena.hosting.builds.output import built_files
-from arena.hosting.builds.programs import LAUNCH_FILE, Program, cached_program, install, launch_command, locked
+from arena.hosting.builds.programs import (
+    LAUNCH_FILE,
+    PARAMS_FILE,
+    Program,
+    cached_program,
+    install,
+    launch_command,
+    locked,
+)
 from arena.hosting.builds.steps import run_step
 from arena.hosting.builds.wheels import install_wheels, missing_requirements
 from arena.hosting.bundles.archives import disk_failures, unpack_archive, write_archive
 from arena.hosting.bundles.bundle import Bundle
+from arena.hosting.bundles.manifest import Manifest
 from arena.hosting.errors import BuildError
 from arena.hosting.limits import MAX_BUILT_PACKED_BYTES, MB, Limits
 from arena.hosting.logs import Log
@@ -87,18 +96,22 @@ def _build(
         ending = run_step(enclosure, log)
         if not ending.succeeded:
             raise BuildError(f"the build {ending.cause}; see its log, and mend `build` in bot.toml")
-        launch = work_folder / "launch.json"
-        launch.write_text(json.dumps(launch_command(bundle.manifest)))
-        path, digest = write_archive(_with_launch_file(built_files(enclosure.result), launch), work_folder)
+        launch_files = _launch_files(bundle.manifest, work_folder)
+        path, digest = write_archive(_kept(built_files(enclosure.result)) | launch_files, work_folder)
     if path.stat().st_size > MAX_BUILT_PACKED_BYTES:
         raise BuildError(f"the built bot packs to more than {MAX_BUILT_PACKED_BYTES // MB} MB; make it smaller")
     return path.replace(work_folder.parent / path.name), digest
 
 
-def _with_launch_file(files: dict[str, Path], launch: Path) -> dict[str, Path]:
-    """Return the files to pack, with the launch file.
+def _launch_files(manifest: Manifest, work_folder: Path) -> dict[str, Path]:
+    contents = {LAUNCH_FILE: launch_command(manifest), PARAMS_FILE: dict(manifest.params)}
+    files = {name: work_folder / Path(name).name for name, content in contents.items() if content}
+    for name, file in files.items():
+        file.write_text(json.dumps(contents[name]))
+    return files
 
-    Of what the build put in the arena's folder, only the requirements are kept.
-    """
+
+def _kept(files: dict[str, Path]) -> dict[str, Path]:
+    """Return the files to pack. Of what the build put in the arena's folder, only the requirements are kept."""
     kept = (name for name in files if name.partition("/")[0] != RESERVED or name.startswith(f"{PACKAGES}/"))
-    return {name: files[name] for name in kept} | {LAUNCH_FILE: launch}
+    return {name: files[name] for name in kept}

@@ -15,11 +15,13 @@ from typing import TextIO
 from arena.hosting import limits
 from arena.hosting.bundles.archives import DIGEST, disk_failures, open_archive, unpack_archive
 from arena.hosting.bundles.manifest import Command, Manifest, read_manifest
+from arena.hosting.bundles.parameters import Parameters
 from arena.hosting.errors import HostError
 from arena.hosting.sandbox.jobs import RESERVED
 
 # In a built archive, the command to run. A build could otherwise change what its manifest means.
 LAUNCH_FILE = f"{RESERVED}/launch.json"
+PARAMS_FILE = f"{RESERVED}/params.json"
 
 _ENTRY_FILE = "entry.json"  # Locked while the program is in use; its time is that of the last use.
 
@@ -31,6 +33,7 @@ class Program:
     digest: str
     folder: Path
     command: Command
+    params: Parameters = ()
 
 
 def launch_command(manifest: Manifest) -> Command:
@@ -69,7 +72,8 @@ def cached_program(digest: str, cache: Path) -> Program | None:
         return None
     try:
         _lock_entry(file, fcntl.LOCK_SH)
-        program = Program(digest, entry / "bot", tuple(json.load(file)["command"]))
+        launch = json.load(file)
+        program = Program(digest, entry / "bot", tuple(launch["command"]), tuple(launch.get("params", {}).items()))
     except (FileNotFoundError, ValueError):
         file.close()
         return None
@@ -108,9 +112,11 @@ def _unpack(digest: str, fetch: Callable[[Path], None], entry: Path) -> None:
             names = archive.namelist()
             if LAUNCH_FILE in names:
                 command = json.loads(archive.read(LAUNCH_FILE))
+                params = json.loads(archive.read(PARAMS_FILE)) if PARAMS_FILE in names else {}
             else:
-                command = launch_command(read_manifest(names, archive.read))
-    (entry / _ENTRY_FILE).write_text(json.dumps({"command": command, "size": size}))
+                manifest = read_manifest(names, archive.read)
+                command, params = launch_command(manifest), dict(manifest.params)
+    (entry / _ENTRY_FILE).write_text(json.dumps({"command": command, "params": params, "size": size}))
 
 
 def _evict(cache: Path) -> None:

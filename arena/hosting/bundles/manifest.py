@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from arena.games.errors import ArenaError, MalformedError, unknown
 from arena.games.text import decode_text
 from arena.games.toml import parse_toml
+from arena.hosting.bundles.parameters import Parameters, checked_parameters
 from arena.hosting.bundles.requirements import checked_requirements
 from arena.hosting.errors import BundleError
 from arena.hosting.logs import harmless
@@ -37,6 +38,7 @@ class Manifest:
     run: Command = ()
     requirements: tuple[str, ...] = ()
     protocol: str = "grpc"
+    params: Parameters = ()
 
 
 def read_manifest(names: Collection[str], read: Callable[[str], bytes]) -> Manifest:
@@ -69,7 +71,19 @@ def parse_manifest(data: bytes) -> Manifest:
         run=_command(table, "run"),
         requirements=checked_requirements(_texts(table, "requirements"), MANIFEST),
         protocol=protocol,
+        params=_parameters(table.get("params", {})),
     )
+
+
+def _parameters(table: object) -> Parameters:
+    if not isinstance(table, dict):
+        raise BundleError(f"{MANIFEST}: write [params] on a line of its own, last, with a line such as k = 3 below it")
+    if misplaced := [key for key in table if key.lower() in ("run", "build", "requirements", "protocol", "variants")]:
+        raise BundleError(f"{MANIFEST}: {misplaced[0]} stands below [params], which makes it a parameter; move it up")
+    try:
+        return checked_parameters(table)
+    except BundleError as error:
+        raise BundleError(f"{MANIFEST}: {error}") from None
 
 
 def suggested_name(filename: str) -> str:
@@ -100,8 +114,10 @@ def _table(text: str) -> dict[str, object]:
     keys = [field.name for field in fields(Manifest)]
     table: dict[str, object] = {}
     for key, value in parsed.items():
-        if isinstance(value, dict):
-            raise BundleError(f"{MANIFEST} has no sections; remove {key[:60]!r} and put its keys at the top")
+        if isinstance(value, dict) and key.lower() != "params":
+            raise BundleError(
+                f"{MANIFEST} has no sections but [params]; remove {key[:60]!r} and put its keys at the top"
+            )
         if key.lower() not in keys:
             raise BundleError(f"{MANIFEST}: {unknown('key', key, keys)}")
         if key.lower() in table:

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 from arena.hosting.builds.programs import Program
+from arena.hosting.bundles.parameters import parameter_environment
 from arena.hosting.errors import HostError
 from arena.hosting.limits import Limits
 from arena.hosting.sandbox.detection import Sandbox
@@ -60,5 +61,5 @@ async def launch(
     """Start a bot that will dial the referee on `socket` or `frames`. It returns at once."""
     if program.command[0] == "node" and shutil.which("node") is None:
         raise HostError("this bot needs Node.js, which this machine lacks; install it and put node on PATH")
-    job = Job(program.folder, program.command, limits, referee=socket, frames=frames)
+    job = Job(program.folder, program.command, limits, socket, parameter_environment(program.params), frames)
     return BotProcess(program, Supervisor(sandbox.enclose(job)))

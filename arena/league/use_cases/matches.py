@@ -1,6 +1,6 @@
 """Matches and their games."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from sqlalchemy.orm import Session
@@ -12,7 +12,7 @@ from arena.league.callers import Caller
 from arena.league.contests.log import record
 from arena.league.contests.state import require_open
 from arena.league.reports import matches as reports
-from arena.league.results import disputes
+from arena.league.results import disputes, records
 from arena.league.results.rebuilding import rebuild_ratings
 from arena.league.results.stored import Result, deals_of, find_match
 from arena.league.use_cases.gate import Arena, Call, in_steps, reads
@@ -92,6 +92,11 @@ def get_game(call: Call, request: GameRequest) -> Game:
     (match,) = reports.match_messages(call.session, [result.match], call.caller)
     scores = [result.outcome.scores[request.deal][request.rotation][position] for position in seating]
     return Game(match, parse_spec(match.variant), shuffles, seating, actions, scores)
+
+
+@reads(VIEWER)
+def export_records(call: Call, request: pb.ExportRecordsRequest) -> Iterator[bytes]:
+    return records.export_records(call.arena.database, call.session, call.caller, request)
 
 
 @in_steps(ORGANISER)

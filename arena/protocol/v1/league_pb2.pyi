@@ -2651,6 +2651,38 @@ class ExportTournamentRequest(_message.Message):
 Global___ExportTournamentRequest: _TypeAlias = ExportTournamentRequest  # noqa: Y015
 
 @_typing.final
+class ExportRecordsRequest(_message.Message):
+    """Whose games."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VARIANT_FIELD_NUMBER: _builtins.int
+    BOT_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    GAMES_FIELD_NUMBER: _builtins.int
+    variant: _builtins.str
+    bot: _builtins.str
+    """Only the matches of this bot, if one is given, and of this version, unless it is 0."""
+    version: _builtins.int
+    games: _builtins.int
+    """The most games to send. 0 means 10,000, and the limit is 200,000."""
+    def __init__(
+        self,
+        *,
+        variant: _builtins.str = ...,
+        bot: _builtins.str = ...,
+        version: _builtins.int = ...,
+        games: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "games", b"games", "variant", b"variant", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportRecordsRequest: _TypeAlias = ExportRecordsRequest  # noqa: Y015
+
+@_typing.final
 class Tournament(_message.Message):
     """One or more rounds with a fixed list of entrants."""
 

@@ -300,6 +300,11 @@ class LeagueStub:
                 request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.GetGradesRequest.SerializeToString,
                 response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Grades.FromString,
                 _registered_method=True)
+        self.ExportRecords = channel.unary_stream(
+                '/arena.protocol.v1.League/ExportRecords',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.ExportRecordsRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Chunk.FromString,
+                _registered_method=True)
         self.ListMatches = channel.unary_unary(
                 '/arena.protocol.v1.League/ListMatches',
                 request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.ListMatchesRequest.SerializeToString,
@@ -719,6 +724,13 @@ class LeagueServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ExportRecords(self, request, context):
+        """Anyone. The records of a ladder's or a bot's finished matches, a game a line, the newest match first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListMatches(self, request, context):
         """Anyone. A tournament's matches in planned order, or a bot's newest first.
         """
@@ -1042,6 +1054,11 @@ def add_LeagueServicer_to_server(servicer, server):
                     servicer.GetGrades,
                     request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.GetGradesRequest.FromString,
                     response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Grades.SerializeToString,
+            ),
+            'ExportRecords': grpc.unary_stream_rpc_method_handler(
+                    servicer.ExportRecords,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.ExportRecordsRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Chunk.SerializeToString,
             ),
             'ListMatches': grpc.unary_unary_rpc_method_handler(
                     servicer.ListMatches,
@@ -2516,6 +2533,33 @@ class League:
             '/arena.protocol.v1.League/GetGrades',
             arena_dot_protocol_dot_v1_dot_league__pb2.GetGradesRequest.SerializeToString,
             arena_dot_protocol_dot_v1_dot_league__pb2.Grades.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportRecords(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/arena.protocol.v1.League/ExportRecords',
+            arena_dot_protocol_dot_v1_dot_league__pb2.ExportRecordsRequest.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Chunk.FromString,
             options,
             channel_credentials,
             insecure,

@@ -157,6 +157,8 @@ class LeagueStub:
     """An organiser. Shows a hidden tournament to all, and rates its matches."""
     GetGrades: _grpc.UnaryUnaryMultiCallable[_league_pb2.GetGradesRequest, _league_pb2.Grades]
     """An organiser. A row for every member, once the tournament has ended."""
+    ExportRecords: _grpc.UnaryStreamMultiCallable[_league_pb2.ExportRecordsRequest, _league_pb2.Chunk]
+    """Anyone. The records of a ladder's or a bot's finished matches, a game a line, the newest match first."""
     ListMatches: _grpc.UnaryUnaryMultiCallable[_league_pb2.ListMatchesRequest, _league_pb2.Matches]
     """Anyone. A tournament's matches in planned order, or a bot's newest first."""
     GetMatch: _grpc.UnaryUnaryMultiCallable[_league_pb2.GetMatchRequest, _league_pb2.Match]
@@ -289,6 +291,8 @@ class LeagueAsyncStub(LeagueStub):
     """An organiser. Shows a hidden tournament to all, and rates its matches."""
     GetGrades: _aio.UnaryUnaryMultiCallable[_league_pb2.GetGradesRequest, _league_pb2.Grades]  # type: ignore[assignment]
     """An organiser. A row for every member, once the tournament has ended."""
+    ExportRecords: _aio.UnaryStreamMultiCallable[_league_pb2.ExportRecordsRequest, _league_pb2.Chunk]  # type: ignore[assignment]
+    """Anyone. The records of a ladder's or a bot's finished matches, a game a line, the newest match first."""
     ListMatches: _aio.UnaryUnaryMultiCallable[_league_pb2.ListMatchesRequest, _league_pb2.Matches]  # type: ignore[assignment]
     """Anyone. A tournament's matches in planned order, or a bot's newest first."""
     GetMatch: _aio.UnaryUnaryMultiCallable[_league_pb2.GetMatchRequest, _league_pb2.Match]  # type: ignore[assignment]
@@ -736,6 +740,14 @@ class LeagueServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_league_pb2.Grades, _abc.Awaitable[_league_pb2.Grades]]:
         """An organiser. A row for every member, once the tournament has ended."""
+
+    @_abc_1.abstractmethod
+    def ExportRecords(
+        self,
+        request: _league_pb2.ExportRecordsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_league_pb2.Chunk], _abc.AsyncIterator[_league_pb2.Chunk]]:
+        """Anyone. The records of a ladder's or a bot's finished matches, a game a line, the newest match first."""
 
     @_abc_1.abstractmethod
     def ListMatches(

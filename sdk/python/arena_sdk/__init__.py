@@ -27,6 +27,7 @@ try:
     from arena.games.sheepshead import SheepsheadView
     from arena.games.shithead import ShitheadView
     from arena_sdk.bot import Bot, Result, Turn
+    from arena_sdk.parameters import params
     from arena_sdk.runner import run
 finally:
     if _was_collecting:
@@ -54,6 +55,7 @@ __all__ = [
     "View",
     "connect",
     "heuristic",
+    "params",
     "play_games",
     "replay_turn",
     "run",

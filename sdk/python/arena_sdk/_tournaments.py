@@ -122,6 +122,11 @@ class TournamentCalls(Connection):
         request = pb.ExportTournamentRequest(id=tournament_id, format=format)
         self._download(self._league.ExportTournament, request, into)
 
+    def records(self, variant: str, into: IO[bytes], *, bot: str = "", version: int = 0, games: int = 0) -> None:
+        """Write the latest games of a ladder, or of one bot on it, to a binary file: by default up to 10,000."""
+        request = pb.ExportRecordsRequest(variant=spec_to_send(variant), bot=bot, version=version, games=games)
+        self._download(self._league.ExportRecords, request, into)
+
     def matches(self, *, tournament: int = 0, bot: str = "", offset: int = 0, limit: int = 100) -> list[pb.Match]:
         request = pb.ListMatchesRequest(tournament=tournament, bot=bot, offset=offset, limit=limit)
         return list(self._call(self._league.ListMatches, request).matches)

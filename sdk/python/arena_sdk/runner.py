@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from arena.protocol import PROTOCOL_VERSION
 from arena.protocol.frames import FRAMES_VARIABLE, LENGTH_BYTES, framed
 from arena.protocol.v1 import referee_pb2 as pb
+from arena_sdk import parameters
 from arena_sdk.bot import Bot
 from arena_sdk.session import Session
 
@@ -61,6 +62,8 @@ def run(bot: Bot | type[Bot]) -> None:
             f"  arena bot submit {sys.argv[0]} --wait"
         )
     session = Session(bot)
+    if parameters.are_unread():
+        print("This bot was given parameters, but has not read them with arena_sdk.params().", file=sys.stderr)
     play_hosted(address, pb.Hello(max_turns=session.bot.max_turns), session.handle)
 
 

@@ -50,7 +50,10 @@ def _connect(source: str, name: str, variants: Sequence[str], practice: pb.Pract
         return dial(endpoint, hello, Session(as_bot(source)).handle)
     bot = prepare(source, NO_SANDBOX, settings)
     hello = pb.Hello(
-        bot=name or bot.name, revision=bot.digest, variants=specs or bot.manifest.variants, practice=practice
+        bot=name or bot.name.partition(":")[0],
+        revision=bot.digest,
+        variants=specs or bot.manifest.variants,
+        practice=practice,
     )
     try:
         return asyncio.run(relay(bot, hello, endpoint, settings))
