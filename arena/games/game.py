@@ -4,11 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from random import Random
-from typing import ClassVar, Final, NamedTuple
+from typing import Any, ClassVar, Final, NamedTuple
 
 from arena.games.actions import Action
 from arena.games.cards import Card
 from arena.games.deals import Deal
+from arena.games.portability import attributes_of, mypyc_attr, public_data, restored_state
 from arena.games.scene import Scene
 
 NOBODY: Final = -1
@@ -46,7 +47,23 @@ class Figure(NamedTuple):
     samples: int
 
 
-class View:
+@mypyc_attr(serializable=True)
+class _Stored:
+    pass
+
+
+class Portable(_Stored):
+    """Compiled or not, its subclasses can be pickled, and given to `vars`.
+
+    An ABC cannot be one: mypyc would then skip its `__init__` when plain Python makes it.
+    """
+
+    @property
+    def __dict__(self) -> dict[str, Any]:  # type: ignore[override]
+        return attributes_of(self, _Stored)
+
+
+class View(Portable):
     """All that one seat knows. It never changes, and holds no reference to the state."""
 
     def __init__(self, seat: int) -> None:
@@ -54,6 +71,10 @@ class View:
 
     def __deepcopy__(self, memo: object) -> "View":
         return self
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return every public attribute, in lists and dicts that JSON can hold. The variant is its spec."""
+        return public_data(self)
 
     def sample_state(self, rng: Random) -> "State":
         """Return a full state, with this seat to move, that agrees with all that the seat knows."""
@@ -74,9 +95,11 @@ class State(ABC):
         self.on_hand_end: Callable[[], None] | None = None
         """Called once a hand is scored and logged, while its cards still lie there. Copies keep none."""
 
-    # Compiled classes cannot be copied or pickled in Python's default way, so each says how.
     def __deepcopy__(self, memo: object) -> "State":
         return self.copy()
+
+    def __reduce__(self) -> tuple[object, tuple[object]]:
+        return restored_state, (attributes_of(self, State),)
 
     @property
     def finished(self) -> bool:

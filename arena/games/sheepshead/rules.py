@@ -2,13 +2,13 @@
 
 from typing import Final
 
-from arena.games.game import NOBODY
+from arena.games.game import NOBODY, Portable
 from arena.games.sheepshead.deck import ACES, BLACK_QUEENS, JACKS, NONE, PLAIN, RED_QUEENS, trumps_of
 
 WINNING_POINTS: Final = 61
 
 
-class Rules:
+class Rules(Portable):
     """A variant's resolved options. The defaults are those of plain `sheepshead`."""
 
     def __init__(
@@ -38,7 +38,7 @@ class Rules:
         """The total that ends a bid game, where nobody loses points; 0 in the zero-sum game."""
 
 
-class Contract:
+class Contract(Portable):
     """What the whole table has heard before the first lead. Views share it, so change only a fresh copy."""
 
     def __init__(self, trump: int) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from arena.games.game import NOBODY
+from arena.games.game import NOBODY, Portable
 from arena.games.sheepshead.choices import OVER, PICK
 from arena.games.sheepshead.deck import JACK_OF_DIAMONDS, NONE, PLAIN, POINTS, TENS, UNDER, plain_suit, trumps_of
 from arena.games.sheepshead.rules import Contract, Rules
@@ -10,7 +10,7 @@ from arena.games.sheepshead.rules import Contract, Rules
 UNDER_BIT: Final = 1 << 32
 
 
-class Tricks:
+class Tricks(Portable):
     def __init__(self, rules: Rules, dealer: int, hands: list[int], contract: Contract) -> None:
         self.rules = rules
         self.players = rules.players

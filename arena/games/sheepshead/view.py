@@ -276,6 +276,12 @@ class SheepsheadView(View):
         table = sampler.table(sampler.deal(rng), rng)
         return self.variant.resume(table, RandomDeal(rng), self.hand_number, self.totals, self.doublers)
 
+    def __reduce__(self) -> tuple[object, tuple[object, ...]]:
+        """Pickle without the sampler, which is large."""
+        counts = self.variant, self.seat, self.hand_number, self.totals, self.doublers, self.raw_phase
+        cards = self.raw_contract, self.raw_held, self.raw_buried, self.raw_under_card, self.raw_partner, self.raw_plays
+        return SheepsheadView, (*counts, *cards, self.leaders, self.card_points)
+
     def _key(self) -> tuple[object, ...]:
         return (
             self.variant.spec,

@@ -3,6 +3,7 @@
 from typing import Final
 
 from arena.games.cards import RANKS, Rank
+from arena.games.game import Portable
 from arena.games.presets import Options
 from arena.games.shithead.ranks import ANY_RANK, INDEX, mask_of, ranks_in
 
@@ -33,7 +34,7 @@ def power_option(rank: Rank) -> str:
     return f"power.{rank.lower()}"
 
 
-class Rules:
+class Rules(Portable):
     """Every option under its own name, and the tables that the engine looks things up in."""
 
     def __init__(self, options: Options, start: str, first_out_wins: bool) -> None:

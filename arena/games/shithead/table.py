@@ -3,7 +3,7 @@
 from typing import Final
 
 from arena.games.cards import RANKS
-from arena.games.game import NOBODY
+from arena.games.game import NOBODY, Portable
 from arena.games.shithead.dice import Dice
 from arena.games.shithead.moves import FLIP, PASS, PICKUP, play_of
 from arena.games.shithead.ranks import ANY_RANK, NO_RANK, count_of, lowest, size_of
@@ -19,7 +19,7 @@ DECLINED: Final = 4
 _PLAY_TEXT: Final = [rank * count for rank in RANKS for count in range(1, 9)]
 
 
-class Player:
+class Player(Portable):
     """One seat's cards. `hand`, `known` and `up` are bags."""
 
     def __init__(self, seat: int) -> None:
@@ -56,7 +56,7 @@ class Player:
         return other
 
 
-class Table:
+class Table(Portable):
     def __init__(self, rules: Rules, players: list[Player], stock: list[int]) -> None:
         self.rules = rules
         self.players = players

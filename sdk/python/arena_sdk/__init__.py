@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from arena_sdk.client import Client
     from arena_sdk.debugging import replay_turn
     from arena_sdk.remote import connect
-    from arena_sdk.training import play_games
+    from arena_sdk.training import new_game, play_games
 
 __all__ = [
     "Action",
@@ -55,6 +55,7 @@ __all__ = [
     "View",
     "connect",
     "heuristic",
+    "new_game",
     "params",
     "play_games",
     "replay_turn",
@@ -67,6 +68,7 @@ _ON_DEMAND = {
     "Client": "arena_sdk.client",
     "connect": "arena_sdk.remote",
     "heuristic": "arena.bots.house",
+    "new_game": "arena_sdk.training",
     "play_games": "arena_sdk.training",
     "replay_turn": "arena_sdk.debugging",
     "search": "arena.bots.house",

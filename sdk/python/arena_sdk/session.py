@@ -78,6 +78,17 @@ class _ReceivedTurn(Turn):
     def memory(self) -> dict[Any, Any]:
         return self._batch.memories.setdefault(self.game, {})
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle what the turn says, and not the message and the other games that it came with."""
+        said = {name: value for name, value in vars(self).items() if name not in ("_message", "_batch")}
+        return _UnpickledTurn, (), said | {"view": self.view, "events": self.events, "memory": self.memory}
+
+
+class _UnpickledTurn(Turn):
+    view: Any = None
+    events: Any = None
+    memory: Any = None
+
 
 class _UnknownTurn(_ReceivedTurn):
     """A turn of a variant that this SDK does not know. It fails only a bot that asks for the variant or the view."""

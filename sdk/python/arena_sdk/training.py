@@ -1,7 +1,7 @@
 """Plays games in this process, with no server, clock or sandbox: for training, tests and debuggers."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import count
 from random import Random
@@ -9,9 +9,10 @@ from typing import Any
 
 from arena.bots.house import house_bot
 from arena.games.actions import Action
-from arena.games.deals import RandomDeal
+from arena.games.deals import Deal, RandomDeal
 from arena.games.errors import ArenaError, IllegalActionError
 from arena.games.game import Event, State, Variant
+from arena.games.records import parse_record
 from arena.games.variant_files import load_variant
 from arena.protocol import DEFAULT_MAX_TURNS, MOST_TURNS
 from arena_sdk.bot import Bot, Result, Turn, ask_many, choice_index, illegal_answer
@@ -76,6 +77,25 @@ def decide(bot: Bot, turns: Sequence[Turn]) -> list[Action]:
             raise IllegalActionError(f"{type(bot).__name__} is at fault: {illegal_answer(legal, answer)}")
         actions.append(legal[choice])
     return actions
+
+
+def new_game(
+    spec: str, *, seed: int | str | None = None, cards: Mapping[str, Any] | Sequence[Mapping[str, Any]] = ()
+) -> State:
+    """Deal a game to step through. `cards` lays out its first hand, or first hands, as a record does."""
+    variant, deal = load_variant(spec).variant, RandomDeal(Random(seed))
+    if not (hands := [cards] if isinstance(cards, Mapping) else list(cards)):
+        return variant.start(deal)
+    listed = parse_record({"variant": variant.spec, "hands": [{**hand, "actions": []} for hand in hands]}).deal()
+    return variant.start(_PartlyChosenDeal(listed, deal))
+
+
+class _PartlyChosenDeal(Deal):
+    def __init__(self, chosen: Deal, others: Deal) -> None:
+        self._chosen, self._others = chosen, others
+
+    def shuffle(self, hand: int, deck: Sequence[str]) -> list[str]:
+        return (self._chosen if self._chosen.is_known(hand) else self._others).shuffle(hand, deck)
 
 
 class _LocalGame:

@@ -1,0 +1,46 @@
+"""What lets compiled objects be pickled and inspected as plain ones are. This module is never compiled itself."""
+
+from typing import TYPE_CHECKING, Any
+
+from arena.games.deals import KeyedDeal
+
+if TYPE_CHECKING:
+    from mypy_extensions import mypyc_attr
+else:
+
+    def mypyc_attr(**_options):
+        """Stand in for the compiler's marker, which plain Python has no use for."""
+        return lambda marked: marked
+
+
+__all__ = ["attributes_of", "mypyc_attr", "public_data", "restored_state"]
+
+
+def attributes_of(thing: object, base: type) -> dict[str, Any]:
+    """Return what `vars` gives for a plain object. `base` is the class that then holds its dict."""
+    if (names := getattr(thing, "__mypyc_attrs__", None)) is None:
+        stored: dict[str, Any] = vars(base)["__dict__"].__get__(thing)
+        return stored
+    return {name: getattr(thing, name) for name in names if name != "__dict__" and hasattr(thing, name)}
+
+
+def restored_state(attributes: dict[str, Any]) -> Any:
+    """Unpickle a state. A compiled one cannot be made empty, so a new game's is overwritten."""
+    state = attributes["variant"].start(KeyedDeal(b""), logged=False)
+    for name, value in attributes.items():
+        setattr(state, name, value)
+    return state
+
+
+def public_data(thing: object) -> dict[str, Any]:
+    """Return the public attributes and properties, as data that JSON can hold."""
+    values = {name: getattr(thing, name) for name in dir(thing) if not name.startswith(("_", "raw_"))}
+    return {name: _as_data(value) for name, value in values.items() if not callable(value)}
+
+
+def _as_data(value: Any) -> Any:
+    if hasattr(value, "_fields"):
+        return public_data(value)
+    if isinstance(value, tuple):
+        return [_as_data(each) for each in value]
+    return getattr(value, "spec", value)
