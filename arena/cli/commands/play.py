@@ -107,6 +107,7 @@ def _standings(match: Match) -> list[dict[str, Any]]:
     rows = [
         {
             "rank": rank,
+            "position": position,
             "bot": player.name,
             **tallies[position].interval()._asdict(),
             "faults": len(conduct.faults),
