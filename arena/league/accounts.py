@@ -69,8 +69,8 @@ def _is_taken(session: Session, name: str) -> bool:
     return fold(name) == HOUSE or named_user(session, name) is not None
 
 
-def add_account(session: Session, name: str, admin: bool = False) -> User:
-    user = User(name=user_name(name), folded_name=fold(name), admin=admin)
+def add_account(session: Session, name: str, contest_id: int, admin: bool = False) -> User:
+    user = User(name=user_name(name), folded_name=fold(name), admin=admin, added_in=contest_id)
     if _is_taken(session, name):
         raise ArenaError(f"The name {user.name} is taken, so nobody was added.")
     session.add(user)
@@ -86,11 +86,17 @@ def rename(session: Session, user: User, name: str) -> None:
     user.name, user.folded_name = user_name(name), fold(name)
 
 
+def gave_out(session: Session, caller: Caller, user: User) -> bool:
+    """Say whether the caller organises the contest for which the account was made."""
+    there = session.get(Member, (user.added_in, caller.id))
+    return caller.admin or bool(there and there.organiser and not user.admin)
+
+
 def require_control(session: Session, caller: Caller, user: User) -> None:
     """Refuse an organiser who would take over, or take away, an account that reaches beyond their own contests."""
     organised = select(Member.contest_id).where(Member.user_id == caller.id, Member.organiser)
     elsewhere = select(Member).where(Member.user_id == user.id, Member.contest_id.not_in(organised))
-    if not caller.admin and (user.admin or session.scalar(elsewhere.limit(1))):
+    if not caller.admin and (not gave_out(session, caller, user) or session.scalar(elsewhere.limit(1))):
         raise ForbiddenError(
             f"The account {user.name} is also used outside your contests, so only an admin of the server may do this. "
             "`arena user remove` takes it out of yours."
@@ -105,7 +111,7 @@ def local_admin_token(session: Session, known: str | None) -> str:
     """Return a working token of the built-in admin: the known one if it still is."""
     user = named_user(session, LOCAL_ADMIN)
     if user is None:
-        user = add_account(session, LOCAL_ADMIN, admin=True)
+        user = add_account(session, LOCAL_ADMIN, DEFAULT_CONTEST, admin=True)
         session.add(Member(contest_id=DEFAULT_CONTEST, user_id=user.id))
     token = session.get(Token, digest_of(known)) if known else None
     return known if known and token and token.user_id == user.id else issue_token(session, user)

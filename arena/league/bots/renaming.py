@@ -25,7 +25,7 @@ def require_changeable(session: Session, caller: Caller, bot: Bot, verb: str) ->
     played = session.scalar(select(Version.id).where(Version.bot_id == bot.id, played_a_tournament()).limit(1))
     if not caller.organiser and (played or bot.contest_id in passed_deadlines(session)):
         raise ForbiddenError(
-            f"{bot.name} has entered a tournament, or may be about to, so only {caller.an_organiser} can {verb} it. "
+            f"A tournament may need {bot.name}, so only {caller.an_organiser} can {verb} it. "
             "`arena bot retire` takes it out of play."
         )
 
@@ -40,7 +40,7 @@ def set_name(session: Session, bot: Bot, name: str) -> None:
     old, own = bot.name, ladder_ids(bot.contest_id)
     bot.name, bot.folded_name = name, fold(name)
     in_note = re.compile(
-        rf"^{re.escape(old)}(?= is left out: )|(?<=one bot, and ){re.escape(old)}(?= is theirs\.| was )"
+        rf"(?:^|(?<=\. )){re.escape(old)}(?= is left out: )|(?<=one bot, and ){re.escape(old)}(?= is theirs\.| was )"
     )
     in_title = re.compile(rf"(?<=^Placement of |^Challenge by ){re.escape(old)}(?= v\d+$)")
     not_matchmaking = Tournament.ladder_id.in_(own), Tournament.kind != TournamentKind.MATCHMAKING

@@ -60,7 +60,7 @@ def sign_up(session: Session, name: str, code: str) -> tuple[Member, str]:
             f"The name {taken.name} is taken. If it is yours, log in with your token and run `arena contest join CODE`."
         )
     invite.uses_left -= 1
-    user = add_account(session, name)
+    user = add_account(session, name, invite.contest_id)
     return enrol(session, invite.contest_id, user), issue_token(session, user)
 
 

@@ -1,6 +1,6 @@
 """Adding members, one by one or from a roster, and changing them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from sqlalchemy.orm import Session
@@ -10,7 +10,7 @@ from arena.league import accounts
 from arena.league.callers import Caller
 from arena.league.contests.log import record
 from arena.league.contests.owners import find_member, named_member
-from arena.league.contests.teams import set_team
+from arena.league.contests.teams import regroup
 from arena.league.names import fold, label
 from arena.protocol.v1 import league_pb2 as pb
 from arena.store.models import Member, User
@@ -38,7 +38,7 @@ def add_members(
     for name in names:
         user, token = accounts.named_user(session, name), None
         if user is None or admin or named_member(session, contest_id, name):
-            user = accounts.add_account(session, name, admin)
+            user = accounts.add_account(session, name, contest_id, admin)
             token = accounts.issue_token(session, user)
         added.append(Added(enrol(session, contest_id, user, organiser), token))
     return added
@@ -50,21 +50,37 @@ def import_members(
     """Add or update everyone on a roster. Return the new members by user id, each with the token of a new account."""
     accounts.check_distinct([person.name for person in people])
     added: dict[int, str | None] = {}
+    changes: dict[Member, list[str]] = {}
+    teams: dict[Member, str] = {}
     for person in people:
         user = accounts.named_user(session, person.name)
         if user is None:
-            user = accounts.add_account(session, person.name)
+            user = accounts.add_account(session, person.name, caller.contest_id)
             added[user.id] = accounts.issue_token(session, user, caller.token_key)
         if (member := session.get(Member, (caller.contest_id, user.id))) is None:
             member = enrol(session, caller.contest_id, user)
             added.setdefault(user.id, None)
-        given = {name: value for name in ("team", "student_id", "email") if (value := getattr(person, name).strip())}
-        if member.organiser or user.admin:
-            given.pop("team", None)
-        changes = _set_details(session, member, pb.EditUserRequest(**given), notes)
-        if user.id in added or changes:
-            record(session, caller, "user import", "added" if user.id in added else changes, owner_key=user.id)
+        given = {name: value for name in ("student_id", "email") if (value := getattr(person, name).strip())}
+        changes[member] = _set_details(member, pb.EditUserRequest(**given))
+        if person.team.strip() and not (member.organiser or user.admin):
+            teams[member] = person.team
+    for member, change in _set_teams(session, teams, notes).items():
+        changes[member].append(change)
+    for member, changed in changes.items():
+        if (is_new := member.user_id in added) or changed:
+            record(session, caller, "user import", "added" if is_new else "; ".join(changed), owner_key=member.user_id)
+    notes += shared_account_notes([each.user for each in changes if added.get(each.user_id, "") is None])
     return added
+
+
+def shared_account_notes(users: Sequence[User]) -> list[str]:
+    """Warn of accounts that were not made for this contest, as two people may have been given one name."""
+    if not users:
+        return []
+    return [
+        f"These accounts were given out in another contest, and whoever holds their tokens is now a member: "
+        f"{', '.join(user.name for user in users)}. If one is somebody else's, `arena user remove` it."
+    ]
 
 
 def edit_member(session: Session, caller: Caller, request: pb.EditUserRequest, notes: list[str]) -> Member:
@@ -77,8 +93,9 @@ def edit_member(session: Session, caller: Caller, request: pb.EditUserRequest, n
     if request.HasField("organiser"):
         member.organiser = request.organiser
         changes.append("made an organiser" if request.organiser else "no longer an organiser")
-    if details := _set_details(session, member, request, notes):
-        changes.append(details)
+    if request.HasField("team"):
+        changes += _set_teams(session, {member: request.team}, notes).values()
+    changes += _set_details(member, request)
     if member.organiser and member.team:
         raise ArenaError(f'{member.user.name} is in a team, which an organiser cannot be. Add --team "".')
     if changes:
@@ -86,16 +103,20 @@ def edit_member(session: Session, caller: Caller, request: pb.EditUserRequest, n
     return member
 
 
-def _set_details(session: Session, member: Member, given: pb.EditUserRequest, notes: list[str]) -> str:
+def _set_teams(session: Session, teams: Mapping[Member, str], notes: list[str]) -> dict[Member, str]:
+    """Put members in teams, and say for the log what has changed for each."""
+    moves = {each: name for each, name in teams.items() if fold(name) != (each.team.folded_name if each.team else "")}
+    notes += regroup(session, moves)
+    return {each: f"team set to {each.team.name if each.team else 'none'}" for each in moves}
+
+
+def _set_details(member: Member, given: pb.EditUserRequest) -> list[str]:
     """Set those that are given, and say for the log which have changed."""
     changed = []
-    if given.HasField("team") and fold(given.team) != (member.team.folded_name if member.team else ""):
-        notes += set_team(session, member, given.team)
-        changed.append(f"team set to {member.team.name if member.team else 'none'}")
     if given.HasField("student_id") and (student_id := label("student id", given.student_id)) != member.student_id:
         member.student_id = student_id
         changed.append("student id changed")
     if given.HasField("email") and (email := label("email", given.email)) != member.email:
         member.email = email
         changed.append("email changed")
-    return "; ".join(changed)
+    return changed

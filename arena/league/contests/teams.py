@@ -1,40 +1,82 @@
-"""Moving a member into a team, or out of one."""
+"""Moving members into teams, and out of them."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.games.errors import ArenaError
 from arena.league.contests.owners import named_team, team_members
-from arena.league.names import fold, team_name
+from arena.league.names import deleted_name, fold, team_name
 from arena.store.models import HOUSE, Bot, Member, Team
 
 
-def set_team(session: Session, member: Member, name: str) -> list[str]:
-    """Put a member in the team of this name, or in none, and return what becomes of their bots.
+def regroup(session: Session, moves: Mapping[Member, str]) -> list[str]:
+    """Put members in the teams of these names, or in none, all at once. Return what becomes of their bots.
 
-    Bots that would be left with no member go along. Else a member who joins a team would have two entries.
+    A team that moves as one is renamed. Bots that would be left with no member go with whoever made them, since a
+    member who joins a team would else have two entries.
     """
-    team = _team(session, member, name) if name.strip() else None
-    if team is member.team:
-        return []
-    stays_behind = member.team is not None and len(team_members(session, member.team.id)) > 1
-    owned = select(Bot).where(Bot.contest_id == member.contest_id, Bot.owner_key == member.owner_key)
-    bots, old_team = session.scalars(owned.order_by(Bot.folded_name)).all(), member.team
-    member.team = team
-    for bot in () if stays_behind else bots:
-        bot.user, bot.team = member.user, team
+    for member, name in moves.items():
+        _check(member, name)
+    leaving: dict[int, list[Member]] = defaultdict(list)
+    for member in moves:
+        leaving[member.owner_key].append(member)
+    groups = [_Leavers(session, members) for members in leaving.values()]
+    for group in groups:
+        group.free_name()
     session.flush()
-    if not (names := ", ".join(bot.name for bot in bots if not bot.deleted)):
-        return []
-    if stays_behind and old_team:
-        return [f"{member.user.name} has left {old_team.name}, which keeps its bots: {names}."]
-    return [f"These bots now belong to {(team or member.user).name}: {names}."]
+    for group in groups:
+        group.rename(moves)
+    for member, name in moves.items():
+        new = Team(contest_id=member.contest_id, name=team_name(name), folded_name=fold(name)) if fold(name) else None
+        member.team = new and (named_team(session, member.contest_id, name) or new)
+        session.flush()
+    notes = [note for group in groups for note in group.settle_bots()]
+    session.flush()
+    return notes
 
 
-def _team(session: Session, member: Member, name: str) -> Team:
-    if member.organiser or member.user.admin:
+def _check(member: Member, name: str) -> None:
+    if fold(name) and (member.organiser or member.user.admin):
         raise ArenaError(f"{member.user.name} is an organiser, and so cannot be in a team.")
     if fold(name) == HOUSE:
         raise ArenaError(f"The name {HOUSE} is taken by the arena's own bots. Choose another for the team.")
-    new = Team(contest_id=member.contest_id, name=team_name(name), folded_name=fold(name))
-    return named_team(session, member.contest_id, name) or new
+
+
+class _Leavers:
+    """Those who leave one team, or one member who had none, with what they owned."""
+
+    def __init__(self, session: Session, members: Sequence[Member]) -> None:
+        self._session, self._members, self._team = session, members, members[0].team
+        self._all_leave = self._team is None or len(team_members(session, self._team.id)) == len(members)
+        owned = select(Bot).where(Bot.contest_id == members[0].contest_id, Bot.owner_key == members[0].owner_key)
+        self._bots = session.scalars(owned.order_by(Bot.folded_name)).all()
+
+    def free_name(self) -> None:
+        if self._team and self._all_leave:
+            self._team.name = self._team.folded_name = deleted_name("team", self._team.id)
+
+    def rename(self, moves: Mapping[Member, str]) -> None:
+        name, alike = moves[self._members[0]], len({fold(moves[each]) for each in self._members}) == 1
+        team = self._team if self._all_leave and alike and fold(name) else None
+        if team and not named_team(self._session, team.contest_id, name):
+            team.name, team.folded_name = team_name(name), fold(name)
+            self._session.flush()
+
+    def settle_bots(self) -> list[str]:
+        makers, by_owner = {each.user_id: each for each in self._members}, defaultdict(list)
+        for bot in self._bots:
+            if self._all_leave:
+                member = makers.get(bot.owner_id or 0, self._members[0])
+                bot.user, bot.team = member.user, member.team
+            if not bot.deleted:
+                by_owner[(bot.team or bot.user or self._members[0].user).name].append(bot.name)
+        leavers = ", ".join(each.user.name for each in self._members)
+        return [
+            f"These bots now belong to {owner}: {', '.join(names)}."
+            if self._all_leave
+            else f"{owner} keeps its bots without {leavers}: {', '.join(names)}."
+            for owner, names in by_owner.items()
+        ]

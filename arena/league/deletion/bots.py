@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from arena.games.errors import ArenaError
 from arena.league.bots.choices import choose
 from arena.league.bots.renaming import set_name
+from arena.league.callers import Caller
 from arena.league.deletion.code import forget_code
 from arena.league.ladders.adjusted_scores import field_changed
 from arena.league.ladders.lookup import ladder_ids
@@ -47,7 +48,7 @@ def bot_effects(session: Session, bot: Bot) -> str:
     )
 
 
-def delete_bot(session: Session, bot: Bot) -> None:
+def delete_bot(session: Session, caller: Caller, bot: Bot) -> None:
     for tournament in session.scalars(seating(bot)).all():
         cancel(session, tournament)
     versions = session.scalars(select(Version).where(Version.bot_id == bot.id)).all()
@@ -68,7 +69,8 @@ def delete_bot(session: Session, bot: Bot) -> None:
         version.status = Status.FAILED if version.status == Status.PENDING else version.status
     old_name, bot.deleted = bot.name, True
     set_name(session, bot, deleted_name("bot", bot.id))
-    strike_from_reasons(session, bot.contest_id, [old_name], bot.name)
+    if caller.organiser:  # An owner could else erase any word, by naming a bot after it.
+        strike_from_reasons(session, bot.contest_id, [old_name], bot.name)
     if choose(session, bot, None, now()):
         field_changed(session, bot)
 
@@ -76,16 +78,19 @@ def delete_bot(session: Session, bot: Bot) -> None:
 def strike_from_reasons(session: Session, contest_id: int, words: Collection[str], replacement: str) -> None:
     """Replace names in what organisers have typed: their reasons, and the names of teams in the log."""
     longest_first = sorted(filter(None, words), key=len, reverse=True)
-    found = re.compile(rf"(?<![\w:-])({'|'.join(map(re.escape, longest_first))})(?![\w:-])", re.IGNORECASE)
+    word, made_up = "|".join(map(re.escape, longest_first)), r"deleted:\w+-\d+|house:\w+"
+    found = re.compile(rf"(?P<kept>{made_up})|(?<![\w-])(?:{word})(?![\w-])", re.IGNORECASE)
+
+    def struck(text: str) -> str:
+        return found.sub(lambda match: match["kept"] or replacement, text)
+
     own = ladder_ids(contest_id)
     for entry in session.scalars(select(LogEntry).where(LogEntry.contest_id == contest_id)):
-        entry.reason = found.sub(replacement, entry.reason)
+        entry.reason = struck(entry.reason)
         if entry.action in ("user edit", "user import"):
-            entry.detail = found.sub(replacement, entry.detail)
+            entry.detail = struck(entry.detail)
     voided = Tournament.ladder_id.in_(own), Tournament.matches_void > 0
     void = Match.tournament_id.in_(select(Tournament.id).where(*voided)), Match.status == Status.VOID
     for cause in session.scalars(select(Match.cause).where(*void).distinct()).all():
-        if found.search(cause):
-            session.execute(
-                update(Match).where(*void, Match.cause == cause).values(cause=found.sub(replacement, cause))
-            )
+        if struck(cause) != cause:
+            session.execute(update(Match).where(*void, Match.cause == cause).values(cause=struck(cause)))

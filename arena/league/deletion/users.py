@@ -89,7 +89,7 @@ def delete_user(session: Session, caller: Caller, user: User) -> None:
     for contest_id in sorted(contest_ids):
         record(session, caller._replace(contest_id=contest_id), "user delete", owner_key=user.id)
     for bot in bots:
-        delete_bot(session, bot)
+        delete_bot(session, caller, bot)
     lone_teams = {bot.team for bot in bots} | {each.team for each in memberships if not _has_teammates(session, each)}
     for team in filter(None, lone_teams):
         _blank_team(session, team)

@@ -1,5 +1,7 @@
 """A tournament's results by member, for the organiser who grades them."""
 
+from collections.abc import Sequence
+
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -11,12 +13,13 @@ from arena.league.errors import NotFoundError
 from arena.league.names import fold
 from arena.league.reports.tournaments import standings_of
 from arena.league.results.standings import gaps_of
+from arena.league.tournaments.lifecycle import eligibility_of
 from arena.league.tournaments.lookup import find_tournament
 from arena.protocol.plain import timestamp
 from arena.protocol.v1 import league_pb2 as pb
 from arena.ratings.gaps import Gaps
 from arena.ratings.sequential import default_margin, verdict_of
-from arena.store.models import Match, MatchSeat, Status, TournamentKind, Version
+from arena.store.models import Entrant, Match, MatchSeat, Member, Status, Tournament, TournamentKind, Version
 
 
 def get_grades(session: Session, reader: Caller, request: pb.GetGradesRequest) -> pb.Grades:
@@ -26,22 +29,23 @@ def get_grades(session: Session, reader: Caller, request: pb.GetGradesRequest) -
         raise ArenaError(f"Tournament {tournament.id} {state}, so it has no grades.")
     standings, gaps = standings_of(session, reader, tournament), gaps_of(session, tournament)
     baselines = dict(_baseline(standings, name) for name in request.baselines)
-    versions = {each.id: each for each in session.scalars(select(Version).where(Version.id.in_(standings)))}
-    # Members who have since formed a team may have had an entry each. The better one counts.
-    entries = {versions[id_].bot.owner_key: versions[id_] for id_ in reversed(standings)}
+    members = members_of(session, reader.contest_id)
+    entries, in_time = _entries(session, tournament, members), eligibility_of(session, tournament).owners_with_entries()
     void = (
         select(MatchSeat.version_id)
         .join(Match)
         .where(Match.tournament_id == tournament.id, Match.status == Status.VOID)
     )
     struck_out, margin = set(session.scalars(void.distinct())), default_margin(parse_spec(tournament.ladder.spec))
+    entered = {version.bot.owner_key for version in entries.values()}
     grades = pb.Grades(baselines=baselines)
-    for member in members_of(session, reader.contest_id):
+    for member in members:
         if member.organiser or member.user.admin:
             continue
         grade = grades.grades.add(name=member.user.name, student_id=member.student_id, email=member.email)
-        grade.team, grade.status = member.team.name if member.team else "", "absent"
-        if version := entries.get(member.owner_key):
+        grade.team = member.team.name if member.team else ""
+        grade.status = "left out" if member.owner_key in in_time - entered else "absent"
+        if version := entries.get(member.user_id):
             grade.standing.CopyFrom(standings[version.id])
             grade.submitted_at.CopyFrom(timestamp(version.created_at))
             if grade.standing.matches:
@@ -50,6 +54,15 @@ def get_grades(session: Session, reader: Caller, request: pb.GetGradesRequest) -
             else:
                 grade.status, grade.standing.rank = "void" if version.id in struck_out else "unplayed", 0
     return grades
+
+
+def _entries(session: Session, tournament: Tournament, members: Sequence[Member]) -> dict[int, Version]:
+    """Return, by user id, the version that played for each: by the teams of that time, if they were recorded."""
+    entries: dict[int, Version] = {}
+    for entrant in session.scalars(select(Entrant).where(Entrant.tournament_id == tournament.id, ~Entrant.filler)):
+        today = [member.user_id for member in members if member.owner_key == entrant.version.bot.owner_key]
+        entries |= dict.fromkeys(entrant.member_ids or today, entrant.version)
+    return entries
 
 
 def _baseline(standings: dict[int, pb.Standing], name: str) -> tuple[str, int]:

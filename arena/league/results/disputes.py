@@ -43,7 +43,11 @@ class Correction(NamedTuple):
 
 def void(session: Session, caller: Caller, request: pb.VoidMatchesRequest) -> Correction:
     wanted, bot = _wanted(session, caller, request, (Status.FINISHED,), "only a finished one can be voided")
-    reason = label("reason", request.reason)
+    reason, ground = label("reason", request.reason), bot.id if bot else 0
+    if not request.match:
+        for match in session.scalars(_wanted(session, caller, request, (Status.VOID,), "")[0]):
+            if ground not in _grounds(match):
+                match.also_void_for = [*(match.also_void_for or []), ground]
 
     def strike_out(match: Match) -> None:
         match.status, match.cause, match.void_bot_id = Status.VOID, reason, bot.id if bot else None
@@ -57,16 +61,32 @@ def restore(session: Session, caller: Caller, request: pb.VoidMatchesRequest) ->
 
     def count_again(match: Match) -> None:
         tournament, ladder = match.tournament, match.tournament.ladder
-        match.status, match.cause, match.void_bot_id = Status.FINISHED, "", None
+        match.status, match.cause, match.void_bot_id, match.also_void_for = Status.FINISHED, "", None, None
         tournament.matches_void -= 1
         if match.sequence is None and tournament.rated and ladder.open and rating_has_passed(tournament, match.number):
             match.sequence = ladder.sequence = ladder.sequence + 1  # It was voided before its turn came.
         for seat in history_seats(match):
             seat.sequence = match.sequence
 
-    # Those that were struck out on another bot's account stay so.
-    matches = [each for each in session.scalars(wanted) if not bot or each.void_bot_id in (None, bot.id)]
+    matches = session.scalars(wanted).all()
+    if bot:
+        matches = [match for match in matches if _lift_ground(session, match, bot)]
     return _correct(session, matches, bot, count_again)
+
+
+def _grounds(match: Match) -> list[int]:
+    return [match.void_bot_id or 0, *(match.also_void_for or [])]
+
+
+def _lift_ground(session: Session, match: Match, bot: Bot) -> bool:
+    """Take a bot off the grounds on which a match is void, and return whether it was the only one."""
+    if not (others := [ground for ground in _grounds(match) if ground != bot.id]):
+        return True
+    if match.void_bot_id == bot.id:
+        alike = Match.tournament_id == match.tournament_id, Match.void_bot_id == (others[0] or None)
+        match.cause = session.scalar(select(Match.cause).where(*alike, Match.status == Status.VOID).limit(1)) or ""
+    match.void_bot_id, match.also_void_for = others[0] or None, others[1:]
+    return False
 
 
 def replay(session: Session, caller: Caller, request: pb.VoidMatchesRequest) -> Correction:
@@ -83,7 +103,7 @@ def replay(session: Session, caller: Caller, request: pb.VoidMatchesRequest) -> 
     for match in matches:
         tournament.matches_void -= match.status == Status.VOID
         tournament.matches_failed -= match.status == Status.FAILED
-        match.status, match.cause, match.failures = Status.PENDING, "", 0
+        match.status, match.cause, match.failures, match.also_void_for = Status.PENDING, "", 0, None
         match.sequence = match.finished_at = match.lease_until = match.void_bot_id = match.rules_version = None
     tournament.matches_done -= len(matches)
     tournament.status, tournament.finished_at = Status.RUNNING, None

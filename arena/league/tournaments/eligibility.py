@@ -50,6 +50,10 @@ class Eligibility:
             bot.contest_id == self._contest_id and in_time and named and self._spec in (upload.variants or [self._spec])
         )
 
+    def owners_with_entries(self) -> set[int]:
+        """Return the `owner_key` of everyone who had a bot in play at their deadline, whether or not it enters."""
+        return {choice.version.bot.owner_key for choice in self._active_at_deadlines()}
+
     def entrants(self, settings: Settings, notes: list[str]) -> list[Choice]:
         """Return the versions that play, by name. Add a note on each that is left out."""
         entrants: list[Choice] = []

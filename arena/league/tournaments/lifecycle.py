@@ -91,7 +91,7 @@ def add_single_round(session: Session, ladder: Ladder, kind: TournamentKind, **c
     return tournament
 
 
-def _eligibility(session: Session, tournament: Tournament) -> Eligibility:
+def eligibility_of(session: Session, tournament: Tournament) -> Eligibility:
     ladder = tournament.ladder
     start = min(tournament.created_at, ladder.closed_at or tournament.created_at)
     return Eligibility(session, ladder.contest_id, ladder.spec, Selection.of(tournament), start)
@@ -108,7 +108,7 @@ def may_start(session: Session, tournament: Tournament) -> bool:
     if selection.qualifier and not session.get_one(Tournament, selection.qualifier).ended:
         return False
     uploads = session.scalars(select(Submission).where(Submission.status.in_(UNDONE)))
-    if any(map(_eligibility(session, tournament).could_enter, uploads.all())):
+    if any(map(eligibility_of(session, tournament).could_enter, uploads.all())):
         return False
     cut_off = [] if selection.hosted_only else cut_off_by_outage(session)
     return not any(each.bot.contest_id == ladder.contest_id and each.plays(ladder.spec) for each in cut_off)
@@ -128,9 +128,11 @@ def start_waiting(session: Session, tournament_id: int, settings: Settings) -> b
 
 
 def _start(session: Session, tournament: Tournament, settings: Settings) -> None:
-    ladder = tournament.ladder
+    ladder, qualifier = tournament.ladder, session.get(Tournament, Selection.of(tournament).qualifier)
+    if qualifier and qualifier.status == Status.CANCELLED and (qualifier.finished_at or now()) > tournament.created_at:
+        raise ArenaError(f"Its qualifier, tournament {qualifier.id}, was cancelled.")
     notes: list[str] = []
-    choices = _eligibility(session, tournament).entrants(settings, notes)
+    choices = eligibility_of(session, tournament).entrants(settings, notes)
     entrants = {choice.version: choice.activation for choice in choices}
     tables = plan_tables(list(entrants), filler(session, ladder.contest_id), ladder.spec, tournament.rounds, notes)
     tournament.most_rounds = min(tournament.most_rounds, MOST_MATCHES // len(tables))
@@ -165,10 +167,16 @@ def cancel(session: Session, tournament: Tournament) -> None:
         raise ArenaError(f"Tournament {tournament.id} has already finished.")
     if tournament.status == Status.CANCELLED:
         return
-    tournament.status, tournament.finished_at = Status.CANCELLED, now()
     undone = update(Match).where(Match.tournament_id == tournament.id, Match.status.in_(UNDONE))
     drop_checkpoints(session, select(Match.id).where(Match.tournament_id == tournament.id))
-    session.execute(undone.values(status=Status.CANCELLED))
+    if tournament.applied == tournament.matches_total > 0:  # It had finished, and is only playing some matches again.
+        given_up = undone.values(status=Status.FAILED, cause="Playing it again was cancelled.", progress=0.0)
+        count = len(session.scalars(given_up.returning(Match.id)).all())
+        tournament.matches_done += count
+        tournament.matches_failed += count
+    else:
+        tournament.status, tournament.finished_at = Status.CANCELLED, now()
+        session.execute(undone.values(status=Status.CANCELLED))
     apply_results(session, tournament)
 
 

@@ -1,5 +1,6 @@
 """Who sits at which table: planning the rounds, and storing them as matches."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from sqlalchemy import insert
@@ -7,11 +8,12 @@ from sqlalchemy.orm import Session
 
 from arena.games.errors import ArenaError
 from arena.games.variants import parse_spec
+from arena.league.contests.owners import members_of
 from arena.league.errors import LimitError
 from arena.ratings.designs import plan_round
 from arena.ratings.forfeits import current_penalty
 from arena.store.columns import now
-from arena.store.models import Entrant, Kind, Match, Status, Tournament, Version
+from arena.store.models import Entrant, Kind, Match, Status, Tournament, TournamentKind, Version
 
 MOST_MATCHES = 200_000
 
@@ -40,6 +42,10 @@ def round_of(field: Sequence[Version], seats: int, number: int) -> list[list[Ver
 def store_plan(session: Session, tournament: Tournament, entrants: Mapping[Version, int], tables: Tables) -> None:
     """Fix the entrants, each with its activation, and the matches. Anyone else at a table is a filler."""
     seated = sorted({version for table in tables for version in table}, key=lambda version: version.bot.folded_name)
+    members = defaultdict(list)
+    if tournament.kind == TournamentKind.ROUND_ROBIN:
+        for member in members_of(session, tournament.ladder.contest_id):
+            members[member.owner_key].append(member.user_id)
     session.add_all(
         Entrant(
             tournament_id=tournament.id,
@@ -47,6 +53,7 @@ def store_plan(session: Session, tournament: Tournament, entrants: Mapping[Versi
             number=number,
             activation=entrants.get(version, version.bot.activation),
             filler=version not in entrants,
+            member_ids=members.get(version.bot.owner_key),
         )
         for number, version in enumerate(seated)
     )

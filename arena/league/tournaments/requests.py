@@ -65,8 +65,11 @@ def checked_selection(
 ) -> Selection:
     if bool(plan.top) != bool(plan.qualifier):
         raise ArenaError("Give --top and --from together, as in --top 8 --from 12.")
-    if plan.qualifier and find_tournament(session, caller, plan.qualifier).kind != TournamentKind.ROUND_ROBIN:
-        raise ArenaError(f"Tournament {plan.qualifier} is no round robin, so nobody can qualify from it.")
+    qualifier = find_tournament(session, caller, plan.qualifier) if plan.qualifier else None
+    if qualifier and qualifier.kind != TournamentKind.ROUND_ROBIN:
+        raise ArenaError(f"Tournament {qualifier.id} is no round robin, so nobody can qualify from it.")
+    if qualifier and qualifier.hidden and not plan.hidden:
+        raise ArenaError(f"This would show who qualified from tournament {qualifier.id}. Reveal that, or add --hidden.")
     as_of = read_moment(plan.as_of, read_zone(plan.timezone)) if plan.as_of else None
     chosen, pinned = _named_bots(session, caller.contest_id, plan, spec)
     return Selection(

@@ -59,7 +59,8 @@ def add_users(call: Call, request: pb.AddUsersRequest) -> pb.Users:
     for user, (member, token) in zip(users, added, strict=True):
         user.MergeFrom(pb.User(token=token, new=True))
         record(call.session, call.caller, "user add", role, owner_key=member.user_id)
-    return pb.Users(users=users)
+    shared = members.shared_account_notes([each.member.user for each in added if not each.token])
+    return pb.Users(users=users, notes=shared)
 
 
 @writes(ORGANISER)
@@ -99,7 +100,8 @@ def edit_user(call: Call, request: pb.EditUserRequest) -> pb.Users:
 def revoke_user(arena: Arena, caller: Caller, request: pb.RevokeUserRequest) -> pb.User:
     with arena.database.write() as session:
         user = find_account(session, caller, request.name)
-        accounts.require_control(session, caller, user)
+        if request.reissue or not accounts.gave_out(session, caller, user):
+            accounts.require_control(session, caller, user)
         accounts.revoke(session, user)
         token = accounts.issue_token(session, user, caller.token_key) if request.reissue else None
         record(session, caller, "user revoke", "reissued" if token else "", owner_key=user.id)

@@ -38,7 +38,7 @@ def delete_bot(arena: Arena, caller: Caller, request: pb.Confirmation) -> pb.Con
         if not request.confirmed:
             return reply
         record(session, caller, "bot delete", bot=bot)
-        bots.delete_bot(session, bot)
+        bots.delete_bot(session, caller, bot)
     return _freed(arena, reply, rewrite=False)
 
 

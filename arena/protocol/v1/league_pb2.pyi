@@ -2942,7 +2942,9 @@ class Grade(_message.Message):
     email: _builtins.str
     team: _builtins.str
     status: _builtins.str
-    """"played"; "absent" with no entry; "void" if all its matches were struck out; or else "unplayed"."""
+    """"played"; "absent" with no entry; "left out" if their entry did not enter;
+    "void" if all its matches were struck out; or else "unplayed".
+    """
     @_builtins.property
     def standing(self) -> Global___Standing:
         """Absent with no entry. Its rank is 0 unless it played."""

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from arena.store.columns import Base
@@ -33,6 +33,8 @@ class Match(Leased):
     finished_at: Mapped[datetime | None]
     void_bot_id: Mapped[int | None]
     """For a void match: the bot on whose account it was struck out, if any."""
+    also_void_for: Mapped[list[int] | None] = mapped_column(JSON)
+    """The bots on whose account it has been struck out since, with 0 for its whole tournament."""
     tournament: Mapped[Tournament] = relationship()
     seats: Mapped[list["MatchSeat"]] = relationship(order_by="MatchSeat.position")
     faults: Mapped[list["MatchFault"]] = relationship(order_by="(MatchFault.position, MatchFault.number)")

@@ -20,6 +20,8 @@ class User(Base):
     created_at: Mapped[datetime] = mapped_column(default=now)
     deleted: Mapped[bool] = mapped_column(default=False, server_default=false())
     """Only the row is left, under a name that says so, since results refer to it."""
+    added_in: Mapped[int] = mapped_column(default=DEFAULT_CONTEST, server_default=str(DEFAULT_CONTEST))
+    """The contest whose organisers gave out the account."""
 
 
 class Token(Base):

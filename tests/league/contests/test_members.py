@@ -80,3 +80,24 @@ def test_an_invite_leads_into_its_own_contest_until_it_is_cancelled(small_league
     club.ask(accounts.cancel_invite, pb.InviteRequest(invite=listed.id))
     with pytest.raises(ArenaError, match="unknown, used up or expired"):
         club.ask(accounts.sign_up, pb.SignUpRequest(name="late", invite=invite.code), ANONYMOUS)
+
+
+def test_renumbered_groups_keep_their_own_bots_and_their_extensions(league):
+    roster(league, "ann:G1", "al:G1", "bob:G2", "bea:G2", "cy:G3", "di:G3")
+    for name in ("ann", "bob", "cy", "di"):
+        league.host(f"{name}s", owner=name)
+    waiting = league.start(extensions=[{"owner": "G1", "until": "2999-01-01"}])
+    roster(league, "ann:G2", "al:G2", "bob:G3", "bea:G3", "cy:G1", "di:G4")
+    assert owners(league) == {"anns": "G2", "bobs": "G3", "cys": "G1", "dis": "G4"}
+    assert league.tournament(waiting).extensions[0].owner == "G2"
+
+
+def test_an_account_stays_with_the_contest_that_gave_it_out(small_league):
+    course, club = small_league.new_contest("course"), small_league.new_contest("club")
+    lecturer, rival = course.user("lecturer", organiser=True), club.user("rival", organiser=True)
+    roster(course, "tia")
+    assert "another contest" in club.ask(accounts.add_users, pb.AddUsersRequest(names=["tia"]), rival).notes[0]
+    assert course.ask(accounts.revoke_user, pb.RevokeUserRequest(name="tia"), lecturer).revoked
+    course.ask(deletion.remove_user, pb.Confirmation(name="tia", confirmed=True))
+    with pytest.raises(ArenaError, match="outside your contests"):
+        club.ask(accounts.revoke_user, pb.RevokeUserRequest(name="tia", reissue=True), rival)

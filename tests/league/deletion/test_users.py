@@ -32,7 +32,7 @@ def zelda_plays(league):
     league.submit("zelda-scratch", "raise ValueError('zelda')", owner="Zelda")
     league.host("other", owner="ann")
     played = league.run(bots=["zelda-bot", "other", "house:random"])
-    league.ask(matches.void_matches, pb.VoidMatchesRequest(match=league.matches(played.id)[0].id, reason="Zelda asked"))
+    league.ask(matches.void_matches, pb.VoidMatchesRequest(match=league.matches(played.id)[0].id, reason="Zelda: hi"))
     assert b"zelda was here" in everything_stored(league)
     return league.tournament(played.id)
 
@@ -83,3 +83,11 @@ def test_once_a_bot_has_played_only_an_organiser_renames_or_deletes_it_and_its_e
     league.ask(bots.rename_bot, renaming)
     league.ask(accounts.edit_user, pb.EditUserRequest(name="ann", new_name="Anne"))
     assert league.ladder()["zebra"].owner == "Anne" and league.audit(started).problems == []
+
+
+def test_an_owner_cannot_edit_the_organisers_words_by_deleting_a_bot(small_league):
+    played = small_league.run()
+    small_league.void(tournament=played.id, reason="ann plagiarised")
+    small_league.host("plagiarised", owner="ann")
+    small_league.ask(deletion.delete_bot, pb.Confirmation(name="plagiarised", confirmed=True), "ann")
+    assert small_league.tournament(played.id).voidings[0].reason == "ann plagiarised"

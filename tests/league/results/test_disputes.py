@@ -1,7 +1,7 @@
 import pytest
 
 from arena.games.errors import ArenaError
-from arena.league.use_cases import contests, matches
+from arena.league.use_cases import contests, matches, tournaments
 from arena.protocol.v1 import league_pb2 as pb
 
 
@@ -46,3 +46,29 @@ def test_a_void_match_is_played_again_on_the_same_deals(league):
     assert league.audit(played.id).problems == []
     league.rebuild()
     assert league.ladder() == ladder and ladder["house:random"].matches == 3
+
+
+def test_a_match_counts_again_only_when_no_ground_is_left(league):
+    league.host("cheat")
+    played = league.run(rounds=2)
+    faulty = next(
+        match.id
+        for match in league.matches(played.id)
+        if match.players[0].bot != "house:random" != match.players[1].bot
+    )
+    league.void(match=faulty)
+    assert (league.void(bot="cheat"), league.void(bot="house:random", reason="too")) == (3, 2)
+    assert correct(league, matches.restore_matches, bot="cheat").voided == 1
+    assert {(each.matches, each.bot, each.reason) for each in league.tournament(played.id).voidings} == {
+        (1, "", ""),
+        (4, "house:random", "too"),
+    }
+
+
+def test_cancelling_a_rematch_leaves_the_tournament_finished_and_the_match_to_be_played(league):
+    played = league.run(rounds=2)
+    league.void(match=league.matches(played.id)[0].id)
+    correct(league, matches.replay_matches, tournament=played.id)
+    cancelled = league.ask(tournaments.cancel_tournament, pb.TournamentRequest(id=played.id))
+    assert (cancelled.status, cancelled.matches_done, cancelled.matches_failed) == ("finished", 2, 1)
+    assert correct(league, matches.replay_matches, tournament=played.id).voided == 1

@@ -95,3 +95,25 @@ def test_a_plan_that_cannot_be_meant_is_refused(small_league, plan, cause):
     small_league.user("ann")
     with pytest.raises(ArenaError, match=cause):
         small_league.start(**plan)
+
+
+def test_a_final_neither_gives_a_hidden_qualifier_away_nor_outlives_a_cancelled_one(league):
+    qualifier = league.start(hidden=True)
+    with pytest.raises(ArenaError, match="Reveal that, or add --hidden"):
+        league.start(top=2, qualifier=qualifier)
+    final = league.start(top=2, qualifier=qualifier, hidden=True, bots=["house:random"])
+    league.ask(tournaments.cancel_tournament, pb.TournamentRequest(id=qualifier))
+    league.work()
+    assert league.tournament(final).notes == [f"Its qualifier, tournament {qualifier}, was cancelled."]
+
+
+def test_grades_go_by_the_teams_that_played_and_tell_the_left_out_from_the_absent(league):
+    people = [{"name": "ann", "team": "Reds"}, {"name": "bob", "team": "Reds"}, {"name": "cleo"}]
+    league.ask(accounts.import_users, pb.ImportUsersRequest(users=people))
+    league.host("ours", owner="bob")
+    league.connect("away", owner="dev")
+    played = league.run(hosted_only=True)
+    for name, team in (("cleo", "Reds"), ("bob", "")):
+        league.ask(accounts.edit_user, pb.EditUserRequest(name=name, team=team))
+    grades = league.ask(tournaments.get_grades, pb.GetGradesRequest(id=played.id)).grades
+    assert [grade.status for grade in grades] == ["played", "played", "absent", "left out"]

@@ -32,7 +32,7 @@ def add(
         print_message(user)
         return
     role = " as an organiser" if user.role == "organiser" and not user.admin else ""
-    how = f"--token {user.token}" if user.token else "# with the token of the account that they already have"
+    how = f"--token {user.token}" if user.token else "# with the token that another contest gave them"
     say(f"Added {user.name}{role}, who signs in with:\n  arena login {site} {how}")
 
 

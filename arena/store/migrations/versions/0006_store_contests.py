@@ -125,6 +125,9 @@ def _create_other_tables() -> None:
 def _add_columns() -> None:
     for table in ("users", "bots"):
         op.add_column(table, _flag("deleted"))
+    op.add_column("users", _number("added_in", 1))
+    op.add_column("entrants", sa.Column("member_ids", sa.JSON(), nullable=True))
+    op.add_column("matches", sa.Column("also_void_for", sa.JSON(), nullable=True))
     op.add_column("tokens", sa.Column("salt", sa.String(), nullable=True))
     op.add_column("invites", _number("contest_id", 1))
     op.add_column("versions", _flag("pruned"))
