@@ -10,11 +10,12 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from arena.errors import RemediableError
 from arena.games.errors import ArenaError
+from arena.hosting.sandbox.toolchain_folders import offered_folders
 from arena.protocol.conditions import Conditions
 from arena.protocol.home import arena_home
 
 _PREFIX = "ARENA_"
-_READ_ELSEWHERE = ("URL", "TOKEN", "CONTEST", "REFEREE", "REFEREE_FRAMES", "SANDBOX", "COMPILE")
+_READ_ELSEWHERE = ("URL", "TOKEN", "CONTEST", "REFEREE", "REFEREE_FRAMES", "SANDBOX", "TOOLCHAINS", "COMPILE")
 
 
 class Settings(BaseSettings):
@@ -65,6 +66,7 @@ class Settings(BaseSettings):
 
 def load_settings() -> Settings:
     _check_names()
+    offered_folders()  # So that `arena up` refuses a bad one, and not each of its workers.
     try:
         return Settings(home=arena_home())
     except ValidationError as error:

@@ -16,6 +16,7 @@ from arena.protocol.conditions import conditions_text
 from arena.protocol.faults import cause_text, place_text
 from arena.protocol.formatting import counted, duration, fixed, interval, option_value, points, rank_range, signed, when
 from arena.protocol.results import comparison_text, gap_text, matchmaking_text, short_commit, tournament_facts
+from arena.protocol.toolchains import python_text, toolchains_text
 from arena.store.columns import now
 from arena.web import charts
 
@@ -62,4 +63,5 @@ TEMPLATES.filters |= {"zip": zip, "conditions": conditions_text, "cause": cause_
 TEMPLATES.filters |= {
     each.__name__: each for each in (comparison_text, gap_text, matchmaking_text, short_commit, tournament_facts)
 }
+TEMPLATES.filters |= {"python_text": python_text, "toolchains_text": toolchains_text}
 TEMPLATES.globals |= {"charts": charts, "place_text": place_text, "release": __version__}

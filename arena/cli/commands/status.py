@@ -8,6 +8,7 @@ from arena.cli.rendering.output import say
 from arena.games.errors import ArenaError
 from arena.processes.home_lock import home_is_held
 from arena.protocol.home import arena_home
+from arena.protocol.toolchains import python_text, toolchains_text
 from arena.protocol.v1 import league_pb2 as pb
 from arena_sdk.client import Client
 from arena_sdk.endpoint import UnreachableError
@@ -24,6 +25,8 @@ def status(as_json: JsonFlag = False) -> None:
     say(f"gRPC     {server.grpc}{' (TLS)' if server.tls else ''}")
     say(f"Workers  {server.workers}")
     say("Sandbox  " + ("yes" if server.sandbox else "no: only admins' bots and remote bots can play"))
+    say(f"Python   {python_text(server)}")
+    say(f"Tools    {toolchains_text(server)}")
 
 
 def _ready_server() -> pb.Server:

@@ -6,13 +6,19 @@ from pathlib import Path
 from arena.games.errors import ArenaError, unknown
 from arena.install.resources import resource
 
-_NOT_COPIED = shutil.ignore_patterns("__pycache__", "node_modules")
+_NOT_COPIED = shutil.ignore_patterns("__pycache__", "node_modules", "target")
+_OTHER_NAMES = {"c++": "cpp"}
 # A hosted build has no network, so these SDKs travel inside the bot: from where, and to which of its folders.
 _BUNDLED_SDKS = {"javascript": ("sdk/javascript", "card-arena")}
 
 
+def language_name(given: str) -> str:
+    """Return the name of the language's folder of starters."""
+    return _OTHER_NAMES.get(given.lower(), given.lower())
+
+
 def write_starter(folder: Path, language: str) -> None:
-    starters = resource("sdk/starters")
+    starters, language = resource("sdk/starters"), language_name(language)
     languages = sorted(path.name for path in starters.iterdir())
     if language not in languages:
         raise ArenaError(unknown("language", language, languages))

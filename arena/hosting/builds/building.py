@@ -29,6 +29,7 @@ from arena.hosting.limits import MAX_BUILT_PACKED_BYTES, MB, Limits
 from arena.hosting.logs import Log
 from arena.hosting.sandbox.detection import Sandbox
 from arena.hosting.sandbox.jobs import PACKAGES, RESERVED, Job
+from arena.hosting.tools import missing_tool_advice
 
 __all__ = ["BuildError", "Built", "Program", "build", "install", "local_program"]
 
@@ -95,7 +96,8 @@ def _build(
     with closing(sandbox.enclose(Job(source, command, limits))) as enclosure:
         ending = run_step(enclosure, log)
         if not ending.succeeded:
-            raise BuildError(f"the build {ending.cause}; see its log, and mend `build` in bot.toml")
+            advice = missing_tool_advice(ending.cause, log.text())
+            raise BuildError(advice or f"the build {ending.cause}; see its log, and mend `build` in bot.toml")
         launch_files = _launch_files(bundle.manifest, work_folder)
         path, digest = write_archive(_kept(built_files(enclosure.result)) | launch_files, work_folder)
     if path.stat().st_size > MAX_BUILT_PACKED_BYTES:

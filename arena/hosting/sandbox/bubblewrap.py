@@ -42,8 +42,8 @@ _FILES = {
 class Bubblewrapped(Enclosure):
     """No network, read-only code, a scratch folder in memory, and a user without privileges."""
 
-    def __init__(self, job: Job, bwrap: str) -> None:
-        super().__init__(job)
+    def __init__(self, job: Job, bwrap: str, toolchains: tuple[Path, ...] = ()) -> None:
+        super().__init__(job, toolchains)
         self._bwrap = bwrap
         self.launcher = 0
 
@@ -89,7 +89,7 @@ class Bubblewrapped(Enclosure):
     def order(self) -> dict[str, object]:
         job = self.job
         packages = [f"{_CODE}/{PACKAGES}"] if (job.folder / PACKAGES).is_dir() else []
-        env = self._environment(_SCRATCH, packages) | {"PATH": runtime.PATH}
+        env = self._environment(_SCRATCH, packages) | {"PATH": runtime.path_variable(self._toolchains)}
         command = list(job.command)
         if job.building:
             command = ["sh", "-ec", f'cp -R {_SOURCE}/. .; exec "$@"', "build", *command]
@@ -125,7 +125,7 @@ class Bubblewrapped(Enclosure):
         writable = [*size, "--perms", "1777", "--tmpfs"]
         folder = job.folder.resolve()
         # Scratch comes first, because the interpreter may live under /tmp.
-        arguments = [*writable, _SCRATCH, *runtime.mount_arguments([folder.parent.parent]), *_DEVICES]
+        arguments = [*writable, _SCRATCH, *runtime.mount_arguments([folder.parent.parent], self._toolchains), *_DEVICES]
         arguments += ["--proc", "/proc"]
         for path in filter(os.path.exists, _HIDDEN_IN_PROC):
             arguments += ["--ro-bind", "/dev/null", path]

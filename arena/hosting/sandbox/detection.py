@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from arena.hosting.sandbox import runtime, seccomp
 from arena.hosting.sandbox.bubblewrap import Bubblewrapped
 from arena.hosting.sandbox.jobs import Enclosure, Job
 from arena.hosting.sandbox.supervisor import Supervisor
+from arena.hosting.sandbox.toolchain_folders import offered_folders, search_path
 from arena.hosting.sandbox.unconfined import Unconfined
 
 _SETTINGS = ("auto", "off")
@@ -39,6 +40,8 @@ class Sandbox:
     bwrap: str | None
     problem: str = ""
     remedy: str = ""
+    toolchains: tuple[Path, ...] = ()
+    """Folders outside the system's that bots may read, each with its bin on their PATH."""
 
     @property
     def works(self) -> bool:
@@ -48,15 +51,27 @@ class Sandbox:
     def name(self) -> str:
         return "bubblewrap" if self.works else "none"
 
+    @property
+    def search_path(self) -> str:
+        """The host's folders in which a bot's programs may be found."""
+        own = os.environ.get("PATH", os.defpath)
+        return search_path(self.toolchains, own + f":{runtime.SYSTEM_PATH}" * self.works)
+
     def enclose(self, job: Job) -> Enclosure:
-        return Unconfined(job) if self.bwrap is None else Bubblewrapped(job, self.bwrap)
+        if self.bwrap is None:
+            return Unconfined(job, self.toolchains)
+        return Bubblewrapped(job, self.bwrap, self.toolchains)
 
 
 NO_SANDBOX = Sandbox(None, "the sandbox is switched off", "unset ARENA_SANDBOX, or set it to auto")
 
 
 def detect_sandbox() -> Sandbox:
-    """Return the sandbox that works here, found by running Python in it once."""
+    """Return the sandbox that works here, found by running Python in it once, with the offered toolchains."""
+    return replace(_detected(), toolchains=offered_folders())
+
+
+def _detected() -> Sandbox:
     setting = os.environ.get("ARENA_SANDBOX", "").strip().lower() or "auto"
     if setting not in _SETTINGS:
         raise ArenaError(unknown("ARENA_SANDBOX setting", setting, _SETTINGS))

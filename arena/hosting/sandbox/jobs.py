@@ -12,6 +12,7 @@ from pathlib import Path
 
 from arena.hosting.limits import MAX_BUILT_BYTES, MB, Limits
 from arena.hosting.sandbox.meters import Tree
+from arena.hosting.sandbox.toolchain_folders import toolchain_environment
 
 # The arena's own folder in a built bot, which is dropped from uploads, and the requirements in it.
 RESERVED = ".arena"
@@ -58,8 +59,9 @@ class Enclosure(ABC):
     launcher: int  # Its process id on the host, once spawned.
     result: Path  # What a build left in its folder, from `stop` until `close`.
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, toolchains: tuple[Path, ...] = ()) -> None:
         self.job = job
+        self._toolchains = toolchains
         self._held = ExitStack()
 
     @abstractmethod
@@ -98,6 +100,7 @@ class Enclosure(ABC):
             **{f"{pool}_NUM_THREADS": "1" for pool in _THREAD_POOLS},
             **{name: os.environ[name] for name in _SHARED_SETTINGS if name in os.environ},
             **({"PYTHONPATH": ":".join(packages)} if packages else {}),
+            **toolchain_environment(self._toolchains),
         }
 
     def _rlimits(self) -> dict[int, int]:

@@ -59,7 +59,7 @@ async def launch(
     program: Program, socket: Path, sandbox: Sandbox, limits: Limits, frames: Path | None = None
 ) -> BotProcess:
     """Start a bot that will dial the referee on `socket` or `frames`. It returns at once."""
-    if program.command[0] == "node" and shutil.which("node") is None:
+    if program.command[0] == "node" and shutil.which("node", path=sandbox.search_path) is None:
         raise HostError("this bot needs Node.js, which this machine lacks; install it and put node on PATH")
     job = Job(program.folder, program.command, limits, socket, parameter_environment(program.params), frames)
     return BotProcess(program, Supervisor(sandbox.enclose(job)))

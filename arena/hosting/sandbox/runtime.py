@@ -16,12 +16,13 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 import arena
+from arena.hosting.sandbox.toolchain_folders import search_path
 
 # Inside, /arena is a virtual environment that holds only the packages below.
 PREFIX = "/arena"
 PYTHON = f"{PREFIX}/bin/python"
 LAUNCHER = f"{PREFIX}/launcher.py"
-PATH = f"{PREFIX}/bin:/usr/local/bin:/usr/bin:/bin"
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 LAUNCHER_SOURCE = Path(__file__).with_name("launcher.py")
 
 _SITE = f"{PREFIX}/lib/{Path(sysconfig.get_path('stdlib')).name}/site-packages"
@@ -46,15 +47,24 @@ def environment_config() -> bytes:
     return f"home = {interpreter().parent}\ninclude-system-site-packages = false\n".encode()
 
 
-def mount_arguments(private: Iterable[Path]) -> tuple[str, ...]:
+def path_variable(toolchains: tuple[Path, ...]) -> str:
+    """Return the PATH inside. An offered toolchain comes before the system's, but `python` stays the arena's."""
+    return f"{PREFIX}/bin:{search_path(toolchains, SYSTEM_PATH)}"
+
+
+def mount_arguments(private: Iterable[Path], toolchains: tuple[Path, ...] = ()) -> tuple[str, ...]:
     """Return arguments that mount the runtime read-only, and cover any private folder that lies in it."""
     folders = (os.path.realpath(path) for path in (*private, *_private_folders()) if os.path.isdir(path))
-    return _arguments(frozenset(folders))
+    return _arguments(frozenset(folders), toolchains)
 
 
 @lru_cache(maxsize=8)
-def _arguments(private: frozenset[str]) -> tuple[str, ...]:
+def _arguments(private: frozenset[str], toolchains: tuple[Path, ...]) -> tuple[str, ...]:
     mounts = dict(_host_mounts())
+    if not any((folder / "bin" / "node").exists() for folder in toolchains):
+        mounts |= _node()
+    # Each keeps its place, since toolchains are often built for it.
+    mounts |= [_bind(folder, str(folder)) for folder in toolchains]
     covers = {
         str(target / inside)
         for target, (option, source, _) in mounts.items()
@@ -99,7 +109,7 @@ def _host_mounts() -> tuple[Mount, ...]:
         mounts.append(_link(str(base), sys.base_prefix))
     mounts += [_link(str(interpreter()), f"{PREFIX}/bin/{name}") for name in ("python", "python3")]
     mounts += [_bind(source, f"{_SITE}/{name}") for name, source in _packages().items()]
-    return (*mounts, _bind(LAUNCHER_SOURCE, LAUNCHER), *_node())
+    return (*mounts, _bind(LAUNCHER_SOURCE, LAUNCHER))
 
 
 def _borrow(path: str) -> Mount:
@@ -117,6 +127,7 @@ def _link(source: str, target: str) -> Mount:
     return target, ["--symlink", source, target]
 
 
+@cache
 def _node() -> list[Mount]:
     """Find node even where a version manager keeps it, and take nothing else from there."""
     found = shutil.which("node")

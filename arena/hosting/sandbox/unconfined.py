@@ -16,6 +16,7 @@ from pathlib import Path
 from arena.hosting.sandbox.jobs import FRAMES_VARIABLE, PACKAGES, RESERVED, Enclosure, Scratch
 from arena.hosting.sandbox.meters import Tree, host_tree
 from arena.hosting.sandbox.runtime import LAUNCHER_SOURCE
+from arena.hosting.sandbox.toolchain_folders import search_path
 
 # What the author's own interpreters and compilers need to find their parts.
 _INHERITED = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "JAVA_HOME", "NODE_PATH", "GOROOT", "SDKROOT")
@@ -54,7 +55,7 @@ class Unconfined(Enclosure):
         packages = [self.result / PACKAGES] if (job.folder / PACKAGES).is_dir() else []
         packages += [Path(path).absolute() for path in os.environ.get("PYTHONPATH", "").split(":") if path]
         env = _inherited() | self._environment(str(self._root / "tmp"), [str(path) for path in packages])
-        env["PATH"] = f"{self._root / 'bin'}:{os.environ.get('PATH', os.defpath)}"
+        env["PATH"] = f"{self._root / 'bin'}:{search_path(self._toolchains, os.environ.get('PATH', os.defpath))}"
         env["PYTHONUSERBASE"] = site.getuserbase()
         if job.referee is not None:
             env["ARENA_REFEREE"] = f"unix:{job.referee.absolute()}"

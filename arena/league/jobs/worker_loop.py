@@ -16,6 +16,7 @@ from sqlalchemy.orm import Session
 from arena.hosting.builds.steps import called_off
 from arena.hosting.errors import HostError
 from arena.hosting.sandbox.detection import Sandbox
+from arena.hosting.sandbox.tool_versions import ToolWatcher
 from arena.league.jobs import workers
 from arena.league.jobs.batches import claim_batch
 from arena.league.jobs.cache_sweeps import CacheSweeper
@@ -61,6 +62,7 @@ class WorkerLoop:
         self._ended = threading.Event()
         self._at_work = threading.Lock()
         self._sweeper = CacheSweeper(settings.programs)
+        self._tools = ToolWatcher(sandbox)
         self._outage = Outage("lost the database")
         self._waiting = Outage("matches are waiting for an outage to end")
         self._pulse = threading.Thread(target=self._beat, name="heartbeat", daemon=True)
@@ -112,6 +114,7 @@ class WorkerLoop:
             if self._id:
                 worker = workers.check_in(session, self._id, self._sandbox.works, self._settings.lease_seconds)
                 worker.job, worker.jobs_done = str(self._job or ""), self._jobs_done
+                worker.tools = self._tools.versions
         self._wrote_at = now()
 
     def _hand_back(self) -> None:
@@ -133,6 +136,8 @@ class WorkerLoop:
 
     def _beat(self) -> None:
         while not self._ended.wait(min(self._settings.lease_seconds / 5, _LONGEST_BEAT_SECONDS)):
+            if self._id:
+                self._tools.refresh()
             self._report()
 
     def take(self, job: Job | None = None) -> bool:

@@ -1,5 +1,6 @@
 """Which workers are alive, and what they can do."""
 
+import platform
 import socket
 from datetime import timedelta
 
@@ -36,6 +37,7 @@ def check_in(session: Session, worker_id: str, sandbox: bool, seconds: float) ->
     if worker is None:
         session.execute(delete(Worker).where(Worker.alive_until < now()))
         worker = Worker(id=worker_id, jobs_done=0, machine=socket.gethostname())
+        worker.python, worker.platform = platform.python_version(), f"{platform.system()} {platform.machine()}"
         session.add(worker)
     worker.sandbox, worker.alive_until = sandbox, now() + timedelta(seconds=seconds)
     return worker

@@ -1,5 +1,7 @@
 """The server and its queue."""
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from sqlalchemy import func, select
@@ -15,7 +17,7 @@ from arena.league.tournaments.lookup import hidden_from
 from arena.protocol import PROTOCOL_VERSION
 from arena.protocol.plain import timestamp
 from arena.protocol.v1 import league_pb2 as pb
-from arena.store.models import UNDONE, Bot, Match, Status, Submission, Tournament, Version
+from arena.store.models import UNDONE, Bot, Match, Status, Submission, Tournament, Version, Worker
 
 
 class ServerInfo(NamedTuple):
@@ -31,7 +33,7 @@ class ServerInfo(NamedTuple):
 
 
 def get_server(session: Session, info: ServerInfo) -> pb.Server:
-    workers = len(live_workers(session))
+    workers = live_workers(session)
     return pb.Server(
         version=__version__,
         protocol_version=PROTOCOL_VERSION,
@@ -40,9 +42,18 @@ def get_server(session: Session, info: ServerInfo) -> pb.Server:
         tls=info.tls,
         grpc_url=info.grpc_url,
         sandbox=can_host_strangers(session) if workers else detect_sandbox().works,
-        workers=workers,
-        ready=workers >= info.workers,
+        workers=len(workers),
+        ready=len(workers) >= info.workers,
+        pythons=sorted({worker.python for worker in workers} - {""}),
+        platforms=sorted({worker.platform for worker in workers} - {""}),
+        toolchains=_toolchains(workers),
+        toolchains_known=bool(workers) and all(worker.tools is not None for worker in workers),
     )
+
+
+def _toolchains(workers: Sequence[Worker]) -> list[pb.Toolchain]:
+    having = Counter(tool for worker in workers for tool in (worker.tools or {}).items())
+    return [pb.Toolchain(name=name, version=version, workers=having[name, version]) for name, version in sorted(having)]
 
 
 def get_queue(session: Session, reader: Caller) -> pb.Queue:
@@ -61,6 +72,9 @@ def get_queue(session: Session, reader: Caller) -> pb.Queue:
                 sandbox=worker.sandbox,
                 job=worker.job if not worker.job or _may_see(session, reader, worker.job) else "busy",
                 started_at=timestamp(worker.started_at),
+                python=worker.python,
+                platform=worker.platform,
+                toolchains=_toolchains([worker]),
             )
             for worker in live_workers(session)
         ],

@@ -86,6 +86,10 @@ class Server(_message.Message):
     WORKERS_FIELD_NUMBER: _builtins.int
     READY_FIELD_NUMBER: _builtins.int
     GRPC_URL_FIELD_NUMBER: _builtins.int
+    PYTHONS_FIELD_NUMBER: _builtins.int
+    PLATFORMS_FIELD_NUMBER: _builtins.int
+    TOOLCHAINS_FIELD_NUMBER: _builtins.int
+    TOOLCHAINS_KNOWN_FIELD_NUMBER: _builtins.int
     version: _builtins.str
     protocol_version: _builtins.int
     web: _builtins.str
@@ -103,6 +107,20 @@ class Server(_message.Message):
     """grpcs://host:port or grpc://host:port, if the organiser has named a public address for gRPC. If it is empty,
     dial the host by which you reached the site, on the port in `grpc`.
     """
+    toolchains_known: _builtins.bool
+    """Whether there are workers, and all have listed their tools. If not, `toolchains` may lack some."""
+    @_builtins.property
+    def pythons(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The versions of Python that the live workers give to bots, such as "3.11.2"."""
+
+    @_builtins.property
+    def platforms(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What the live workers run on, such as "Linux x86_64"."""
+
+    @_builtins.property
+    def toolchains(self) -> _containers.RepeatedCompositeFieldContainer[Global___Toolchain]:
+        """The compilers and interpreters that bots can run on them. Only well-known ones are looked for."""
+
     def __init__(
         self,
         *,
@@ -115,14 +133,48 @@ class Server(_message.Message):
         workers: _builtins.int = ...,
         ready: _builtins.bool = ...,
         grpc_url: _builtins.str = ...,
+        pythons: _abc.Iterable[_builtins.str] | None = ...,
+        platforms: _abc.Iterable[_builtins.str] | None = ...,
+        toolchains: _abc.Iterable[Global___Toolchain] | None = ...,
+        toolchains_known: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["grpc", b"grpc", "grpc_url", b"grpc_url", "protocol_version", b"protocol_version", "ready", b"ready", "sandbox", b"sandbox", "tls", b"tls", "version", b"version", "web", b"web", "workers", b"workers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["grpc", b"grpc", "grpc_url", b"grpc_url", "platforms", b"platforms", "protocol_version", b"protocol_version", "pythons", b"pythons", "ready", b"ready", "sandbox", b"sandbox", "tls", b"tls", "toolchains", b"toolchains", "toolchains_known", b"toolchains_known", "version", b"version", "web", b"web", "workers", b"workers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Server: _TypeAlias = Server  # noqa: Y015
+
+@_typing.final
+class Toolchain(_message.Message):
+    """One version of a compiler, an interpreter or a build tool."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    WORKERS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its command, such as "rustc"."""
+    version: _builtins.str
+    """Empty if it gives none."""
+    workers: _builtins.int
+    """How many live workers have it."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        version: _builtins.str = ...,
+        workers: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "version", b"version", "workers", b"workers"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Toolchain: _TypeAlias = Toolchain  # noqa: Y015
 
 @_typing.final
 class GetQueueRequest(_message.Message):
@@ -182,12 +234,22 @@ class Worker(_message.Message):
     SANDBOX_FIELD_NUMBER: _builtins.int
     JOB_FIELD_NUMBER: _builtins.int
     STARTED_AT_FIELD_NUMBER: _builtins.int
+    PYTHON_FIELD_NUMBER: _builtins.int
+    PLATFORM_FIELD_NUMBER: _builtins.int
+    TOOLCHAINS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     sandbox: _builtins.bool
     job: _builtins.str
     """What it is doing, such as "play 12"; "busy" if that is not the caller's to see; empty when idle."""
+    python: _builtins.str
+    """As in Server, for this worker alone."""
+    platform: _builtins.str
     @_builtins.property
     def started_at(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def toolchains(self) -> _containers.RepeatedCompositeFieldContainer[Global___Toolchain]:
+        """Empty until it has listed them."""
+
     def __init__(
         self,
         *,
@@ -195,10 +257,13 @@ class Worker(_message.Message):
         sandbox: _builtins.bool = ...,
         job: _builtins.str = ...,
         started_at: _timestamp_pb2.Timestamp | None = ...,
+        python: _builtins.str = ...,
+        platform: _builtins.str = ...,
+        toolchains: _abc.Iterable[Global___Toolchain] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["started_at", b"started_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "job", b"job", "sandbox", b"sandbox", "started_at", b"started_at"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "job", b"job", "platform", b"platform", "python", b"python", "sandbox", b"sandbox", "started_at", b"started_at", "toolchains", b"toolchains"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -3,6 +3,7 @@
 from datetime import datetime
 from enum import StrEnum
 
+from sqlalchemy import JSON
 from sqlalchemy.orm import Mapped, mapped_column
 
 from arena.store.columns import Base, now
@@ -42,6 +43,10 @@ class Worker(Base):
     id: Mapped[str] = mapped_column(primary_key=True)
     machine: Mapped[str] = mapped_column(default="", server_default="")
     sandbox: Mapped[bool]
+    python: Mapped[str] = mapped_column(default="", server_default="")
+    platform: Mapped[str] = mapped_column(default="", server_default="")
+    tools: Mapped[dict[str, str] | None] = mapped_column(JSON(none_as_null=True))
+    """The versions of the tools that its bots can run, by command; None until it has looked."""
     job: Mapped[str] = mapped_column(default="")
     jobs_done: Mapped[int] = mapped_column(default=0)
     started_at: Mapped[datetime] = mapped_column(default=now)

@@ -6,6 +6,14 @@
 
 #include "json.h"
 
+// Returns a whole number from bot.toml's [params]. The parameter k is in the variable ARENA_PARAM_K.
+static int parameter(const char *variable, int otherwise) {
+    const char *text = getenv(variable);
+    return text ? atoi(text) : otherwise;
+}
+
+static int pick_above;
+
 static int place(const char *order, char item) {
     const char *found = strchr(order, item);
     return found ? (int)(found - order) : -1;
@@ -65,7 +73,7 @@ static int sheepshead_worth(Json view, const char *action) {
     const char *rest;
     if (after("pick", action)) {
         for (const char *suit = "CSHD"; *suit; suit++)
-            if ((*suit == trump || json_is(named, "")) && trump_percentage(hand, *suit) > 60) return 1;
+            if ((*suit == trump || json_is(named, "")) && trump_percentage(hand, *suit) > pick_above) return 1;
         return -1;
     }
     if ((rest = after("trump ", action))) return trump_percentage(hand, *rest);
@@ -119,13 +127,17 @@ static int choose(Json turn) {
     return best;
 }
 
+static void answer(int index) {
+    printf("%d\n", index);
+    fflush(stdout);  // Or the answer would wait in a buffer.
+}
+
 int main(void) {
+    pick_above = parameter("ARENA_PARAM_PICK_ABOVE", 60);
     char *line = NULL;
     size_t capacity = 0;
     while (getline(&line, &capacity, stdin) > 0) {
-        if (!json_is(json_get(line, "type"), "turn")) continue;
-        printf("%d\n", choose(line));
-        fflush(stdout);  // Or the answer would wait in a buffer.
+        if (json_is(json_get(line, "type"), "turn")) answer(choose(line));
     }
     free(line);
     return 0;

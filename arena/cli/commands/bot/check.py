@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from arena.cli.local.bots import prepare
+from arena.cli.local.own_toolchains import sandbox_for_check
 from arena.cli.options import BotSource, JsonFlag, Variants
 from arena.cli.rendering.output import note
 from arena.cli.rendering.replies import print_verdict
@@ -41,6 +42,7 @@ def _validate(source: str, variants: Sequence[str], offline: bool) -> pb.Submiss
     settings, sandbox = load_settings(), detect_sandbox()
     if not sandbox.works:
         note("There is no sandbox here, so this check is more lenient than a server's.")
+    sandbox = sandbox_for_check(source, sandbox, offline)
     bot = prepare(source, sandbox, settings)
     ladders = _conditions(variants or bot.manifest.variants, [] if offline else _server_ladders(), settings.conditions)
     report = asyncio.run(validate(partial(hosted_player, bot.name, bot.program, sandbox), ladders))

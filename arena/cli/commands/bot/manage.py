@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from arena.cli.files import replacing
+from arena.cli.local.tools import require_server_tools
 from arena.cli.options import LARGEST, BotName, BotSource, JsonFlag, NameOption, Reason, Variants, VersionNumber
 from arena.cli.rendering.messages import print_message, print_messages
 from arena.cli.rendering.output import note, print_json, say
@@ -36,6 +37,7 @@ def submit(
 ) -> None:
     """Upload a bot. Once it passes validation, it is the active version."""
     with Client(reason=reason) as arena, progress_bar("Validating" if wait else "Uploading"):
+        require_server_tools(bot, arena)
         sent = arena.submit(
             bot, name=name, variants=variants or (), placement=placement, message=message, wait=wait, owner=owner
         )

@@ -1,0 +1,53 @@
+// A bot for every variant. It gives each legal action a worth, and plays the best.
+// The arena sends one JSON line for each turn, and wants one line back. Print anything else to std::cerr.
+#include <cstdlib>
+#include <iostream>
+#include <string>
+
+#include "action.hpp"
+#include "json.hpp"
+#include "sheepshead.hpp"
+#include "shithead.hpp"
+
+// The values of bot.toml's [params].
+struct Params {
+    int pick_above = 60;
+};
+
+static Params read_params() {
+    const char* text = std::getenv("ARENA_PARAMS");
+    const Json given = Json::parse(text ? text : "{}");
+    Params params;
+    if (!given["pick_above"].is_null()) params.pick_above = given["pick_above"].integer();
+    return params;
+}
+
+// Returns the index of the best legal action.
+static size_t choose(const Json& turn, const Params& params) {
+    const auto& legal = turn["legal"].items();
+    size_t best = 0;
+    int best_worth = 0;
+    for (size_t index = 0; index < legal.size(); index++) {
+        const Action action(legal[index].text());
+        const int worth = turn["family"].text() == "sheepshead" ? sheepshead::worth(turn, action, params.pick_above)
+                                                                : shithead::worth(turn, action);
+        if (index == 0 || worth > best_worth) {
+            best = index;
+            best_worth = worth;
+        }
+    }
+    return best;
+}
+
+static void answer(size_t index) {
+    std::cout << index << std::endl;  // std::endl flushes, or the answer would wait in a buffer.
+}
+
+int main() {
+    std::ios::sync_with_stdio(false);
+    const Params params = read_params();
+    for (std::string line; std::getline(std::cin, line);) {
+        const Json message = Json::parse(line);
+        if (message["type"].text() == "turn") answer(choose(message, params));
+    }
+}

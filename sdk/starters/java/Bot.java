@@ -1,0 +1,45 @@
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+
+/**
+ * A bot for every variant. It gives each legal action a worth, and plays the best.
+ * The arena sends one JSON line for each turn, and wants one line back. Print anything else to System.err.
+ */
+public final class Bot {
+    /** The values of bot.toml's [params]. */
+    private static final Json PARAMS = Json.parse(System.getenv().getOrDefault("ARENA_PARAMS", "{}"));
+    private static final int PICK_ABOVE = PARAMS.get("pick_above").isNull() ? 60 : PARAMS.get("pick_above").integer();
+
+    /** Returns the index of the best legal action. */
+    static int choose(Json turn) {
+        boolean sheepshead = turn.get("family").text().equals("sheepshead");
+        List<String> legal = turn.get("legal").texts();
+        int best = 0;
+        int bestWorth = Integer.MIN_VALUE;
+        for (int index = 0; index < legal.size(); index++) {
+            Action action = Action.parse(legal.get(index));
+            int worth = sheepshead ? Sheepshead.worth(turn, action, PICK_ABOVE) : Shithead.worth(turn, action);
+            if (worth > bestWorth) {
+                best = index;
+                bestWorth = worth;
+            }
+        }
+        return best;
+    }
+
+    static void answer(int index) {
+        System.out.println(index);
+        System.out.flush(); // Or the answer could wait in a buffer.
+    }
+
+    public static void main(String[] arguments) throws IOException {
+        var input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+        for (String line = input.readLine(); line != null; line = input.readLine()) {
+            Json message = Json.parse(line);
+            if (message.get("type").text().equals("turn")) answer(choose(message));
+        }
+    }
+}

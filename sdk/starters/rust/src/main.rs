@@ -1,0 +1,66 @@
+//! A bot for every variant. It gives each legal action a worth, and plays the best.
+//! The arena sends one JSON line for each turn, and wants one line back. Print anything else with `eprintln!`.
+
+mod json;
+mod sheepshead;
+mod shithead;
+
+use json::Json;
+use std::cmp::Reverse;
+use std::error::Error;
+use std::io::{self, Write};
+
+/// The values of bot.toml's [params].
+struct Params {
+    pick_above: i64,
+}
+
+fn read_params() -> Result<Params, String> {
+    let given = Json::parse(&std::env::var("ARENA_PARAMS").unwrap_or_else(|_| "{}".into()))?;
+    Ok(Params {
+        pick_above: given.get("pick_above").map_or(60, Json::integer),
+    })
+}
+
+/// An action's text in parts: "play 4 4" has the kind "play" and two args.
+struct Action<'a> {
+    kind: &'a str,
+    args: Vec<&'a str>,
+}
+
+fn worth(turn: &Json, text: &str, params: &Params) -> i64 {
+    let mut words = text.split(' ');
+    let action = Action {
+        kind: words.next().unwrap_or_default(),
+        args: words.collect(),
+    };
+    match turn["family"].text() {
+        "sheepshead" => sheepshead::worth(turn, &action, params.pick_above),
+        _ => shithead::worth(turn, &action),
+    }
+}
+
+/// Returns the index of the best legal action: the first, if several are as good.
+fn choose(turn: &Json, params: &Params) -> usize {
+    let legal = turn["legal"].texts();
+    (0..legal.len())
+        .min_by_key(|&index| Reverse(worth(turn, legal[index], params)))
+        .expect("a turn has legal actions")
+}
+
+fn answer(index: usize) -> io::Result<()> {
+    let mut output = io::stdout().lock();
+    writeln!(output, "{index}")?;
+    output.flush() // Or the answer could wait in a buffer.
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let params = read_params()?;
+    for line in io::stdin().lines() {
+        let message = Json::parse(&line?)?;
+        if message["type"].text() == "turn" {
+            answer(choose(&message, &params))?;
+        }
+    }
+    Ok(())
+}
