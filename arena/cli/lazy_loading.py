@@ -10,6 +10,7 @@ import typer
 from typer.core import TyperCommand
 
 from arena.cli.contest_option import contest_option
+from arena.cli.missing_modules import explained
 
 
 class Command(NamedTuple):
@@ -23,7 +24,10 @@ class Command(NamedTuple):
         """Import the function, and return it as a Click command."""
         module, function = self.function.split(":")
         app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-        app.command(self.name)(getattr(_import_for_good(f"arena.cli.commands.{module}"), function))
+        try:
+            app.command(self.name)(getattr(_import_for_good(f"arena.cli.commands.{module}"), function))
+        except ModuleNotFoundError as error:
+            raise explained(self.name, error) from None
         command = typer.main.get_command(app)
         command.params.append(contest_option())
         return command

@@ -11,11 +11,10 @@ from sqlalchemy.orm import Session
 from arena.games.errors import ArenaError
 from arena.league.callers import ANONYMOUS, Caller
 from arena.league.errors import ForbiddenError
-from arena.league.names import fold, user_name
+from arena.league.names import MOST_USERS_AT_ONCE, fold, user_name
 from arena.store.models import DEFAULT_CONTEST, HOUSE, Member, Token, User
 
 LOCAL_ADMIN = "admin"
-MOST_USERS_AT_ONCE = 5000
 
 
 def digest_of(secret: str) -> str:

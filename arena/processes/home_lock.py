@@ -1,6 +1,5 @@
 """One server for each ARENA_HOME. The kernel drops the lock however its holder ends."""
 
-import fcntl
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +13,8 @@ _ORPHAN_SECONDS = 20.0
 
 
 def _take(file: IO[str]) -> bool:
+    import fcntl  # Windows lacks it, and `arena status` must work there.
+
     try:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:

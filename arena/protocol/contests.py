@@ -5,6 +5,8 @@ import re
 from arena.games.errors import ArenaError
 
 DEFAULT_NAME = "default"
+HOUSE = "house"
+"""The owner of the arena's own bots."""
 CONTEST_KEY, REASON_KEY = "arena-contest", "arena-reason-bin"
 """In a call's metadata."""
 

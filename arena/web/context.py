@@ -28,6 +28,7 @@ PageNumber = Annotated[int, Query(ge=1, le=1_000_000)]
 
 _MEDIA_TYPES = {
     "csv": "text/csv",
+    "gz": "application/gzip",
     "json": "application/json",
     "jsonl": "application/x-ndjson",
     "whl": "application/zip",

@@ -2,38 +2,29 @@
 
 import hashlib
 import io
-import os
 import re
+import threading
 import zipfile
 from base64 import urlsafe_b64encode
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from importlib.metadata import distribution
 from importlib.util import find_spec
 from pathlib import Path
 
 from arena import __version__
-from arena.install.resources import BUNDLED, resource
+from arena.install import authors_package
+from arena.install.resources import BUNDLED, resource, shipped_files
 
 WHEEL = f"card_arena-{__version__}-py3-none-any.whl"
+"""All of Card Arena, as plain Python. The pages offer the authors' package instead."""
+PACKAGE = authors_package.FILENAME
 
 _PACKAGES = ("arena", "arena_sdk", "arena_workers")
 _PACKAGE_SUFFIXES = (".py", ".pyi", ".typed", ".html", ".css", ".js", ".svg", ".mako")
-_SKIPPED_FOLDERS = ("__pycache__", "node_modules", "_compiled", "_bundled")
-_COMPILED_SUFFIXES = (".pyc", ".so", ".o")
 _WHEEL_FILE = "Wheel-Version: 1.0\nGenerator: card-arena\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 Files = Mapping[str, Path | bytes]
-
-
-def _files(root: Path) -> Iterator[tuple[str, Path]]:
-    """Yield the names and paths of the files to ship. Hidden ones are left out, as a checkout may have secrets."""
-    for folder, folders, names in os.walk(root):
-        folders[:] = [name for name in folders if not name.startswith(".") and name not in _SKIPPED_FOLDERS]
-        for name in names:
-            path = Path(folder, name)
-            if (name == ".gitignore" or not name.startswith(".")) and path.suffix not in _COMPILED_SUFFIXES:
-                yield path.relative_to(root).as_posix(), path
 
 
 def _content(source: Path | bytes) -> bytes:
@@ -57,10 +48,10 @@ def _package_files() -> dict[str, Path]:
     for package in _PACKAGES:
         spec = find_spec(package)
         assert spec and spec.origin, f"{package} is part of this distribution"
-        found = _files(Path(spec.origin).parent)
+        found = shipped_files(Path(spec.origin).parent)
         files |= {f"{package}/{name}": path for name, path in found if path.suffix in _PACKAGE_SUFFIXES}
     for folder in BUNDLED:
-        files |= {f"arena/_bundled/{folder}/{name}": path for name, path in _files(resource(folder))}
+        files |= {f"arena/_bundled/{folder}/{name}": path for name, path in shipped_files(resource(folder))}
     return dict(sorted(files.items()))
 
 
@@ -83,7 +74,9 @@ def _wheel() -> bytes:
 
 def public_protos() -> dict[str, Path]:
     """Return the public .proto files, by import name. The relay's are no part of the contract."""
-    return {name: path for name, path in sorted(_files(resource("protos"))) if name.startswith("arena/protocol/v1/")}
+    return {
+        name: path for name, path in sorted(shipped_files(resource("protos"))) if name.startswith("arena/protocol/v1/")
+    }
 
 
 @cache
@@ -93,7 +86,20 @@ def _protos() -> bytes:
 
 @cache
 def _javascript() -> bytes:
-    return _zipped({f"javascript/{name}": path for name, path in sorted(_files(resource("sdk/javascript")))})
+    return _zipped({f"javascript/{name}": path for name, path in sorted(shipped_files(resource("sdk/javascript")))})
 
 
-DOWNLOADS: dict[str, Callable[[], bytes]] = {WHEEL: _wheel, "javascript.zip": _javascript, "protos.zip": _protos}
+_packed, _packing = cache(authors_package.build_package), threading.Lock()
+
+
+def _package() -> bytes:
+    with _packing:  # A class asks for it all at once.
+        return _packed()
+
+
+DOWNLOADS: dict[str, Callable[[], bytes]] = {
+    PACKAGE: _package,
+    WHEEL: _wheel,
+    "javascript.zip": _javascript,
+    "protos.zip": _protos,
+}

@@ -29,6 +29,13 @@ for package in map(importlib.import_module, ("arena", "arena_sdk", "arena_worker
             importlib.import_module(module.name)
 """
 
+IS_FOR_AUTHORS = """
+from importlib.util import find_spec
+from arena.install.compiled import why_plain
+assert why_plain() is None, why_plain()
+assert not any(map(find_spec, ("celery", "fastapi", "sqlalchemy", "mypy", "arena.web", "arena_workers")))
+"""
+
 pytestmark = pytest.mark.timeout(900)
 
 
@@ -56,13 +63,13 @@ def outside_the_checkout(tmp_path, monkeypatch):
 
 
 @contextmanager
-def installed(requirement, folder):
+def installed(requirement, folder, check=IMPORT_EVERYTHING):
     """Install into a new environment, whose `arena` is then the one that the harness runs."""
     venv.create(folder, symlinks=True)
     python = folder / "bin/python"
     run(*PIP, "--python", python, "install", "--constraint", ROOT / "constraints.txt", requirement)
     run(python, "-m", "pip", "check")
-    run(python, "-P", "-c", IMPORT_EVERYTHING)
+    run(python, "-P", "-c", check)
     with mock.patch("tests.harness.ARENA", str(folder / "bin/arena")):
         yield
 
@@ -93,17 +100,15 @@ def test_with_the_scale_extra_it_plays_a_tournament_on_postgresql_and_redis(whee
         assert not list(arena.home.glob("*.db"))
 
 
-def test_with_no_extra_it_plays_on_sqlite_and_hands_out_a_wheel_that_works(wheel, scaled, tmp_path):
+def test_with_no_extra_it_plays_on_sqlite_and_hands_out_a_light_and_compiled_package(wheel, scaled, tmp_path):
     with installed(wheel, tmp_path / "venv"), Arena(tmp_path / "home") as arena:
         for name, url in scaled.settings().items():
             refusal = Shell(tmp_path / "other", **{name: url}).refusal("up", "--port", 0, "--grpc-port", 0)
             assert "[scale]" in refusal and "Traceback" not in refusal
-        served = tmp_path / f"card_arena-{arena.admin.server().version}-py3-none-any.whl"
-        with fetch(arena.web, f"/sdk/{served.name}") as reply:
-            served.write_bytes(reply.read())
-        with installed(served, tmp_path / "visitor-venv"):
+        with installed(f"{arena.web}/sdk/card_arena.tar.gz", tmp_path / "visitor-venv", IS_FOR_AUTHORS):
             visitor = Shell(tmp_path / "visitor")
             visitor.run("login", arena.web, "--token", arena.admin_token)
             submit_the_starter(visitor)
             assert visitor.json("play", "shithead", "starter", "--deals", 2)["games"] == 4
+            assert visitor.json("bot", "check", "starter", "--variant", "shithead")["status"] == "passed"
         play_a_tournament(arena)

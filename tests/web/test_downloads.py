@@ -7,7 +7,10 @@ import venv
 import zipfile
 from pathlib import Path
 
+from arena.install.compiled import is_compiled
 from tests.harness import Shell
+
+OFFLINE = "--no-deps --no-index --no-build-isolation --ignore-installed --no-compile --no-cache-dir"
 
 
 def names_in(reply):
@@ -22,28 +25,39 @@ def borrowing_environment(folder):
     return folder / "bin"
 
 
-def test_the_home_pages_commands_install_the_wheel_log_in_and_enter_a_bot(played, web, tmp_path):
-    install, login, enter = re.findall(r'class="command"><code>(.*?)</code>', web.get("/").text)
-    programs = borrowing_environment(tmp_path / "environment")
-    env = Shell(tmp_path / "home").env | {"NO_PROXY": "127.0.0.1"}
-    env["PATH"] = f"{programs}:{env['PATH']}"
+def newcomer(folder):
+    """Return a function that runs a shell command in a new environment, and returns its output."""
+    env = Shell(folder / "home").env | {"NO_PROXY": "127.0.0.1"}
+    env["PATH"] = f"{borrowing_environment(folder / 'environment')}:{env['PATH']}"
 
     def run(command, typed=""):
-        done = subprocess.run(command, shell=True, cwd=tmp_path, env=env, input=typed, capture_output=True, text=True)
+        done = subprocess.run(command, shell=True, cwd=folder, env=env, input=typed, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
+        return done.stdout + done.stderr
 
-    run(f"python -m {install} --no-deps --no-index --ignore-installed --no-compile --no-cache-dir")
-    assert (programs / "arena").exists()
+    return run
+
+
+def test_the_home_pages_commands_install_the_package_log_in_and_enter_a_bot(played, web, tmp_path):
+    install, login, enter = re.findall(r'class="command"><code>(.*?)</code>', web.get("/").text)
+    run = newcomer(tmp_path)
+    run(f"CC=no-compiler python -m {install} {OFFLINE}")
+    assert (tmp_path / "environment/bin/arena").exists()
     run(login, typed=played.admin_token)
     # On a variant of its own, to leave the other tests' ladders as they are.
     run(enter.replace("&amp;", "&") + " --variant shithead:hands=1,players=3")
     assert played.admin.retire("mybot").versions[0].status == "inactive"
+    assert ("plain Python" in run("arena play shithead --deals 1")) != is_compiled()
+    run("rm -rf environment/lib/*/site-packages/arena/_compiled")
+    assert "ten times slower" in run("arena play shithead --deals 1")
 
-    # A server that was itself installed from the wheel hands out the same files.
+
+def test_the_released_address_gives_all_of_the_arena_which_can_hand_out_the_same(played, web, tmp_path):
+    run, address = newcomer(tmp_path), f"{played.web}/sdk/card_arena-0.1.0-py3-none-any.whl"
+    run(f"python -m pip install {address} {OFFLINE}")
     script = "import arena.web.downloads as k; print(k.__file__); open('again.zip', 'wb').write(k.DOWNLOADS[k.WHEEL]())"
     assert run(f'python -c "{script}"').startswith(str(tmp_path))
-    served = names_in(web.get(install.removeprefix("pip install ")))
+    served = names_in(web.get(address))
     assert set(zipfile.ZipFile(tmp_path / "again.zip").namelist()) == served
     assert not [name for name in served if name.endswith((".so", ".pyc")) or "_compiled/" in name]
 

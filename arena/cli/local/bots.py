@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from arena.cli.local.engine import note_if_slow
 from arena.games.errors import ArenaError
 from arena.hosting.builds.building import BuildError, Program, local_program
 from arena.hosting.bundles.bundle import Bundle, normalise
@@ -62,6 +63,7 @@ def split_source(source: str) -> tuple[str, str]:
 
 def prepare(source: str, sandbox: Sandbox, settings: Settings) -> LocalBot:
     """Pack and build a bot just as the server would. Parameters after a colon replace those of its bot.toml."""
+    note_if_slow()
     path, given = split_source(source)
     with _bundle(path) as (bundle, name):
         try:
@@ -86,6 +88,7 @@ def local_player(source: str, settings: Settings, sandbox: Sandbox = NO_SANDBOX)
 
 def local_players(sources: Sequence[str], settings: Settings, sandbox: Sandbox = NO_SANDBOX) -> list[Player]:
     """Return a player for each source. Different bots of one name go by their paths."""
+    note_if_slow()
     players = [local_player(source, settings, sandbox) for source in sources]
     named = {(player.name, source) for player, source in zip(players, sources, strict=True)}
     for player, source in zip(players, sources, strict=True):

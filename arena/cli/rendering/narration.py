@@ -34,20 +34,24 @@ class Narration:
         yield f"Game {self.number}: {self.record.variant.spec}, {viewpoint}"
         for seat, bot in enumerate(self.record.bots or ()):
             yield f"  Seat {seat} is {' '.join(bot.split())}"
+        number = 0
         for frame in self.frames:
+            number = 0 if frame.action is None else number + 1
             if frame.action is None:
                 yield from ("", *frame.lines[:1])
                 yield from (f"    {line}" for line in frame.lines[1:])
-                yield from ("", *_table(frame.scene), "")
+                yield from ("", *table_lines(frame.scene), "")
             else:
-                yield from (f"  {line}" for line in frame.lines[:1])
-                yield from (f"    {line}" for line in frame.lines[1:])
+                # As `replay turn --action` counts. A seat does not see every action, so its view has no numbers.
+                label = f"{number:>4}. " if self.seat is None else "  "
+                yield from (label + line for line in frame.lines[:1] or [frame.action] * (self.seat is None))
+                yield from (f"{'':{len(label)}}  {line}" for line in frame.lines[1:])
         # Who is to act, and how, would tell one seat of another's cards.
         is_secret = self.check.scores is None and self.seat not in (None, self.check.to_move)
         yield f"\nThe game is {'unfinished' if is_secret else self.check.standing()}."
 
 
-def _table(scene: Scene) -> Iterator[str]:
+def table_lines(scene: Scene) -> Iterator[str]:
     rows = [(f"Seat {number}", seat.piles) for number, seat in enumerate(scene.seats)]
     for label, piles in [*rows, ("Middle", scene.middle)]:
         if text := "   ".join(_pile(pile) for pile in piles if pile.cards):
@@ -58,3 +62,12 @@ def _pile(pile: Pile) -> str:
     if len(pile.cards) > 8 and set(pile.cards) == {HIDDEN}:
         return f"{pile.name}: {len(pile.cards)} cards"
     return f"{pile.name}: {' '.join(pile.cards)}"
+
+
+def position_lines(scene: Scene) -> Iterator[str]:
+    """Yield the cards, then each seat's roles and the facts of the hand."""
+    yield from table_lines(scene)
+    for number, seat in enumerate(scene.seats):
+        if said := ", ".join(filter(None, (*seat.roles, seat.note))):
+            yield f"  Seat {number}: {said}"
+    yield from (f"  {label}: {value}" for label, value in scene.facts)

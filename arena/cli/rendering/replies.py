@@ -6,7 +6,7 @@ import typer
 
 from arena.cli.rendering.messages import print_message
 from arena.cli.rendering.output import note, say
-from arena.cli.rendering.tables import print_table
+from arena.cli.rendering.tables import print_cross_table, print_table
 from arena.protocol.conditions import conditions_text
 from arena.protocol.formatting import counted, duration, interval, rank_range, signed
 from arena.protocol.results import gap_text, tournament_facts
@@ -104,15 +104,9 @@ def print_estimate(estimate: pb.Estimate) -> None:
     say("Nothing was started.")
 
 
-def _print_cross_table(tournament: pb.Tournament, most: int = 10) -> None:
-    names = [row.bot for row in tournament.standings[:most] if row.matches]
+def _print_cross_table(tournament: pb.Tournament) -> None:
     leads = {(pair.bot, pair.opponent): pair.difference for pair in tournament.cross_table}
-    leads |= {(opponent, bot): 0.0 - lead for (bot, opponent), lead in leads.items()}
-    rows = [
-        (f"{number}. {bot}", *(signed(leads[bot, other], 2) if (bot, other) in leads else "" for other in names))
-        for number, bot in enumerate(names, 1)
-    ]
-    print_table("Lead in score over each opponent", ("Bot", *map(str, range(1, len(names) + 1))), rows)
+    print_cross_table([row.bot for row in tournament.standings if row.matches], leads)
 
 
 def print_verdict(submission: pb.Submission, headline: str, as_json: bool) -> None:

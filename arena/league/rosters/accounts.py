@@ -2,12 +2,11 @@
 
 from collections.abc import Set
 
-from arena.league.accounts import MOST_USERS_AT_ONCE
-from arena.league.names import fold
+from arena.league.names import MOST_USERS_AT_ONCE, fold
 from arena.league.rosters.errors import ColumnError, RosterError
 from arena.league.rosters.headings import is_known
 from arena.league.rosters.roster import Roster
-from arena.store.models import HOUSE
+from arena.protocol.contests import HOUSE
 
 
 def check_accounts(roster: Roster, known: Set[str], column_chosen: bool) -> None:

@@ -9,11 +9,10 @@ from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
 
 from arena.games.variants import DEFAULT_SPECS, parse_spec
+from arena.protocol.contests import HOUSE as HOUSE
 from arena.store.columns import Base, now
 from arena.store.models.people import DEFAULT_CONTEST, Member, Team, User, owner_key
 from arena.store.models.work import Leased
-
-HOUSE = "house"
 
 
 class Kind(StrEnum):

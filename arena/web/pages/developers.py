@@ -7,7 +7,7 @@ from arena.league.errors import NotFoundError
 from arena.league.use_cases.server import get_server
 from arena.protocol.v1 import league_pb2 as pb
 from arena.web.context import Router, WithContext, download
-from arena.web.downloads import DOWNLOADS, WHEEL, public_protos
+from arena.web.downloads import DOWNLOADS, PACKAGE, public_protos
 from arena.web.openapi import document
 
 router = Router()
@@ -16,7 +16,9 @@ router = Router()
 @router.reads("/sdk")
 def sdk(context: WithContext) -> HTMLResponse:
     server = context.ask(get_server, pb.GetServerRequest())
-    return context.page("sdk.html", server=server, settings=context.arena.settings, wheel=WHEEL, protos=public_protos())
+    return context.page(
+        "sdk.html", server=server, settings=context.arena.settings, package=PACKAGE, protos=public_protos()
+    )
 
 
 @router.reads("/sdk/{filename}")

@@ -8,7 +8,7 @@ from arena.league.use_cases.server import get_queue, get_server
 from arena.league.use_cases.tournaments import list_schedules, list_tournaments
 from arena.protocol.v1 import league_pb2 as pb
 from arena.web.context import PageContext, Router, WithContext
-from arena.web.downloads import WHEEL
+from arena.web.downloads import PACKAGE
 from arena.web.pages.ladders import summary_of
 
 router = Router()
@@ -42,7 +42,7 @@ def home(context: WithContext) -> HTMLResponse:
         others=others,
         ladders=ladders,
         finished=finished,
-        wheel=WHEEL,
+        package=PACKAGE,
         summary_of=summary_of,
         **upcoming,
     )

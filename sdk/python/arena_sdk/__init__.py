@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from arena_sdk.debugging import replay_turn
     from arena_sdk.remote import connect
     from arena_sdk.training import new_game, play_games
+    from arena_sdk.tuning import compare, evaluate
 
 __all__ = [
     "Action",
@@ -53,7 +54,9 @@ __all__ = [
     "Turn",
     "Variant",
     "View",
+    "compare",
     "connect",
+    "evaluate",
     "heuristic",
     "new_game",
     "params",
@@ -66,7 +69,9 @@ __all__ = [
 # A tournament starts hundreds of bot processes, and few of them need these.
 _ON_DEMAND = {
     "Client": "arena_sdk.client",
+    "compare": "arena_sdk.tuning",
     "connect": "arena_sdk.remote",
+    "evaluate": "arena_sdk.tuning",
     "heuristic": "arena.bots.house",
     "new_game": "arena_sdk.training",
     "play_games": "arena_sdk.training",

@@ -98,10 +98,11 @@ class _PartlyChosenDeal(Deal):
         return (self._chosen if self._chosen.is_known(hand) else self._others).shuffle(hand, deck)
 
 
-class _LocalGame:
-    def __init__(self, variant: Variant, number: int, rng: Random) -> None:
-        self.state = variant.start(RandomDeal(rng))
-        self.rng = Random(rng.getrandbits(64))
+class LocalGame:
+    """`seating` gives, for each seat, its bot's position at the table."""
+
+    def __init__(self, variant: Variant, number: int, deal: Deal, rng: Random, seating: Sequence[int]) -> None:
+        self.variant, self.state, self.rng, self.seating = variant, variant.start(deal), rng, seating
         ids = count(number * variant.players)
         self.seats = [LocalSeat(variant, self.state, next(ids), seat) for seat in range(variant.players)]
 
@@ -128,36 +129,29 @@ def play_games(
     with every game. `at_once` games are in play together, so that `act_many` gets batches.
     """
     variant = load_variant(spec).variant
-    players = variant.players
-    if isinstance(bots, str | type | Bot):
-        raise ArenaError('bots must be a list, such as [MyBot, "house:random"]')
     if games < 0 or at_once < 1:
         raise ArenaError(f"games must be 0 or more and at_once 1 or more, not {games} and {at_once}")
-    if len(bots) > players:
-        raise ArenaError(f"{variant.spec} seats {players} players, and {len(bots)} bots were given")
-    table = [as_bot(bot) for bot in [*bots, *["house:heuristic"] * (players - len(bots))]]
-    rng = Random(seed)
-    played = []
-    for first in range(0, games, at_once):
-        batch = {number: _LocalGame(variant, number, rng) for number in range(first, min(first + at_once, games))}
-        _play_out(batch, table)
-        for number, game in batch.items():
-            scores = tuple(game.state.scores())
-            for seat in game.seats:
-                result = Result(variant, seat.game, seat.seat, scores, seat.news(), seat.memory)
-                table[(seat.seat + number) % players].game_over(result)
-            played.append(tuple(scores[(position - number) % players] for position in range(players)))
-    return played
+    table, rng, players = full_table(variant, bots), Random(seed), variant.players
+
+    def game(number: int) -> LocalGame:
+        seating = [(seat + number) % players for seat in range(players)]
+        return LocalGame(variant, number, RandomDeal(rng), Random(rng.getrandbits(64)), seating)
+
+    batches = ([*map(game, range(first, min(first + at_once, games)))] for first in range(0, games, at_once))
+    return [scores for batch in batches for scores in play_together(batch, table)]
 
 
-def _play_out(games: dict[int, _LocalGame], table: Sequence[Bot]) -> None:
-    while True:
-        waiting: dict[int, list[tuple[_LocalGame, Turn]]] = defaultdict(list)
-        for number, game in games.items():
-            if turn := game.next_turn():
-                waiting[(turn.seat + number) % len(table)].append((game, turn))
-        if not waiting:
-            return
+def full_table(variant: Variant, bots: Sequence[Bot | type[Bot] | str]) -> list[Bot]:
+    if isinstance(bots, str | type | Bot):
+        raise ArenaError('bots must be a list, such as [MyBot, "house:random"]')
+    if len(bots) > variant.players:
+        raise ArenaError(f"{variant.spec} seats {variant.players} players, and {len(bots)} bots were given")
+    return [as_bot(bot) for bot in [*bots, *["house:heuristic"] * (variant.players - len(bots))]]
+
+
+def play_together(games: Sequence[LocalGame], table: Sequence[Bot]) -> list[tuple[float, ...]]:
+    """Play the games to their ends, tell the bots, and return each game's scores by position."""
+    while waiting := _waiting_turns(games):
         for position, asked in waiting.items():
             bot = table[position]
             most = min(bot.max_turns or DEFAULT_MAX_TURNS, MOST_TURNS)
@@ -165,3 +159,18 @@ def _play_out(games: dict[int, _LocalGame], table: Sequence[Bot]) -> None:
                 some = asked[start : start + most]
                 for (game, _), action in zip(some, decide(bot, [turn for _, turn in some]), strict=True):
                     game.state.apply(action)
+    played = []
+    for game in games:
+        scores = tuple(game.state.scores())
+        for seat, position in zip(game.seats, game.seating, strict=True):
+            table[position].game_over(Result(game.variant, seat.game, seat.seat, scores, seat.news(), seat.memory))
+        played.append(tuple(score for _, score in sorted(zip(game.seating, scores, strict=True))))
+    return played
+
+
+def _waiting_turns(games: Sequence[LocalGame]) -> dict[int, list[tuple[LocalGame, Turn]]]:
+    waiting: dict[int, list[tuple[LocalGame, Turn]]] = defaultdict(list)
+    for game in games:
+        if turn := game.next_turn():
+            waiting[game.seating[turn.seat]].append((game, turn))
+    return waiting

@@ -1,21 +1,31 @@
 """`arena replay turn`: puts a recorded turn to a local bot again."""
 
+import os
 import sys
+import tempfile
 import traceback
 import warnings
 from bdb import BdbQuit
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import arena_sdk
-from arena.cli.local.bots import is_house, prepare
+from arena.cli.local.bots import is_house, prepare, split_source
 from arena.cli.options import JsonFlag
+from arena.cli.rendering.narration import position_lines
 from arena.cli.rendering.output import note, print_json, say
+from arena.games.checking import check_record
 from arena.games.errors import ArenaError
+from arena.games.record_files import MAX_FILE_BYTES, read_record_file
+from arena.games.records import Record
+from arena.games.scene import Scene
+from arena.games.text import read_bytes
+from arena.hosting.bundles.parameters import overridden, parameter_environment
 from arena.hosting.sandbox.detection import NO_SANDBOX
 from arena.hosting.sandbox.jobs import PACKAGES
 from arena.settings import load_settings
@@ -23,6 +33,7 @@ from arena_sdk.debugging import replay_turn
 
 
 def turn(
+    context: typer.Context,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Records, as `arena compare` saves them.")],
     bot: Annotated[str, typer.Argument(metavar="BOT", help="A Python bot's folder, file or archive, or a house bot.")],
     action: Annotated[int, typer.Option(min=1, help="The action's number, from 1 at the start of the hand.")],
@@ -31,29 +42,48 @@ def turn(
     as_json: JsonFlag = False,
 ) -> None:
     """Put a recorded turn to a Python bot again, in this process, so that breakpoint() and debuggers work."""
+    if str(file) == "-" or file.is_fifo():  # It is read twice.
+        piped = context.with_resource(tempfile.NamedTemporaryFile())  # noqa: SIM115
+        piped.write(read_bytes(Path("/dev/stdin") if str(file) == "-" else file, MAX_FILE_BYTES))
+        piped.flush()
+        file = Path(piped.name)
     with _script_of(bot) as script, redirect_stdout(sys.stderr if as_json else sys.stdout), _bot_errors(bot):
         warnings.showwarning = lambda message, *_, **__: note(str(message))
         asked, answer, recorded, earlier, changed = replay_turn(file, script, game=game, hand=hand, action=action)
     if as_json:
-        question = {"seat": asked.seat, "seed": asked.seed, "legal": asked.legal}
+        question = {"seat": asked.seat, "seed": asked.seed, "legal": asked.legal, "view": asked.view.to_dict()}
         print_json(
             {**question, "answer": answer, "recorded": recorded, "earlier_turns": earlier, "earlier_changed": changed}
         )
         return
+    say(f"Game {game}, hand {hand}, before action {action}, as seat {asked.seat} saw it:")
+    say("\n".join(position_lines(_scene_before(file, game, hand, action, asked.seat))))
     say(f"Seat {asked.seat} may choose: {', '.join(asked.legal)}")
     say(f"{bot} chooses {answer}" + (", as in the record." if answer == recorded else f"; the record has {recorded}."))
     if changed:
         say(f"It would also have chosen otherwise in {changed} of its {earlier} earlier turns.")
 
 
+def _scene_before(file: Path, game: int, hand: int, action: int, seat: int) -> Scene:
+    record = next(islice(read_record_file(file), game - 1, None))
+    assert isinstance(record, Record), "replay_turn has read it"
+    state, index = record.variant.start(record.deal()), sum(len(each.actions) for each in record.hands[: hand - 1])
+    for earlier in check_record(record).actions[: index + action - 1]:
+        state.apply(earlier)
+    return state.scene(seat)
+
+
 @contextmanager
 def _script_of(bot: str) -> Iterator[str | Path]:
     """Yield the author's own file where there is one, since that is where the breakpoints are."""
-    source = Path(bot)
+    path, given = split_source(bot)
+    source = Path(path)
     if is_house(bot) or (source.suffix.lower() == ".py" and source.is_file()):
-        yield bot
+        os.environ.update(parameter_environment(overridden((), given)))
+        yield path
         return
     built = prepare(bot, NO_SANDBOX, load_settings())
+    os.environ.update(parameter_environment(built.program.params))
     interpreter, *words = built.manifest.run
     scripts = [word for word in words if not word.startswith("-")]
     if not Path(interpreter).name.startswith("python") or len(scripts) != 1 or not scripts[0].endswith(".py"):
