@@ -5,7 +5,18 @@ import sys
 
 from arena.games.errors import unknown
 
-SPEED = ("startup", "engine", "referee", "languages", "tournament", "growth", "pages", "visitors", "designs")
+SPEED = (
+    "startup",
+    "engine",
+    "environments",
+    "referee",
+    "languages",
+    "tournament",
+    "growth",
+    "pages",
+    "visitors",
+    "designs",
+)
 ON_REQUEST = (
     "fields",
     "house_bots",

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from arena.bots.house import heuristic, search
     from arena_sdk.client import Client
     from arena_sdk.debugging import replay_turn
+    from arena_sdk.examples import read_examples
     from arena_sdk.remote import connect
     from arena_sdk.training import new_game, play_games
     from arena_sdk.tuning import compare, evaluate
@@ -61,6 +62,7 @@ __all__ = [
     "new_game",
     "params",
     "play_games",
+    "read_examples",
     "replay_turn",
     "run",
     "search",
@@ -75,6 +77,7 @@ _ON_DEMAND = {
     "heuristic": "arena.bots.house",
     "new_game": "arena_sdk.training",
     "play_games": "arena_sdk.training",
+    "read_examples": "arena_sdk.examples",
     "replay_turn": "arena_sdk.debugging",
     "search": "arena.bots.house",
 }

@@ -1,0 +1,65 @@
+"""Turns records of games into examples to learn from."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from arena.games.actions import Action
+from arena.games.checking import check_record
+from arena.games.errors import ArenaError, MalformedError, unknown
+from arena.games.record_files import read_record_file
+from arena.games.records import Record
+from arena.games.stepping import steps
+
+
+class Example(NamedTuple):
+    """One decision, and how the game ended for the seat that made it."""
+
+    view: Any
+    """All that the seat knew, as `turn.view` has it."""
+    legal: list[Action]
+    action: Action
+    score: float
+
+
+def read_examples(file: str | os.PathLike[str], *, bot: str | None = None) -> Iterator[Example]:
+    """Yield the decisions in a file of records, in the order played: every seat's, or only those of the named bot.
+
+    Forced moves are left out, as no bot is asked for them. So are unfinished games, which have no score.
+    A record that cannot be read, or that breaks the rules, raises an ArenaError when it is reached.
+    """
+    return _examples(Path(file), read_record_file(Path(file)), bot)
+
+
+def _examples(file: Path, records: Iterator[Record | ArenaError], bot: str | None) -> Iterator[Example]:
+    names: set[str] = set()
+    bot_played = False
+    for number, record in enumerate(records, start=1):
+        if isinstance(record, ArenaError):
+            raise MalformedError(f"{file}, game {number}: {record}")
+        names.update(record.bots or ())
+        if not (seats := _seats(record, bot)):
+            continue
+        bot_played = True
+        check = check_record(record)
+        if check.error:
+            raise MalformedError(f"{file}, game {number}: {check.error}")
+        if check.scores is not None:
+            yield from _decisions(record, check.actions, check.scores, seats)
+    if bot is not None and not bot_played:
+        cause = unknown("bot", bot, sorted(names)) if names else "its records name no bots, so leave out `bot`"
+        raise ArenaError(f"{file}: {cause}")
+
+
+def _seats(record: Record, bot: str | None) -> set[int]:
+    if bot is None:
+        return set(range(record.variant.players))
+    return {seat for seat, name in enumerate(record.bots or ()) if name.casefold() == bot.casefold()}
+
+
+def _decisions(record: Record, actions: list[Action], scores: list[float], seats: set[int]) -> Iterator[Example]:
+    state = record.variant.start(record.deal(), logged=False)
+    for action in steps(state, actions):
+        if (seat := state.to_move) in seats and len(legal := state.legal()) > 1:
+            yield Example(state.view(seat), legal, legal[legal.index(Action(action))], scores[seat])

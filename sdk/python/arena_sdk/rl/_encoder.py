@@ -1,0 +1,99 @@
+"""Turns views into arrays, and actions into ids. It needs only numpy."""
+
+import os
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
+from itertools import accumulate
+from typing import Any, Final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.games.actions import Action
+from arena.games.errors import ArenaError
+from arena.games.game import Variant, View
+from arena.games.variant_files import load_variant
+from arena_sdk.rl._encoding import Encoding
+from arena_sdk.rl._sheepshead import SheepsheadEncoding
+from arena_sdk.rl._shithead import ShitheadEncoding
+
+ENCODINGS: Final[dict[str, dict[int, Callable[[Any], Encoding]]]] = {
+    "sheepshead": {1: SheepsheadEncoding},
+    "shithead": {1: ShitheadEncoding},
+}
+"""By family and version."""
+
+_FLOAT32: Final = np.dtype(np.float32)
+_INT8: Final = np.dtype(np.int8)
+_array: Final = np.frombuffer
+_join: Final = bytearray().join  # An array on a bytearray can be written to, which torch asks for.
+
+
+class Encoder:
+    """One variant's action ids and observations. A version's output never changes, and the default stays 1."""
+
+    def __init__(self, spec: str | os.PathLike[str] | Variant, *, version: int = 1) -> None:
+        self.variant = spec if isinstance(spec, Variant) else load_variant(os.fspath(spec)).variant
+        self.version = version
+        encoding = _encoding(self.variant, version)
+        self.actions = tuple(map(Action, encoding.actions))
+        """Every action, by id."""
+        ends = list(accumulate(width for _, width in encoding.fields))
+        self.fields = {name: slice(end - width, end) for (name, width), end in zip(encoding.fields, ends, strict=True)}
+        """Where each part of an observation lies."""
+        self.size = ends[-1]
+        """The length of an observation."""
+        self._pieces = encoding.pieces
+        self._ids = {text: number for number, text in enumerate(encoding.actions)}
+
+    def observe(self, view: View) -> NDArray[np.float32]:
+        """Return a new array of `size` numbers from −1 to 1, made from the view alone."""
+        if not isinstance(view, View) or view.variant is not self.variant:  # type: ignore[attr-defined]
+            self._check(view)
+        return _array(_join(self._pieces(view)), _FLOAT32)
+
+    def mask(self, legal: Iterable[str]) -> NDArray[np.int8]:
+        """Return a new array with an entry for each id: 1 for these actions, and 0 for the rest."""
+        mask, ids = bytearray(len(self.actions)), self._ids
+        for action in legal:
+            try:
+                mask[ids[action]] = 1
+            except KeyError:
+                mask[self.action_id(action)] = 1
+        return _array(mask, _INT8)
+
+    def action_id(self, action: str) -> int:
+        """Return the action's index in `actions`, however it is spelt."""
+        found = self._ids.get(action)
+        if found is None and (found := self._ids.get(self.variant.parse_action(action))) is None:
+            raise ArenaError(f"{action!r} has no id, since it is never legal in {self.variant.spec}")
+        return found
+
+    def _check(self, view: object) -> None:
+        if not isinstance(view, View):
+            raise ArenaError(f"observe takes a view, such as turn.view, and not a {type(view).__name__}")
+        if (variant := getattr(view, "variant", None)) != self.variant:
+            raise ArenaError(
+                f"this encoder is for {self.variant.spec}, and the view is of {getattr(variant, 'spec', None)}; "
+                "make an Encoder(turn.variant) for each variant"
+            )
+
+    def __reduce__(self) -> tuple[object, tuple[Variant]]:
+        return partial(Encoder, version=self.version), (self.variant,)
+
+    def __repr__(self) -> str:
+        return f"Encoder({self.variant.spec!r}, version={self.version})"
+
+
+@lru_cache(maxsize=16)
+def _encoding(variant: Variant, version: int) -> Encoding:
+    """Return the encoding, which a variant's encoders share so that they share its memos."""
+    versions = ENCODINGS.get(variant.family)
+    if versions is None:
+        raise ArenaError(f"the {variant.family} family has no encoder; docs/adding-a-game.md says how to add one")
+    if version not in versions:
+        raise ArenaError(
+            f"there is no encoder version {version!r} for {variant.spec}; this SDK has "
+            f"{', '.join(map(str, versions))}. A model that was trained with a later one needs a later SDK"
+        )
+    return versions[version](variant)
