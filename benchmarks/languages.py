@@ -23,7 +23,7 @@ class First(Bot):
 run(First)
 """
 JAVASCRIPT = 'import { run } from "./card-arena/index.js";\nrun({ act: (turn) => turn.legal[0] });\n'
-BOTS = {"python": {"bot.py": PYTHON}, "javascript": {"bot.js": JAVASCRIPT}, "c": {}}
+BOTS = {"python": {"bot.py": PYTHON}, "javascript": {"bot.js": JAVASCRIPT}, "c": {}, "cpp": {}, "java": {}, "rust": {}}
 DEALS = {"sheepshead": 1000, "shithead": 500}
 STARTS = 7
 
@@ -65,7 +65,7 @@ def measure(language: str, scratch: Path) -> list[float]:
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         figures = {language: measure(language, Path(scratch)) for language in BOTS}
-    print("CPU time, and its ratio to Python's. c is the starter, through the bridge.")
+    print("CPU time, and its ratio to Python's. From c on, they are the starters, through the bridge.")
     print("Target: javascript at most 1x; every decision under 1,000 µs, a hundredth of the allowance.")
     print(f"{'':12}" + "".join(f"{title:>20}" for title in ("start, ms", *(f"{spec}, µs" for spec in DEALS))))
     for language, row in figures.items():

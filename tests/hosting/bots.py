@@ -34,6 +34,13 @@ def write_files(folder, files):
     return folder
 
 
+def write_tool(folder, name, body):
+    write_files(folder, {f"bin/{name}": f"#!/bin/sh\n{body}\n"})
+    for path in (folder, folder / "bin", folder / "bin" / name):
+        path.chmod(0o755)
+    return folder
+
+
 def write_zip(path, files, method=zipfile.ZIP_DEFLATED):
     with zipfile.ZipFile(path, "w", method) as archive:
         for name, content in files.items():

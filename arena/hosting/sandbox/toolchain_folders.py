@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from arena.errors import RemediableError
-from arena.protocol.home import ADMIN_TOKEN_FILE, LOGIN_FILE, arena_home
 
 SETTING = "ARENA_TOOLCHAINS"
 
@@ -17,7 +16,7 @@ _NAME_ONE = "Name one toolchain's own folder, the one that holds its bin, such a
 # The host's own state, and the places that a sandbox fills itself.
 _NEVER_INSIDE = ("/etc", "/proc", "/sys", "/dev", "/run", "/boot", "/arena", "/bot", "/source")
 _SECRET_FOLDERS = {".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".card-arena"}
-_SECRET_FILES = (".netrc", ".git-credentials", ".pypirc", ".env", "credentials", "credentials.toml")
+_SECRET_FILES = (".netrc", ".git-credentials", ".pypirc", ".env", "credentials", "credentials.toml", "admin.token")
 _SHARED_IN_A_HOME = (".local", ".local/share", ".config", ".cache", ".cargo", ".m2", ".gradle")
 
 
@@ -92,7 +91,7 @@ def _exposed_by(folder: Path) -> Iterator[str]:
     """Name what is private and would be readable if the folder were mounted."""
     if folder == folder.parent:
         yield "the whole machine"
-    home = arena_home().resolve()
+    home = Path(os.path.expanduser(os.environ.get("ARENA_HOME") or "~/.card-arena")).resolve()
     if home.is_relative_to(folder) or folder.is_relative_to(home):
         yield f"the arena's data in {home}"
     scheme, _, database = os.environ.get("ARENA_DATABASE_URL", "").partition(":///")
@@ -107,7 +106,7 @@ def _exposed_by(folder: Path) -> Iterator[str]:
         yield "other programs' temporary files"
     yield from (f"a part of {system}" for system in _NEVER_INSIDE if folder.is_relative_to(system))
     yield from (f"the secrets in {part}" for part in folder.parts if part in _SECRET_FOLDERS)
-    secrets = (*sorted(_SECRET_FOLDERS), *_SECRET_FILES, ADMIN_TOKEN_FILE, LOGIN_FILE)
+    secrets = (*sorted(_SECRET_FOLDERS), *_SECRET_FILES)
     yield from (str(folder / name) for name in secrets if os.path.lexists(folder / name))
 
 

@@ -49,7 +49,8 @@ private:
     }
 
     [[noreturn]] static void fail(std::string_view wanted, Rest rest) {
-        throw std::runtime_error("bad JSON: expected " + std::string(wanted) + " at: " + std::string(rest.substr(0, 40)));
+        const std::string place(rest.substr(0, 40));
+        throw std::runtime_error("bad JSON: expected " + std::string(wanted) + " at: " + place);
     }
 
     static void skip_space(Rest& rest) {

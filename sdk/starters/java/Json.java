@@ -126,7 +126,7 @@ final class Json {
 
         char escaped() {
             char letter = next();
-            if (letter == 'u') return (char) Integer.parseInt(new String(new char[] {next(), next(), next(), next()}), 16);
+            if (letter == 'u') return (char) Integer.parseInt("" + next() + next() + next() + next(), 16);
             int escape = "\"\\/bfnrt".indexOf(letter);
             if (escape < 0) throw error("an escape");
             return "\"\\/\b\f\n\r\t".charAt(escape);

@@ -23,7 +23,7 @@ fn read_params() -> Result<Params, String> {
 }
 
 /// An action's text in parts: "play 4 4" has the kind "play" and two args.
-struct Action<'a> {
+pub struct Action<'a> {
     kind: &'a str,
     args: Vec<&'a str>,
 }

@@ -1,0 +1,72 @@
+"""The starters that need a compiler, each built once in the sandbox."""
+
+from functools import cache
+
+import pytest
+
+from arena.cli.local.bots import local_player
+from arena.cli.local.own_toolchains import sandbox_for_check
+from arena.cli.local.starters import write_starter
+from arena.games.variants import DEFAULT_SPECS
+from arena.hosting.sandbox.detection import detect_sandbox
+from arena.settings import Settings
+from tests.harness import needs, needs_sandbox
+from tests.sdk.local_play import play
+
+pytestmark = [needs_sandbox, needs("cc")]
+
+SPECS = ["sheepshead:partner=jack,all_pass=leaster", *DEFAULT_SPECS, "shithead:players=2,power.j=skip"]
+COMPILERS = {"c": "cc", "c++": "c++", "java": "javac", "rust": "rustc"}
+every_language = pytest.mark.parametrize(
+    "language", [pytest.param(language, marks=needs(compiler)) for language, compiler in COMPILERS.items()]
+)
+# Reaches the JSON readers with spaces, escapes, other scripts and every type of value.
+MORE_PARAMS = r"""
+motto = 'say "é" \ 🂡'
+rate = -1.5e-7
+bold = true
+"""
+
+
+@pytest.fixture(scope="module")
+def starter(tmp_path_factory):
+    """Returns a language's starter as a player, with any parameters."""
+    root = tmp_path_factory.mktemp("starters")
+
+    @cache
+    def written(language):
+        write_starter(root / language, language)
+        with (root / language / "bot.toml").open("a", encoding="utf-8") as manifest:
+            manifest.write(MORE_PARAMS)
+        return sandbox_for_check(str(root / language), detect_sandbox(), offline=True)
+
+    def player(language, params=""):
+        sandbox = written(language)
+        return local_player(f"{root / language}:{params}".rstrip(":"), Settings(home=root / "home"), sandbox)
+
+    return player
+
+
+@pytest.fixture(scope="module")
+def played(starter):
+    return cache(lambda language: play(starter(language), SPECS, deals=12))
+
+
+@every_language
+def test_a_starter_beats_random_players_at_every_variant(played, language):
+    for match in played(language):
+        assert match.conduct[0].faults == []
+        assert match.evidence_by_position().ranks()[0] == 1, match.variant.spec
+
+
+@every_language
+def test_the_starters_are_one_strategy(played, language):
+    """So each reader of JSON must have seen the same games."""
+    assert [match.actions for match in played(language)] == [match.actions for match in played("c")]
+
+
+@every_language
+def test_a_parameter_reaches_a_starter(starter, played, language):
+    [eager] = play(starter(language, "pick_above=-1"), SPECS[:1], deals=12)
+    assert eager.conduct[0].faults == []
+    assert eager.actions != played(language)[0].actions
