@@ -10,7 +10,7 @@ from arena.hosting.builds.programs import Program
 from arena.hosting.sandbox.detection import NO_SANDBOX
 from arena.protocol.conditions import Conditions
 from arena.protocol.faults import Fault, FaultKind
-from arena.referee.hosted import hosted_player
+from arena.referee.hosted import advice_for, hosted_player
 from arena.referee.house import house_player
 from arena.referee.matches import Match, Player
 
@@ -60,6 +60,8 @@ class ChunkResult(NamedTuple):
     games: list[Played]
     logs: list[str]
     """What the bots printed, by position."""
+    advice: Sequence[Sequence[str]] = ()
+    """Remedies for their faults, by position."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,11 @@ class Chunk:
 
 def result_of(matches: Sequence[Match]) -> ChunkResult:
     games = [Played(match.scores[0][0], "\n".join(match.actions[0][0]), _faults(match)) for match in matches]
-    return ChunkResult(games, ["".join(player.logs) for player in matches[0].players])
+    advice = [
+        advice_for(player, [fault for match in matches for fault in match.conduct[position].faults])
+        for position, player in enumerate(matches[0].players)
+    ]
+    return ChunkResult(games, ["".join(player.logs) for player in matches[0].players], advice)
 
 
 def _faults(match: Match) -> list[Forfeit]:

@@ -57,6 +57,7 @@ class FaultTally:
 class Duel:
     def __init__(self, setup: Setup, new: Contender, old: Contender, margin: float, most_deals: int) -> None:
         self.setup, self.sides, self.most_deals = setup, (new, old), most_deals
+        self.advice: dict[str, Sequence[str]] = {}
         self.test = Comparison(margin)
         self.faults: dict[tuple[str, str], FaultTally] = {}
         self.deals_that_differed = 0
@@ -102,6 +103,8 @@ class Duel:
                 return
             for offset, chunk in enumerate(run):
                 rotation, side = divmod(offset, len(self.sides))
+                if not index:
+                    self._keep_advice(side, chunk)
                 for fault in chunk.games[index].faults:
                     self._note(fault, side, rotation, chunk.games[index], chunk.logs[fault.position])
             new, old = ([chunk.games[index] for chunk in run[side::2]] for side in range(2))
@@ -135,6 +138,11 @@ class Duel:
         offence = Offence(fault.fault.kind, fault.fault.detail)
         if offence not in tally.causes and len(tally.causes) < _MOST_CAUSES:
             tally.causes.append(offence)
+
+    def _keep_advice(self, side: int, chunk: ChunkResult) -> None:
+        for bot, lines in zip(self._table(side), chunk.advice, strict=False):
+            if lines:
+                self.advice.setdefault(bot, lines)
 
     def _table(self, side: int) -> list[str]:
         return [contender.name for contender in (self.sides[side], *self.setup.field)]

@@ -2,16 +2,19 @@
 
 import asyncio
 import os
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from arena.hosting.builds.programs import Program
 from arena.hosting.limits import MB, Limits
+from arena.hosting.remedies import WRITING_REMEDY, Observations, remedies
 from arena.hosting.sandbox.detection import Sandbox
 from arena.hosting.sandbox.processes import BotProcess, Ending, launch
 from arena.protocol.conditions import Conditions
-from arena.protocol.faults import FaultKind
+from arena.protocol.faults import Fault, FaultKind
 from arena.referee.agents import BotFaultError
 from arena.referee.hosted_clock import HostedClock
 from arena.referee.linked import Exchange, Link, LinkedAgent
@@ -24,16 +27,55 @@ _EXIT_SECONDS = 2.0
 _STARTING_AT_ONCE = min(os.cpu_count() or 1, 8) + 1
 """More would be no quicker, and would leave the worker and the server no CPU time."""
 _ASLEEP_AT_START_SECONDS = 0.1
+_MOST_FILES_LISTED = 5
 _start_slots: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = WeakKeyDictionary()
 
 
-def hosted_player(name: str, program: Program, sandbox: Sandbox, conditions: Conditions) -> Player:
-    limits, footprint = Limits(memory_mb=conditions.memory_mb), Footprint()
+@dataclass
+class _AgentMaker:
+    """Makes a hosted player's agents, and keeps what is seen of their processes."""
 
-    def new_agent() -> LinkedAgent:
-        return LinkedAgent(HostedLink(program, sandbox, limits, conditions, footprint), conditions)
+    program: Program
+    sandbox: Sandbox
+    conditions: Conditions
+    source: str
+    footprint: Footprint = field(default_factory=Footprint)
+    seen: Observations = field(default_factory=Observations)
 
-    return Player(name, new_agent, footprint=footprint)
+    def __call__(self) -> LinkedAgent:
+        limits = Limits(memory_mb=self.conditions.memory_mb)
+        link = HostedLink(self.program, self.sandbox, limits, self.conditions, self.footprint, self.seen)
+        return LinkedAgent(link, self.conditions)
+
+
+def hosted_player(name: str, program: Program, sandbox: Sandbox, conditions: Conditions, source: str = "") -> Player:
+    maker = _AgentMaker(program, sandbox, conditions, source)
+    return Player(name, maker, footprint=maker.footprint)
+
+
+def source_of(player: Player) -> str:
+    """Return where on this machine a local command found the bot, or nothing for any other."""
+    return player.new_agent.source if isinstance(player.new_agent, _AgentMaker) else ""
+
+
+def output_of(player: Player, faults: Sequence[Fault]) -> str:
+    """Return what a bot's first and last processes printed, and the details of its faults."""
+    return "\n".join(dict.fromkeys([*player.logs[:1], *player.logs[-1:], *(fault.detail for fault in faults)]))
+
+
+def advice_for(player: Player, faults: Sequence[Fault]) -> list[str]:
+    """Return remedies for a bot's faults, and a warning if files that it wrote are gone. Only hosted bots get any."""
+    maker = player.new_agent
+    if not isinstance(maker, _AgentMaker):
+        return []
+    advice = remedies(maker.program, output_of(player, faults), maker.seen) if faults else []
+    if written := maker.seen.written:
+        names = ", ".join(written[:_MOST_FILES_LISTED]) + " and more" * (len(written) > _MOST_FILES_LISTED)
+        advice.append(
+            f"It wrote {names} in a private copy of its folder, which is now deleted. On a server that folder is "
+            f"read-only. {WRITING_REMEDY} To keep a file from a local run, write to an absolute path."
+        )
+    return advice
 
 
 class HostedLink(Link):
@@ -46,9 +88,11 @@ class HostedLink(Link):
         limits: Limits,
         conditions: Conditions,
         footprint: Footprint | None = None,
+        seen: Observations | None = None,
     ) -> None:
         self._program, self._sandbox, self._limits, self._conditions = program, sandbox, limits, conditions
         self._footprint = footprint or Footprint()
+        self._seen = seen or Observations()
         self._sockets = BotSockets()
         self._process: BotProcess | None = None
         self._clock: HostedClock | None = None
@@ -67,7 +111,7 @@ class HostedLink(Link):
             lateness = await self._wait(self._sockets.greeted, limit, until_asleep=_ASLEEP_AT_START_SECONDS)
         lateness = lateness or await self._wait(self._sockets.greeted, limit)
         if lateness:
-            self._behind = True
+            self._behind = self._seen.failed_to_start = True
             raise BotFaultError(FaultKind.NO_START, f"it {lateness} before its Hello, and had {limit:.0f} s")
         self._footprint.start_seconds = clock.watch.cpu
         clock.watch.restart()
@@ -126,6 +170,8 @@ class HostedLink(Link):
         if not self._exit.done():
             return broken.result()
         ending = self._exit.result()
+        if not self._sockets.greeted.done() and not ending.over_limit:
+            self._seen.failed_to_start, self._seen.left_quietly = True, ending.succeeded
         kind = FaultKind.OVER_LIMIT if ending.over_limit else FaultKind.EXITED
         if broken.done() and ending.succeeded:
             return BotFaultError(kind, f"{broken.result()}, and {ending.cause}")
@@ -141,6 +187,7 @@ class HostedLink(Link):
                 self._sockets.greeted.result().finish("All its games have ended.")
             if self._process:
                 await self._process.stop(_EXIT_SECONDS if willing else 0.0)
+                self._seen.written = self._seen.written or self._process.written()
         finally:
             if self._clock:
                 self._clock.stop()

@@ -6,11 +6,12 @@ from arena.bots.house import heuristic, random_action
 from arena.games.deals import MatchDeals, new_key
 from arena.games.game import Variant
 from arena.protocol.conditions import Conditions
-from arena.protocol.faults import cause_text, fault_text
+from arena.protocol.faults import Fault, cause_text, fault_text
 from arena.protocol.v1 import league_pb2 as pb
 from arena.referee.agents import HouseAgent
 from arena.referee.dispatcher import play_rotation
 from arena.referee.game_pool import Brake
+from arena.referee.hosted import advice_for
 from arena.referee.matches import Match, Player
 
 DEALS = 8
@@ -34,7 +35,10 @@ async def validate(new_player: Callable[[Conditions], Player], ladders: Mapping[
         await play_rotation(own, DEALS, Brake(), playing_seconds(conditions) / len(matches))
     checks = [_check(match, ladders[match.variant]) for match in matches]
     log = "\n".join(text for bot in bots.values() for text in bot.logs)
-    return pb.Submission(checks=checks, log=log, error=_failure(matches), notes=_notes(matches, ladders))
+    error, notes, advice = _failure(matches), [*_notes(matches, ladders)], _advice(matches)
+    if error:
+        return pb.Submission(checks=checks, log=log, error="\n".join([error, *advice]), notes=notes)
+    return pb.Submission(checks=checks, log=log, notes=notes + advice)
 
 
 def _trial(bot: Player, variant: Variant) -> Match:
@@ -66,6 +70,13 @@ def _notes(matches: Sequence[Match], ladders: Mapping[Variant, Conditions]) -> I
                     f"It used {conduct.seconds / conduct.decisions:.3f} s a turn there, and has {allowance:g} s. "
                     "At that pace a whole match empties its bank, and it forfeits."
                 )
+
+
+def _advice(matches: Sequence[Match]) -> list[str]:
+    faults: dict[Player, list[Fault]] = {}
+    for match in matches:
+        faults.setdefault(match.players[0], []).extend(match.conduct[0].faults)
+    return list(dict.fromkeys(line for bot, own in faults.items() for line in advice_for(bot, own)))
 
 
 def _failure(matches: Sequence[Match]) -> str:

@@ -73,7 +73,7 @@ def test_a_link_to_a_file_inside_is_sent_as_a_copy(bot):
         assert contents(upload.path)["main.py"] == b"pass"
 
 
-@pytest.mark.parametrize("target", ["../secret", "lib", "nowhere", "link"])
+@pytest.mark.parametrize("target", ["../secret", "..", "nowhere", "link"])
 def test_any_other_link_is_refused_unless_it_is_ignored(bot, target):
     (bot.parent / "secret").write_text("x")
     (bot / "link").symlink_to(target)

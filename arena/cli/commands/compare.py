@@ -13,7 +13,7 @@ import typer
 
 from arena.bots.house import house_bot
 from arena.cli.files import check_writable
-from arena.cli.local.bots import is_house, prepare
+from arena.cli.local.bots import is_house, missed_files, prepare
 from arena.cli.options import LARGEST, JsonFlag, SaveOption, Seed, Spec
 from arena.cli.rendering.losses import losses_as_json, print_losses, save_games, turn_command
 from arena.cli.rendering.output import note, print_json, say
@@ -165,6 +165,11 @@ def _note_faults(duel: Duel, faults: Sequence[Mapping[str, Any]]) -> None:
             note("\n    ".join(["  The last that it printed:", *lines]))
         if fault["command"]:
             note(f"  To put the first such turn to it again: {fault['command']}")
+        for line in missed_files(tally.bot, tally.log):
+            note(f"  {line}")
+    for bot, advice in duel.advice.items():
+        for line in advice:
+            note(f"{bot}: {line}")
 
 
 def _print(duel: Duel, report: Mapping[str, Any]) -> None:

@@ -10,8 +10,9 @@ from typing import Annotated, Any
 import typer
 
 from arena.cli.local.bots import local_players, required_sandbox
+from arena.cli.local.troubles import note_troubles
 from arena.cli.options import Deals, JsonFlag, Seed, Spec
-from arena.cli.rendering.output import note, print_json, say
+from arena.cli.rendering.output import print_json, say
 from arena.cli.rendering.progress import progress_bar
 from arena.cli.rendering.tables import print_table
 from arena.games.deals import MatchDeals, new_key
@@ -19,7 +20,6 @@ from arena.games.errors import ArenaError
 from arena.games.records import record_game
 from arena.games.variant_files import load_variant
 from arena.hosting.sandbox.detection import NO_SANDBOX
-from arena.protocol.faults import located_text
 from arena.protocol.formatting import interval, signed
 from arena.ratings.means import score_tallies
 from arena.referee.dispatcher import play_matches
@@ -92,13 +92,7 @@ def _write_records(match: Match, path: Path) -> None:
 
 
 def _note_logs_and_faults(match: Match, logs: bool) -> None:
-    for player, conduct in zip(match.players, match.conduct, strict=True):
-        if player.logs and (logs or conduct.faults):
-            note(f"{player.name} printed:\n{''.join(player.logs if logs else player.logs[-1:]).rstrip()}")
-        elif player.logs:
-            note(f"{player.name} printed something; --logs shows it.")
-        for fault in conduct.faults:
-            note(f"{player.name}, {located_text(fault)}")
+    note_troubles([match], logs)
 
 
 def _standings(match: Match) -> list[dict[str, Any]]:

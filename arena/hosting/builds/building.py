@@ -2,30 +2,35 @@
 
 import hashlib
 import json
-import shutil
 import sys
 import tempfile
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
-from arena.hosting.builds.output import built_files
+from arena.hosting.builds.needs import needs_of
+from arena.hosting.builds.output import built_files, check_packed_size
+from arena.hosting.builds.packages import Packages, installed_packages
 from arena.hosting.builds.programs import (
     LAUNCH_FILE,
     PARAMS_FILE,
     Program,
     cached_program,
     install,
+    install_file,
+    install_with_packages,
     launch_command,
+    link_packages,
     locked,
 )
 from arena.hosting.builds.steps import run_step
-from arena.hosting.builds.wheels import install_wheels, missing_requirements
 from arena.hosting.bundles.archives import disk_failures, unpack_archive, write_archive
 from arena.hosting.bundles.bundle import Bundle
 from arena.hosting.bundles.manifest import Manifest
 from arena.hosting.errors import BuildError
-from arena.hosting.limits import MAX_BUILT_PACKED_BYTES, MB, Limits
+from arena.hosting.limits import Limits
 from arena.hosting.logs import Log
 from arena.hosting.sandbox.detection import Sandbox
 from arena.hosting.sandbox.jobs import PACKAGES, RESERVED, Job
@@ -33,8 +38,7 @@ from arena.hosting.tools import missing_tool_advice
 
 __all__ = ["BuildError", "Built", "Program", "build", "install", "local_program"]
 
-# Not checked by time, which unpacking changes. A file that does not compile is left to whoever imports it.
-_COMPILE = f"python -I -m compileall -qq -x /tests/ --invalidation-mode unchecked-hash {PACKAGES}"
+Target = TypeVar("Target")
 
 
 @dataclass(frozen=True)
@@ -44,65 +48,96 @@ class Built:
     path: Path
     digest: str
     log: str
+    notes: tuple[str, ...] = ()
+    """Where its requirements were not followed to the letter."""
 
 
-def build(bundle: Bundle, into: Path, sandbox: Sandbox, limits: Limits) -> Built:
-    """Write the runnable bot's archive in the folder `into`, or return the bundle if it needs no build."""
+def build(bundle: Bundle, into: Path, sandbox: Sandbox, limits: Limits, cache: Path | None = None) -> Built:
+    """Write the runnable bot's archive in the folder `into`, or return the bundle if it needs no build.
+
+    Its requirements are taken from `cache`, or kept there for the next bot that lists the same.
+    """
     log = Log(limits.log_bytes)
-    wanted = missing_requirements(bundle.manifest.requirements, log)
-    if not wanted and not bundle.manifest.build:
-        return Built(bundle.path, bundle.digest, log.text())
-    with disk_failures("build the bot"):
+    notes: list[str] = []
+    with _building(log):
         into.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=into, prefix="build-") as work_folder:
-            try:
-                return Built(*_build(bundle, wanted, Path(work_folder), sandbox, limits, log), log.text())
-            except BuildError as error:
-                raise BuildError(str(error), log.text()) from None
+        with tempfile.TemporaryDirectory(dir=into, prefix="build-") as work:
+            packages = _packages(bundle, cache or Path(work, "cache"), sandbox, limits, log, notes.append)
+            if not packages and not bundle.manifest.build:
+                return Built(bundle.path, bundle.digest, log.text(), tuple(notes))
+            path, digest = _build(bundle, packages, Path(work), sandbox, limits, log)
+            return Built(path.replace(into / path.name), digest, log.text(), tuple(notes))
 
 
-def local_program(bundle: Bundle, cache: Path, sandbox: Sandbox, limits: Limits) -> Program:
-    """Build and install a bundle, unless `cache` already holds the result."""
-    if not bundle.manifest.build and not bundle.manifest.requirements:
-        return _installed(Built(bundle.path, bundle.digest, ""), cache)
-    key = hashlib.sha256(f"{bundle.digest} {sandbox.name} {sys.version}".encode()).hexdigest()
-    with disk_failures("build the bot"), locked(cache, f"build-{key[0]}") as work_folder:
-        # The mark lives in the program's entry, so it goes when the program is evicted.
-        for mark in cache.glob(f"*/built-from-{key}"):
-            if program := cached_program(mark.parent.name, cache):
-                return program
-        program = _installed(build(bundle, work_folder, sandbox, limits), cache)
-        (cache / program.digest / f"built-from-{key}").touch()
-        return program
+def local_program(
+    bundle: Bundle, cache: Path, sandbox: Sandbox, limits: Limits, note: Callable[[str], None] = lambda _: None
+) -> Program:
+    """Build and install a bundle, unless `cache` already holds the result. `note` is given what Built.notes holds."""
+    log = Log(limits.log_bytes)
+    with _building(log):
+        packages = _packages(bundle, cache, sandbox, limits, log, note)
+        if not bundle.manifest.build:
+            if not packages:
+                return install_file(bundle.path, bundle.digest, cache)
+            check_packed_size(bundle.path.stat().st_size + packages.packed_bytes)
+            return install_with_packages(bundle, packages.program, cache)
+        inputs = (bundle.digest, packages and packages.program.digest, sandbox.name, sys.version)
+        key = hashlib.sha256(repr(inputs).encode()).hexdigest()
+        with locked(cache, f"build-{key[0]}") as work_folder:
+            # The mark lives in the program's entry, so it goes when the program is evicted.
+            for mark in cache.glob(f"*/built-from-{key}"):
+                if program := cached_program(mark.parent.name, cache):
+                    return program
+            program = install_file(*_build(bundle, packages, work_folder, sandbox, limits, log), cache)
+            (cache / program.digest / f"built-from-{key}").touch()
+            return program
 
 
-def _installed(built: Built, cache: Path) -> Program:
-    def fetch(target: Path) -> None:
-        shutil.copyfile(built.path, target)
+@contextmanager
+def _building(log: Log) -> Iterator[None]:
+    """Give a build's failure its log, and blame the host for the disk's."""
+    try:
+        with disk_failures("build the bot"):
+            yield
+    except BuildError as error:
+        raise BuildError(str(error), log.text()) from None
 
-    return install(built.digest, fetch, cache)
+
+def _packages(
+    bundle: Bundle, cache: Path, sandbox: Sandbox, limits: Limits, log: Log, note: Callable[[str], None]
+) -> Packages | None:
+    needs, notes = needs_of(bundle, log)
+    try:
+        packages = installed_packages(needs, cache, sandbox, limits, log) if needs.requirements else None
+    except BuildError as error:
+        raise BuildError("\n".join([str(error), *notes])) from None
+    for text in (*notes, *(packages.notes if packages else ())):
+        note(text)
+    return packages
 
 
 def _build(
-    bundle: Bundle, wanted: list[str], work_folder: Path, sandbox: Sandbox, limits: Limits, log: Log
+    bundle: Bundle, packages: Packages | None, work_folder: Path, sandbox: Sandbox, limits: Limits, log: Log
 ) -> tuple[Path, str]:
-    source, command = work_folder / "bot", bundle.manifest.build
+    source = work_folder / "bot"
     unpack_archive(bundle.path, source, bundle.digest)
-    if wanted:
-        (source / RESERVED).mkdir()
-        (source / RESERVED).chmod(0o755)
-        install_wheels(wanted, source / PACKAGES, limits, log)
-        command = ("sh", "-c", f'{_COMPILE}; exec "$@"', "build", *(command or ("true",)))
-    with closing(sandbox.enclose(Job(source, command, limits))) as enclosure:
+    if packages:
+        link_packages(packages.program, source)
+    if not bundle.manifest.build:
+        return _packed(source, bundle.manifest, work_folder)
+    with closing(sandbox.enclose(Job(source, bundle.manifest.build, limits))) as enclosure:
         ending = run_step(enclosure, log)
         if not ending.succeeded:
             advice = missing_tool_advice(ending.cause, log.text())
             raise BuildError(advice or f"the build {ending.cause}; see its log, and mend `build` in bot.toml")
-        launch_files = _launch_files(bundle.manifest, work_folder)
-        path, digest = write_archive(_kept(built_files(enclosure.result)) | launch_files, work_folder)
-    if path.stat().st_size > MAX_BUILT_PACKED_BYTES:
-        raise BuildError(f"the built bot packs to more than {MAX_BUILT_PACKED_BYTES // MB} MB; make it smaller")
-    return path.replace(work_folder.parent / path.name), digest
+        return _packed(enclosure.result, bundle.manifest, work_folder)
+
+
+def _packed(folder: Path, manifest: Manifest, work_folder: Path) -> tuple[Path, str]:
+    files, links = built_files(folder)
+    path, digest = write_archive(_kept(files) | _launch_files(manifest, work_folder), work_folder, _kept(links))
+    check_packed_size(path.stat().st_size)
+    return path, digest
 
 
 def _launch_files(manifest: Manifest, work_folder: Path) -> dict[str, Path]:
@@ -113,7 +148,7 @@ def _launch_files(manifest: Manifest, work_folder: Path) -> dict[str, Path]:
     return files
 
 
-def _kept(files: dict[str, Path]) -> dict[str, Path]:
+def _kept(files: dict[str, Target]) -> dict[str, Target]:
     """Return the files to pack. Of what the build put in the arena's folder, only the requirements are kept."""
     kept = (name for name in files if name.partition("/")[0] != RESERVED or name.startswith(f"{PACKAGES}/"))
     return {name: files[name] for name in kept}

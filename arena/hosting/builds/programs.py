@@ -1,6 +1,7 @@
 """A cache of built bots, unpacked and ready to run, which many processes may share."""
 
 import fcntl
+import hashlib
 import json
 import os
 import shutil
@@ -9,15 +10,17 @@ import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
 from arena.hosting import limits
 from arena.hosting.bundles.archives import DIGEST, disk_failures, open_archive, unpack_archive
-from arena.hosting.bundles.manifest import Command, Manifest, read_manifest
+from arena.hosting.bundles.bundle import Bundle
+from arena.hosting.bundles.manifest import Command, Manifest, stored_manifest
 from arena.hosting.bundles.parameters import Parameters
 from arena.hosting.errors import HostError
-from arena.hosting.sandbox.jobs import RESERVED
+from arena.hosting.sandbox.jobs import PACKAGES, RESERVED
 
 # In a built archive, the command to run. A build could otherwise change what its manifest means.
 LAUNCH_FILE = f"{RESERVED}/launch.json"
@@ -45,23 +48,63 @@ def install(digest: str, fetch: Callable[[Path], None], cache: Path) -> Program:
     """Return the built bot `digest`. If it is not in `cache`, `fetch` must write its archive to a file."""
     if not DIGEST.fullmatch(digest):
         raise HostError(f"{digest[:80]!r} is not the digest of a built bot; submit the bot again")
+    return _cached_or_added(digest, partial(_unpack, digest, fetch), cache)
+
+
+def install_with_packages(bundle: Bundle, packages: Program, cache: Path) -> Program:
+    """Return a bot that needs no build, with its installed requirements. Nothing is packed, so an edit costs little."""
+
+    def fill(entry: Path) -> None:
+        size = unpack_archive(bundle.path, entry / "bot", bundle.digest)
+        size += link_packages(packages, entry / "bot")
+        _describe(entry, launch_command(bundle.manifest), dict(bundle.manifest.params), size)
+
+    return _cached_or_added(hashlib.sha256(f"{bundle.digest} {packages.digest}".encode()).hexdigest(), fill, cache)
+
+
+def link_packages(packages: Program, folder: Path) -> int:
+    """Give a bot's folder the requirements, and return their size. Whoever may write to them must work on a copy."""
+    sizes = []
+
+    def link(source: str, target: str) -> None:
+        sizes.append(os.path.getsize(source))
+        try:
+            os.link(source, target)
+        except OSError:  # Another file system, or one without hard links.
+            shutil.copy(source, target)
+
+    shutil.copytree(packages.folder / PACKAGES, folder / PACKAGES, copy_function=link)
+    (folder / RESERVED).chmod(0o755)
+    return sum(sizes)
+
+
+def _cached_or_added(digest: str, fill: Callable[[Path], None], cache: Path) -> Program:
     with disk_failures("install the bot"):
         program = cached_program(digest, cache)
         while program is None:  # Another process's eviction can come between unpacking and locking.
-            program = _add(digest, fetch, cache)
+            program = _add(digest, fill, cache)
         return program
 
 
-def _add(digest: str, fetch: Callable[[Path], None], cache: Path) -> Program | None:
+def _add(digest: str, fill: Callable[[Path], None], cache: Path) -> Program | None:
     with locked(cache, f"install-{digest[0]}") as work_folder:
         program = cached_program(digest, cache)
         if program is None:
-            _unpack(digest, fetch, work_folder)
+            fill(work_folder)
             shutil.rmtree(cache / digest, ignore_errors=True)  # Whatever a temp cleaner left of it.
             work_folder.rename(cache / digest)
             program = cached_program(digest, cache)
             _evict(cache)
     return program
+
+
+def install_file(path: Path, digest: str, cache: Path) -> Program:
+    """Install a built bot from its archive on this machine."""
+
+    def fetch(target: Path) -> None:
+        shutil.copyfile(path, target)
+
+    return install(digest, fetch, cache)
 
 
 def cached_program(digest: str, cache: Path) -> Program | None:
@@ -114,8 +157,12 @@ def _unpack(digest: str, fetch: Callable[[Path], None], entry: Path) -> None:
                 command = json.loads(archive.read(LAUNCH_FILE))
                 params = json.loads(archive.read(PARAMS_FILE)) if PARAMS_FILE in names else {}
             else:
-                manifest = read_manifest(names, archive.read)
+                manifest = stored_manifest(archive)
                 command, params = launch_command(manifest), dict(manifest.params)
+    _describe(entry, command, params, size)
+
+
+def _describe(entry: Path, command: Command, params: object, size: int) -> None:
     (entry / _ENTRY_FILE).write_text(json.dumps({"command": command, "params": params, "size": size}))
 
 

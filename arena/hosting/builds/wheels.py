@@ -6,28 +6,24 @@ import re
 import shutil
 import sys
 import tempfile
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 from arena.hosting.builds import installer
 from arena.hosting.builds.steps import run_step
-from arena.hosting.bundles.requirements import project_name
 from arena.hosting.errors import BuildError, HostError
 from arena.hosting.limits import Limits
 from arena.hosting.logs import Log
 from arena.hosting.sandbox.jobs import Job
 from arena.hosting.sandbox.unconfined import Unconfined
 
-# The arena itself is never fetched. The others are, if the bot asks for a version.
-_THE_ARENA = ("card-arena", "arena-sdk")
-_PROVIDED = ("grpcio", "protobuf", "numpy")
-
-_TARGET, _DETAILS = "packages", "pip.log"
+_TARGET, _DETAILS, _PINS = "packages", "pip.log", "pins.txt"
 _OPTIONS = (
     *("--only-binary", ":all:", "--no-compile", "--no-cache-dir", "--no-user", "--target", _TARGET),
     *("--no-input", "--disable-pip-version-check", "--no-warn-conflicts", "--progress-bar", "off"),
-    *("--root-user-action", "ignore", "--log", _DETAILS),
+    *("--root-user-action", "ignore", "--log", _DETAILS, "--constraint", _PINS),
 )
 # The organiser's settings for pip, the network and certificates.
 _SETTINGS = re.compile(r"PIP_.*|(?i:.*_proxy)|SSL_CERT_.*|.*_CA_BUNDLE|XDG_CONFIG_.*|HOME|NETRC")
@@ -39,28 +35,21 @@ _HOST_TROUBLE = re.compile(
 _PRIVATE = re.compile(r"(?<=://)[^/\s]*@|^Looking in .*\n", re.MULTILINE)  # Credentials, and the index.
 
 
-def missing_requirements(requirements: tuple[str, ...], log: Log) -> list[str]:
-    """Return the requirements that the arena does not already give every bot."""
-    missing = []
-    for requirement in requirements:
-        if project_name(requirement) in _THE_ARENA or requirement.lower() in _PROVIDED:
-            log.write(f"{requirement}: the arena provides its own copy\n".encode())
-        else:
-            missing.append(requirement)
-    return missing
+def pip_settings() -> dict[str, str]:
+    return {name: value for name, value in sorted(os.environ.items()) if _SETTINGS.fullmatch(name)}
 
 
-def install_wheels(requirements: list[str], target: Path, limits: Limits, log: Log) -> None:
-    """Install into the new folder `target`."""
+def install_wheels(requirements: Sequence[str], pins: Sequence[str], target: Path, limits: Limits, log: Log) -> None:
+    """Install into the new folder `target`. `pins` fix the versions of packages that others may pull in."""
     if importlib.util.find_spec("pip") is None:
         raise HostError(f"requirements need pip; install it with `{sys.executable} -m ensurepip`")
     command = (sys.executable, "-P", installer.__file__, "install", *_OPTIONS, "--", *requirements)
-    settings = {name: value for name, value in os.environ.items() if _SETTINGS.fullmatch(name)}
     output, roomy = Log(limits.log_bytes), replace(limits, memory_mb=max(limits.memory_mb, Limits.memory_mb))
     with (
         tempfile.TemporaryDirectory(prefix="arena-pip-") as empty,
-        closing(Unconfined(Job(Path(empty), command, roomy, env=settings))) as enclosure,
+        closing(Unconfined(Job(Path(empty), command, roomy, env=pip_settings()))) as enclosure,
     ):
+        Path(empty, _PINS).write_text("\n".join(pins))
         ending = run_step(enclosure, output, charge_sleep=False)
         said = _PRIVATE.sub("", output.text())
         log.write(said.encode())
@@ -81,9 +70,12 @@ def _check_host(details: Path) -> None:
 
 def _refusal(said: str, cause: str) -> BuildError:
     errors = re.findall(r"^ERROR: (.{1,300})", said, re.MULTILINE) or [f"pip {cause}"]
-    reason = installer.REFUSAL if installer.REFUSAL in said else errors[-1]
+    # After a conflict, pip's last error is only a link to its manual.
+    reason = next((error for error in errors if error.startswith("Cannot install")), errors[-1])
+    reason = installer.REFUSAL if installer.REFUSAL in said else reason
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
     return BuildError(
         f"cannot install the requirements ({reason}); check their names and versions, "
-        f"and that each has a wheel for Python {python} on {sys.platform}"
+        f"and that each has a wheel for Python {python} on {sys.platform}. "
+        "List only what the bot imports, and loosen a version that was pinned on another machine"
     )

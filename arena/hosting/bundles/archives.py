@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import stat
 import tempfile
 import zipfile
 from collections.abc import Iterator, Mapping
@@ -10,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+from arena.hosting.bundles.links import link_text
 from arena.hosting.bundles.uploads import DAMAGE
 from arena.hosting.errors import HostError
 from arena.hosting.limits import MAX_PATH_BYTES, MB
@@ -32,8 +34,8 @@ def path_problem(name: str) -> str:
     return "has too long a path" if too_long or len(parts) > _MAX_DEPTH else ""
 
 
-def write_archive(files: Mapping[str, Path], into: Path) -> tuple[Path, str]:
-    """Pack `files`, by name, as `into`/DIGEST.zip. Return that path and the digest."""
+def write_archive(files: Mapping[str, Path], into: Path, links: Mapping[str, str] | None = None) -> tuple[Path, str]:
+    """Pack `files`, by name, and links to their targets, as `into`/DIGEST.zip. Return that path and the digest."""
     digest = hashlib.sha256()
     with tempfile.TemporaryDirectory(dir=into) as folder:
         draft = Path(folder, "draft.zip")
@@ -44,6 +46,11 @@ def write_archive(files: Mapping[str, Path], into: Path) -> tuple[Path, str]:
                 info.external_attr = (0o100000 | _MODE) << 16
                 with files[name].open("rb") as source, archive.open(info, "w") as target:
                     digest.update(_copy(name, source, target))
+            for name, destination in sorted((links or {}).items()):
+                info, text = zipfile.ZipInfo(name), link_text(name, destination).encode()
+                info.external_attr = (stat.S_IFLNK | _MODE) << 16
+                archive.writestr(info, text)
+                digest.update(_link_digest(name, text))
             archive.comment = digest.hexdigest().encode()
         return draft.replace(into / f"{digest.hexdigest()}.zip"), digest.hexdigest()
 
@@ -65,20 +72,31 @@ def unpack_archive(path: Path, folder: Path, expected: str) -> int:
     """Unpack into the new `folder`, readable by any user, and check the digest. Return the size."""
     digest = hashlib.sha256()
     folder.mkdir()
+    links: dict[Path, bytes] = {}
     with open_archive(path) as (archive, _):
         for info in archive.filelist:
             if problem := path_problem(info.filename):
                 raise zipfile.BadZipFile(f"{info.filename[:80]!r} {problem}")
             file = folder / info.filename
             file.parent.mkdir(parents=True, exist_ok=True)
+            if _is_link(info):
+                links[file] = archive.read(info)
+                digest.update(_link_digest(info.filename, links[file]))
+                continue
             with archive.open(info) as source, file.open("wb") as target:
                 digest.update(_copy(info.filename, source, target))
             file.chmod(_MODE)
         if digest.hexdigest() != expected:
             raise zipfile.BadZipFile(f"its contents do not match the digest {expected[:12]}")
+        _make_links(links, folder)
         for parent, _folders, _files in os.walk(folder):
             os.chmod(parent, _MODE)
         return sum(info.file_size for info in archive.filelist)
+
+
+def file_names(archive: zipfile.ZipFile) -> list[str]:
+    """Return the names of its files, without its links."""
+    return [info.filename for info in archive.filelist if not _is_link(info)]
 
 
 @contextmanager
@@ -88,6 +106,23 @@ def disk_failures(doing: str) -> Iterator[None]:
         yield
     except OSError as error:
         raise HostError(f"cannot {doing}: {error}; check the disk's free space and permissions") from error
+
+
+def _is_link(info: zipfile.ZipInfo) -> bool:
+    return stat.S_ISLNK(info.external_attr >> 16)
+
+
+def _link_digest(name: str, text: bytes) -> bytes:
+    return name.encode() + b"\1" + hashlib.sha256(text).digest()
+
+
+def _make_links(links: Mapping[Path, bytes], folder: Path) -> None:
+    """Links are made last, so that no file is written through one."""
+    for link, text in links.items():
+        link.symlink_to(os.fsdecode(text))
+    for link in links:
+        if not Path(os.path.realpath(link)).is_relative_to(folder.resolve()):
+            raise zipfile.BadZipFile(f"the link {link.name[:80]!r} leads outside it")
 
 
 def _copy(name: str, source: IO[bytes], target: IO[bytes]) -> bytes:

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from arena.hosting.bundles.archives import disk_failures, open_archive, path_problem, write_archive
-from arena.hosting.bundles.manifest import MAX_MANIFEST_BYTES, Manifest, read_manifest
+from arena.hosting.bundles.links import folders_of, sort_links
+from arena.hosting.bundles.manifest import MAX_READ_BYTES, Manifest, read_manifest, stored_manifest
 from arena.hosting.bundles.uploads import TOO_LARGE, TOO_MANY_FILES, Entry, archive_entries
 from arena.hosting.errors import BundleError
 from arena.hosting.limits import MAX_FILES, MAX_PACKED_BYTES, MAX_UNPACKED_BYTES, MB
@@ -42,19 +43,21 @@ def normalise(upload: Path, filename: str, into: Path) -> Bundle:
         _check_size(upload.stat().st_size, filename)
         into.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=into) as stage:
+            links: dict[str, str] = {}
             if filename.lower().endswith(".py"):
                 files = _stage({_script_name(filename): Entry("", 0, lambda: upload.open("rb"))}, Path(stage))
             else:
                 with archive_entries(upload, filename) as entries:
-                    files = _stage(_chosen(entries), Path(stage))
-            manifest = read_manifest(files, lambda name: _start(files[name], MAX_MANIFEST_BYTES + 1))
-            return Bundle(*write_archive(files, into), manifest)
+                    chosen, links = _with_links_followed(_chosen(entries))
+                    files = _stage(chosen, Path(stage))
+            manifest = read_manifest(files, lambda name: _start(files[name], MAX_READ_BYTES))
+            return Bundle(*write_archive(files, into, links), manifest)
 
 
 def open_bundle(path: Path) -> Bundle:
     """Reopen an archive that `normalise` wrote."""
     with disk_failures("read the stored bot"), open_archive(path) as (archive, digest):
-        return Bundle(path, digest, read_manifest(archive.namelist(), archive.read))
+        return Bundle(path, digest, stored_manifest(archive))
 
 
 def _check_size(size: int, filename: str) -> None:
@@ -80,12 +83,27 @@ def _chosen(entries: list[Entry]) -> dict[str, Entry]:
         raise BundleError("the archive holds no files of a bot; pack the folder with the bot's code")
     if len(named) > MAX_FILES:
         raise BundleError(TOO_MANY_FILES)
-    if sum(entry.size for _, entry in named) > MAX_UNPACKED_BYTES:
-        raise BundleError(TOO_LARGE)
     _check_distinct([name for name, _ in named])
     while all("/" in name for name, _ in named) and len({name.partition("/")[0] for name, _ in named}) == 1:
         named = [(name.partition("/")[2], entry) for name, entry in named]
     return dict(named)
+
+
+def _with_links_followed(entries: dict[str, Entry]) -> tuple[dict[str, Entry], dict[str, str]]:
+    """Return the files, with the copies that links stand for, and the links that stay links."""
+    files = {name: entry for name, entry in entries.items() if entry.link is None}
+    texts = {name: unicodedata.normalize("NFC", each.link) for name, each in entries.items() if each.link is not None}
+    links = sort_links(texts, files)
+    if links.broken:
+        name = links.broken[0]
+        raise BundleError(
+            f"{name[:80]!r} is a link to {texts[name][:80]!r}, which is not among the bot's files; "
+            "put the real file in its place"
+        )
+    files |= {name: files[target] for name, target in links.copies.items()}
+    if sum(entry.size for entry in files.values()) > MAX_UNPACKED_BYTES:
+        raise BundleError(TOO_LARGE)
+    return files, links.kept
 
 
 def _tidy_name(stored: str) -> str:
@@ -100,16 +118,14 @@ def _without_clutter(named: list[tuple[str, Entry]]) -> list[tuple[str, Entry]]:
     marks = (_ENVIRONMENT_MARK.fullmatch(name) for name, _ in named)
     environments = {mark[1].rstrip("/") for mark in marks if mark}
     return [
-        (name, entry) for name, entry in named if not _CLUTTER.search(name) and environments.isdisjoint(_folders(name))
+        (name, entry)
+        for name, entry in named
+        if not _CLUTTER.search(name) and environments.isdisjoint(folders_of(name))
     ]
 
 
-def _folders(name: str) -> list[str]:
-    return [name[: slash.start()] for slash in re.finditer("/", name)]
-
-
 def _check_distinct(names: list[str]) -> None:
-    taken = {folder for name in names for folder in _folders(name)}
+    taken = {folder for name in names for folder in folders_of(name)}
     for name in names:
         if name in taken:
             raise BundleError(f"the archive holds {name[:80]!r} twice; pack the bot into a new archive")
@@ -119,13 +135,18 @@ def _check_distinct(names: list[str]) -> None:
 def _stage(entries: dict[str, Entry], stage: Path) -> dict[str, Path]:
     """Copy the entries to numbered files, so that no uploaded name reaches the file system."""
     files: dict[str, Path] = {}
-    for name, entry in entries.items():
+    staged: dict[int, Path] = {}
+    # Each is read once and in stored order, since going back in a tar.gz unpacks it again from the start.
+    for name, entry in sorted(entries.items(), key=lambda item: item[1].position):
         if entry.open is None:
             raise BundleError(f"{name[:80]!r} is a link or a special file; put the real file in its place")
         files[name] = stage / str(len(files))
-        with entry.open() as source, files[name].open("wb") as target:
+        earlier = staged.get(entry.position)
+        with earlier.open("rb") if earlier else entry.open() as source, files[name].open("wb") as target:
             shutil.copyfileobj(source, target)
-        _mend_script(name, files[name])
+        staged[entry.position] = files[name]
+    for name, file in files.items():
+        _mend_script(name, file)
     return files
 
 

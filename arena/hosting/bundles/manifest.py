@@ -3,6 +3,7 @@
 import re
 import shlex
 import unicodedata
+import zipfile
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, fields, replace
 from pathlib import PurePosixPath
@@ -10,18 +11,22 @@ from pathlib import PurePosixPath
 from arena.games.errors import ArenaError, MalformedError, unknown
 from arena.games.text import decode_text
 from arena.games.toml import parse_toml
+from arena.hosting.bundles.archives import file_names
 from arena.hosting.bundles.parameters import Parameters, checked_parameters
-from arena.hosting.bundles.requirements import checked_requirements
+from arena.hosting.bundles.requirements import RequirementList
+from arena.hosting.bundles.scripts import MAX_SCRIPT_BYTES, start_command
 from arena.hosting.errors import BundleError
+from arena.hosting.limits import MB
 from arena.hosting.logs import harmless
 
 MANIFEST = "bot.toml"
 MAX_MANIFEST_BYTES = 64 * 1024
+_MAX_REQUIREMENTS_BYTES = MB  # A lock tool lists the hash of every wheel.
+MAX_READ_BYTES = max(_MAX_REQUIREMENTS_BYTES, MAX_SCRIPT_BYTES) + 1
 PROTOCOLS = ("grpc", "json-lines")
 
 _REQUIREMENTS = "requirements.txt"
 _MAX_DESCRIPTION = 500
-_ENTRY_POINTS = {"bot.py": "python", "main.py": "python", "bot.js": "node", "bot.mjs": "node"}
 _NEEDS_A_SHELL = re.compile(r"[|&;<>()$`*?~#\n]|^\w+=|^exec ")
 
 Command = tuple[str, ...]
@@ -39,19 +44,34 @@ class Manifest:
     requirements: tuple[str, ...] = ()
     protocol: str = "grpc"
     params: Parameters = ()
+    notes: tuple[str, ...] = ()
+    """What was read and not followed. It is not a key of the file."""
 
 
 def read_manifest(names: Collection[str], read: Callable[[str], bytes]) -> Manifest:
-    """Return the complete settings of a bot that holds the files `names`."""
+    """Return the complete settings of a bot that holds the files `names`. `read` may stop at MAX_READ_BYTES."""
     top = {name.lower(): name for name in sorted(names) if "/" not in name}
     if f"{MANIFEST}.txt" in top and MANIFEST not in top:
         raise BundleError(f"found {top[f'{MANIFEST}.txt']}; rename it to {MANIFEST}")
     manifest = parse_manifest(read(top[MANIFEST])) if MANIFEST in top else Manifest()
-    requirements = manifest.requirements
+    listed = RequirementList(
+        lambda name: _decoded(read(name), name, _MAX_REQUIREMENTS_BYTES) if name in names else None
+    )
+    listed.add_lines(manifest.requirements, MANIFEST)
     if _REQUIREMENTS in top:
-        lines = _decoded(read(top[_REQUIREMENTS]), _REQUIREMENTS).splitlines()
-        requirements = checked_requirements([*requirements, *lines], _REQUIREMENTS)
-    return replace(manifest, run=manifest.run or _default_run(top), requirements=requirements)
+        listed.add_file(top[_REQUIREMENTS])
+    run = manifest.run or start_command(names, read)
+    return replace(manifest, run=run, requirements=listed.requirements, notes=manifest.notes + listed.notes)
+
+
+def stored_manifest(archive: zipfile.ZipFile) -> Manifest:
+    """Return the complete settings of the bot in one of our own archives."""
+
+    def read(name: str) -> bytes:
+        with archive.open(name) as file:
+            return file.read(MAX_READ_BYTES)
+
+    return read_manifest(file_names(archive), read)
 
 
 def parse_manifest(data: bytes) -> Manifest:
@@ -63,15 +83,18 @@ def parse_manifest(data: bytes) -> Manifest:
     description = " ".join(harmless(_text(table, "description")).split())
     if len(description) > _MAX_DESCRIPTION:
         raise BundleError(f"{MANIFEST}: shorten the description to {_MAX_DESCRIPTION} characters")
+    listed = RequirementList()
+    listed.add_lines(_texts(table, "requirements"), MANIFEST)
     return Manifest(
         name=_text(table, "name") or None,
         description=description,
         variants=tuple(dict.fromkeys(spec.strip() for spec in _texts(table, "variants") if spec.strip())),
         build=_command(table, "build"),
         run=_command(table, "run"),
-        requirements=checked_requirements(_texts(table, "requirements"), MANIFEST),
+        requirements=listed.requirements,
         protocol=protocol,
         params=_parameters(table.get("params", {})),
+        notes=listed.notes,
     )
 
 
@@ -94,9 +117,9 @@ def suggested_name(filename: str) -> str:
     return re.sub(r"[^a-z0-9_]+", "-", plain).strip("-_")[:32].rstrip("-_") or "bot"
 
 
-def _decoded(data: bytes, what: str) -> str:
-    if len(data) > MAX_MANIFEST_BYTES:
-        raise BundleError(f"{what} is larger than {MAX_MANIFEST_BYTES // 1024} KB; shorten it")
+def _decoded(data: bytes, what: str, most_bytes: int = MAX_MANIFEST_BYTES) -> str:
+    if len(data) > most_bytes:
+        raise BundleError(f"{what} is larger than {most_bytes // 1024:,} KB; shorten it")
     try:
         return decode_text(data, what)
     except ArenaError as error:
@@ -111,7 +134,7 @@ def _table(text: str) -> dict[str, object]:
             f'{MANIFEST} is not valid TOML: {error}; write each setting as key = "value", '
             "with straight quotes and forward slashes"
         ) from error
-    keys = [field.name for field in fields(Manifest)]
+    keys = [field.name for field in fields(Manifest) if field.name != "notes"]
     table: dict[str, object] = {}
     for key, value in parsed.items():
         if isinstance(value, dict) and key.lower() != "params":
@@ -157,17 +180,3 @@ def _command(table: dict[str, object], key: str) -> Command:
         return tuple(shlex.split(line))
     except ValueError as error:
         raise BundleError(f"{MANIFEST}: {key} has an open quote or ends in a backslash; close it") from error
-
-
-def _default_run(top: dict[str, str]) -> Command:
-    for entry, interpreter in _ENTRY_POINTS.items():
-        if entry in top:
-            return (interpreter, top[entry])
-    scripts = [name for lowered, name in top.items() if lowered.endswith(".py")]
-    if len(scripts) == 1:
-        return ("python", f"./{scripts[0]}" if scripts[0].startswith("-") else scripts[0])
-    found = ", ".join(list(top.values())[:8]) or "only folders"
-    raise BundleError(
-        f"cannot tell how to start this bot (its top folder holds {found}); "
-        f'name the main file bot.py or bot.js, or add run = "COMMAND" to {MANIFEST}'
-    )

@@ -3,12 +3,13 @@
 import gzip
 import io
 import stat
+import struct
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import IO, cast
@@ -23,15 +24,21 @@ TOO_LARGE = f"the bot unpacks to more than {MAX_UNPACKED_BYTES // MB} MB; leave 
 _MAX_ENTRIES = 5 * MAX_FILES  # With folders, and clutter that will be dropped.
 _ZIP_INDEX_BYTES = 12 * MB
 _TAR_HEADER_BYTES = 16 * 1024
+_LINK_BYTES = 1024
+_UTF8_FLAG, _UNICODE_PATH = 0x800, 0x7075
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A member of an archive other than a folder. `open` is None for links and devices."""
+    """A member of an archive other than a folder. `open` is None for symbolic links and devices."""
 
     name: str
     size: int
     open: Callable[[], IO[bytes]] | None
+    position: int = 0
+    """Where its contents are among the archive's. Hard links share them."""
+    link: str | None = None
+    """The text of a symbolic link."""
 
 
 class _ReadLimited:
@@ -77,9 +84,9 @@ def _zip_entries(file: _ReadLimited) -> list[Entry]:
     if len(archive.filelist) > _MAX_ENTRIES:
         raise BundleError(TOO_MANY_FILES)
     entries = []
-    for info in archive.filelist:
-        kind = stat.S_IFMT(info.external_attr >> 16)
-        if info.filename.endswith(("/", "\\")) or kind == stat.S_IFDIR:
+    for position, info in enumerate(archive.filelist):
+        name, kind = _zip_name(info), stat.S_IFMT(info.external_attr >> 16)
+        if name.endswith(("/", "\\")) or kind == stat.S_IFDIR:
             continue
         if info.flag_bits & 1:
             raise BundleError("the zip is protected by a password; pack it again without one")
@@ -89,22 +96,46 @@ def _zip_entries(file: _ReadLimited) -> list[Entry]:
         if info.header_offset < 0:
             raise zipfile.BadZipFile("a member lies before the start")
         opener = partial(archive.open, info) if kind in (0, stat.S_IFREG) else None
-        entries.append(Entry(_zip_name(info), info.file_size, opener))
+        link = None
+        if kind == stat.S_IFLNK:
+            with archive.open(info) as text:
+                link = text.read(_LINK_BYTES).decode(errors="replace")
+        entries.append(Entry(name, info.file_size, opener, position, link))
     return entries
 
 
 def _zip_name(info: zipfile.ZipInfo) -> str:
-    if not info.flag_bits & 0x800:
-        # macOS and Info-ZIP write UTF-8 without saying so.
-        with suppress(UnicodeError):
-            return info.filename.encode("cp437").decode()
+    if info.flag_bits & _UTF8_FLAG:
+        return info.filename
+    stored = info.orig_filename.encode("cp437")
+    if name := _unicode_path(info.extra, stored):
+        return name
+    # macOS and Info-ZIP write UTF-8 without saying so.
+    with suppress(UnicodeError):
+        return stored.partition(b"\0")[0].decode()
     return info.filename
+
+
+def _unicode_path(extra: bytes, stored: bytes) -> str:
+    """Return the name in a Unicode Path field, which Windows archivers add to one in the local code page.
+
+    Its checksum is that of the stored name, and differs if a tool that did not know the field has renamed the file.
+    """
+    start, at = struct.pack("<BI", 1, zlib.crc32(stored)), 0
+    while at + 4 <= len(extra):
+        kind, size = struct.unpack_from("<HH", extra, at)
+        if kind == _UNICODE_PATH and extra.startswith(start, at + 4):
+            with suppress(UnicodeError):
+                return extra[at + 4 + len(start) : at + 4 + size].decode()
+        at += 4 + size
+    return ""
 
 
 def _tar_entries(file: _ReadLimited) -> list[Entry]:
     file.bytes_left = _TAR_HEADER_BYTES
     archive = tarfile.TarFile(fileobj=cast(IO[bytes], file), encoding="utf-8")
     entries, total = [], 0
+    earlier: dict[str, Entry] = {}
     for count, info in enumerate(archive, 1):
         if info.size < 0 or len(archive.pax_headers) > 16:
             raise tarfile.TarError("a header is out of range")
@@ -114,9 +145,13 @@ def _tar_entries(file: _ReadLimited) -> list[Entry]:
             raise BundleError(TOO_LARGE)
         if count > _MAX_ENTRIES:
             raise BundleError(TOO_MANY_FILES)
-        if not info.isdir():
+        if info.islnk() and info.linkname in earlier:
+            entries.append(replace(earlier[info.linkname], name=info.name))
+        elif not info.isdir():
             opener = cast(Callable[[], IO[bytes]], partial(archive.extractfile, info))
-            entries.append(Entry(info.name, info.size, opener if info.isreg() else None))
+            link = info.linkname[:_LINK_BYTES] if info.issym() else None
+            earlier[info.name] = Entry(info.name, info.size, opener if info.isreg() else None, count, link)
+            entries.append(earlier[info.name])
         info.pax_headers = {}
         file.bytes_left = _TAR_HEADER_BYTES
     _check_tar_end(file)

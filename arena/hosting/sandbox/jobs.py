@@ -58,6 +58,7 @@ class Enclosure(ABC):
 
     launcher: int  # Its process id on the host, once spawned.
     result: Path  # What a build left in its folder, from `stop` until `close`.
+    written: tuple[str, ...] = ()  # The files that a bot at play wrote in its own folder, from `stop` on.
 
     def __init__(self, job: Job, toolchains: tuple[Path, ...] = ()) -> None:
         self.job = job

@@ -50,6 +50,10 @@ class BotProcess:
             self._supervisor.kill()
         await asyncio.wait([self._ended])
 
+    def written(self) -> tuple[str, ...]:
+        """Return, once it has ended, the files that it wrote in its own folder."""
+        return self._supervisor.written()
+
     def log(self) -> str:
         """Return the start and the end of what the bot has printed, safe to show."""
         return self._supervisor.log.text()

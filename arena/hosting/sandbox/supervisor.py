@@ -78,6 +78,9 @@ class Supervisor:
         with self._lock:
             return self._meters[1].glance() if self._meters else self._usage.cpu_seconds
 
+    def written(self) -> tuple[str, ...]:
+        return self._enclosure.written
+
     def kill(self) -> None:
         with self._lock:
             self._stopping = True

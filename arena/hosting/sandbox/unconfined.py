@@ -17,6 +17,7 @@ from arena.hosting.sandbox.jobs import FRAMES_VARIABLE, PACKAGES, RESERVED, Encl
 from arena.hosting.sandbox.meters import Tree, host_tree
 from arena.hosting.sandbox.runtime import LAUNCHER_SOURCE
 from arena.hosting.sandbox.toolchain_folders import search_path
+from arena.hosting.written_files import written_files
 
 # What the author's own interpreters and compilers need to find their parts.
 _INHERITED = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "JAVA_HOME", "NODE_PATH", "GOROOT", "SDKROOT")
@@ -89,11 +90,13 @@ class Unconfined(Enclosure):
             if bot is not None:
                 with suppress(OSError):
                     os.killpg(bot, signal.SIGKILL)
+        if not self.job.building:
+            self.written = written_files(self.job.folder, self.result)
 
     def _furnish(self) -> None:
         source = self.job.folder
         shared = not self.job.building and (source / PACKAGES).is_dir()
-        shutil.copytree(source, self.result, ignore=shutil.ignore_patterns(RESERVED) if shared else None)
+        shutil.copytree(source, self.result, symlinks=True, ignore=shutil.ignore_patterns(RESERVED) if shared else None)
         if shared:  # Requirements are large, and nothing writes to them.
             (self.result / RESERVED).symlink_to((source / RESERVED).absolute())
         for name in ("tmp", "bin"):

@@ -33,26 +33,29 @@ async def run_validation(database: Database, validation: Validation, sandbox: Sa
     # A compiler may need more than a ladder allows a bot at play.
     limits = Limits(memory_mb=max([Limits.memory_mb, *(each.memory_mb for each in validation.ladders.values())]))
     try:
-        build_log = _build_once(database, validation.version, sandbox, limits)
+        build_log, build_notes = _build_once(database, validation.version, sandbox, limits, settings.programs)
     except BuildError as error:
         report = pb.Submission(error=str(error), log=error.log)
     else:
         async with PlayerFactory(database, sandbox, settings) as factory:
             report = await validate(new_player, validation.ladders)
         report.log = f"{build_log}\n{report.log}".strip()
+        report.notes.extend(build_notes)
     with database.write() as session:
         finish_validation(session, validation, report, [player.footprint for player in players], settings)
     log.info("validated a version", extra={"bot": validation.version.bot.name, "passed": not report.error})
 
 
-def _build_once(database: Database, version: models.Version, sandbox: Sandbox, limits: Limits) -> str:
-    """Give the version its build, and return what the build printed."""
+def _build_once(
+    database: Database, version: models.Version, sandbox: Sandbox, limits: Limits, cache: Path
+) -> tuple[str, tuple[str, ...]]:
+    """Give the version its build, and return what the build printed and its notes."""
     if version.build_file or not version.bundle_file:
-        return ""
+        return "", ()
     with tempfile.TemporaryDirectory(prefix="arena-build-") as scratch:
         source = Path(scratch, "bundle.zip")
         fetch_file(database, version.bundle_file, source)
-        built = build(open_bundle(source), Path(scratch), sandbox, limits)
+        built = build(open_bundle(source), Path(scratch), sandbox, limits, cache)
         file = version.bundle_file if built.path == source else store_file(database, built.path)
         with database.write() as session:
             stored = session.get_one(models.Version, version.id)
@@ -62,4 +65,4 @@ def _build_once(database: Database, version: models.Version, sandbox: Sandbox, l
                 stored.build_file, stored.build_digest = file, built.digest
                 keep_file(session, file, built.path)
             version.build_file, version.build_digest = stored.build_file, stored.build_digest
-    return built.log
+    return built.log, built.notes

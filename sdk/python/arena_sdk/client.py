@@ -17,6 +17,7 @@ from arena.protocol.v1 import league_pb2 as pb
 from arena_sdk import _connection
 from arena_sdk._connection import LONG_CALL_SECONDS, PAGE
 from arena_sdk._contests import ContestCalls
+from arena_sdk._left_behind import add_missed_files, left_behind_notes
 from arena_sdk._tournaments import TournamentCalls
 from arena_sdk.commits import commit_of
 from arena_sdk.endpoint import call_error
@@ -46,6 +47,10 @@ class Client(ContestCalls, TournamentCalls):
     def site_address(self) -> str:
         """Return the address of the contest's pages, on the site that you gave or else on the server's own."""
         return (self._endpoint.site or self.server().web.rstrip("/")) + contest_path(self._endpoint.contest)
+
+    def sign_in_link(self) -> str:
+        """Return an address that signs one browser in as you, within 15 minutes."""
+        return self.site_address() + self._call(self._league.CreateSignInLink, pb.CreateSignInLinkRequest()).path
 
     def queue(self) -> pb.Queue:
         return self._call(self._league.GetQueue, pb.GetQueueRequest())
@@ -90,10 +95,12 @@ class Client(ContestCalls, TournamentCalls):
                 sent = self._league.SubmitBot(parts(), metadata=self._metadata(), timeout=LONG_CALL_SECONDS)
             except grpc.RpcError as error:
                 raise call_error(error, self._endpoint) from None
+        sent.notes.extend(left_behind_notes(Path(bot)))
         if not wait:
             return sent
         verdict = self.wait_for_submission(sent.id)
-        verdict.notes.extend(sent.notes)
+        verdict.notes.extend(note for note in sent.notes if note not in verdict.notes)
+        add_missed_files(verdict, Path(bot))
         return verdict
 
     def submission(self, submission_id: int) -> pb.Submission:

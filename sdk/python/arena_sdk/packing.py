@@ -1,18 +1,16 @@
 """Packs a bot's folder for upload, leaving out what is not part of the bot."""
 
 import os
+import stat
 import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
-
 from arena.games.errors import ArenaError
-from arena.games.text import decode_text
+from arena_sdk._selection import choices
 
 __all__ = ["PackingError", "Upload", "pack"]
 
@@ -22,16 +20,8 @@ _MAX_PACKED_BYTES = 100 * _MB
 _MAX_UNPACKED_BYTES = 500 * _MB
 _MAX_FILES = 10_000
 
-_IGNORE_FILES = (".gitignore", ".arenaignore")  # The later one has the last word.
-_ALWAYS_IGNORED = (
-    *(".git", ".hg", ".svn", ".idea", ".vscode", ".arena", ".tox", ".venv", ".env", ".env.*"),
-    *("__pycache__", ".*_cache", ".ipynb_checkpoints"),
-    *("__MACOSX", ".DS_Store", "._*", "Thumbs.db", "desktop.ini"),
-)
-_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta/history")
+_UNIX = 3  # In a zip, the system whose file modes it holds.
 _IGNORE_ADVICE = "list what the bot does not need in a .arenaignore file"
-
-_Rules = list[tuple[Path, GitIgnoreSpec]]
 
 
 class PackingError(ArenaError):
@@ -75,6 +65,10 @@ def _zipped(root: Path, target: Path) -> Path:
         for file in files:
             info = zipfile.ZipInfo(file.relative_to(root).as_posix())
             info.compress_type = zipfile.ZIP_DEFLATED
+            if _stays_a_link(file):
+                info.create_system, info.external_attr = _UNIX, (stat.S_IFLNK | 0o777) << 16
+                archive.writestr(info, Path(os.path.relpath(os.path.realpath(file), file.parent)).as_posix())
+                continue
             with file.open("rb") as source, archive.open(info, "w") as member:
                 while chunk := source.read(_MB):
                     member.write(chunk)
@@ -85,9 +79,10 @@ def _zipped(root: Path, target: Path) -> Path:
 
 def _within_limits(root: Path) -> list[Path]:
     files, size = [], 0
-    for file in _walk(root, root, []):
+    for file in (root / choice.name for choice in choices(root) if choice.sent):
+        _check_kind(file, root)
         files.append(file)
-        size += file.stat().st_size
+        size += 0 if _stays_a_link(file) else file.stat().st_size
         if len(files) > _MAX_FILES:
             raise PackingError(f"{root} holds more than {_MAX_FILES:,} files; {_IGNORE_ADVICE}")
         if size > _MAX_UNPACKED_BYTES:
@@ -97,41 +92,19 @@ def _within_limits(root: Path) -> list[Path]:
     return files
 
 
-def _walk(folder: Path, root: Path, inherited: _Rules) -> Iterator[Path]:
-    rules = inherited + [(folder, _spec(folder / name)) for name in _IGNORE_FILES if (folder / name).is_file()]
-    for path in sorted(folder.iterdir()):
-        if _is_ignored(path, rules):
-            continue
-        if not path.name.isprintable():
-            raise PackingError(f"{str(path)!r} has an unprintable name; rename it or {_IGNORE_ADVICE}")
-        if path.is_symlink() and not (path.is_file() and path.resolve().is_relative_to(root)):
-            raise PackingError(
-                f"{path} is a link, and only links to files inside the bot's folder are followed; "
-                f"put a copy in its place, or {_IGNORE_ADVICE}"
-            )
-        if path.is_dir():
-            yield from _walk(path, root, rules)
-        elif path.is_file():
-            yield path
-        else:
-            raise PackingError(f"{path} is not a regular file; remove it or {_IGNORE_ADVICE}")
+def _check_kind(path: Path, root: Path) -> None:
+    if not str(path.relative_to(root)).isprintable():
+        raise PackingError(f"{str(path)!r} has an unprintable name; rename it or {_IGNORE_ADVICE}")
+    is_inside = Path(os.path.realpath(path)).is_relative_to(root)
+    if path.is_symlink() and not (is_inside and (_stays_a_link(path) or path.is_file())):
+        raise PackingError(
+            f"{path} is a link that leads to nothing inside the bot's folder; "
+            f"put a copy in its place, or {_IGNORE_ADVICE}"
+        )
+    if not path.is_symlink() and not path.is_file():
+        raise PackingError(f"{path} is not a regular file; remove it or {_IGNORE_ADVICE}")
 
 
-def _spec(file: Path) -> GitIgnoreSpec:
-    try:
-        return GitIgnoreSpec.from_lines(decode_text(file.read_bytes(), str(file)).splitlines())
-    except ValueError as error:
-        raise PackingError(f"{file}: {error}; mend or remove that line") from error
-
-
-def _is_ignored(path: Path, rules: _Rules) -> bool:
-    if any(fnmatchcase(path.name, pattern) for pattern in _ALWAYS_IGNORED):
-        return True
-    slash = "/" if path.is_dir() else ""
-    if slash and any(os.path.exists(path / mark) for mark in _ENVIRONMENT_MARKS):
-        return True
-    for folder, spec in reversed(rules):
-        ignored = spec.check_file(path.relative_to(folder).as_posix() + slash).include
-        if ignored is not None:
-            return ignored
-    return False
+def _stays_a_link(path: Path) -> bool:
+    """Say whether it is a link to a folder, or one of Node's commands. Any other is sent as a copy."""
+    return path.is_symlink() and (path.is_dir() or path.parent.parts[-2:] == ("node_modules", ".bin"))

@@ -1,6 +1,5 @@
 import http.server
 import io
-import os
 import tarfile
 import threading
 
@@ -11,7 +10,8 @@ from arena.hosting.errors import BuildError, HostError
 from arena.hosting.limits import Limits
 from arena.hosting.sandbox.detection import NO_SANDBOX
 from tests.harness import needs
-from tests.hosting.bots import contents, make_bundle, run_bot, run_program, write_zip
+from tests.hosting.bots import contents, make_bundle, run_bot, run_program
+from tests.hosting.wheels import add_wheel
 
 
 def built(folder, command, sandbox, files=None, **limits):
@@ -23,31 +23,6 @@ def built(folder, command, sandbox, files=None, **limits):
 def requiring(folder, requirement):
     bundle = make_bundle(folder, {"bot.py": "", "requirements.txt": requirement})
     return build(bundle, folder / "built", NO_SANDBOX, Limits())
-
-
-@pytest.fixture
-def wheels(tmp_path, monkeypatch):
-    """A folder that is pip's only source of packages."""
-    for name in [name for name in os.environ if name.startswith("PIP_")]:
-        monkeypatch.delenv(name)
-    folder = tmp_path / "wheels"
-    folder.mkdir()
-    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
-    monkeypatch.setenv("PIP_NO_INDEX", "1")
-    monkeypatch.setenv("PIP_FIND_LINKS", str(folder))
-    return folder
-
-
-def add_wheel(folder, name, version, requires=""):
-    info = f"{name}-{version}.dist-info"
-    needs = f"Requires-Dist: {requires}\n" if requires else ""
-    files = {
-        f"{name}.py": f"VERSION = {version!r}",
-        f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{needs}",
-        f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-        f"{info}/RECORD": "",
-    }
-    write_zip(folder / f"{name}-{version}-py3-none-any.whl", files)
 
 
 def add_source_package(folder, canary):

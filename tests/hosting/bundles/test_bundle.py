@@ -1,9 +1,11 @@
 import gzip
+import hashlib
 import io
 import random
-import stat
+import struct
 import tarfile
 import zipfile
+import zlib
 
 import pytest
 
@@ -128,17 +130,27 @@ def test_a_bad_path_is_refused_and_nothing_is_written(tmp_path, write, name, com
     assert set(tmp_path.rglob("*")) == {upload, tmp_path / "out"}
 
 
-@pytest.mark.parametrize("kind", [tarfile.SYMTYPE, tarfile.LNKTYPE, tarfile.FIFOTYPE, tarfile.CHRTYPE])
-def test_links_and_devices_in_a_tar_are_refused(tmp_path, kind):
+@pytest.mark.parametrize("kind", [tarfile.FIFOTYPE, tarfile.CHRTYPE])
+def test_pipes_and_devices_in_a_tar_are_refused(tmp_path, kind):
     with pytest.raises(BundleError, match="'odd' is a link"):
         read(write_tar(tmp_path / "b.tar.gz", BOT, [special("odd", kind)]))
 
 
-def test_a_link_in_a_zip_is_refused(tmp_path):
-    link = zipfile.ZipInfo("odd")
-    link.external_attr = (stat.S_IFLNK | 0o777) << 16
-    with pytest.raises(BundleError, match="'odd' is a link"):
-        read(write_zip(tmp_path / "b.zip", BOT | {link: "bot.py"}))
+@pytest.mark.parametrize(("name", "code_page"), [("веса.txt", "cp866"), ("表.txt", "cp932"), ("权重.txt", "gbk")])
+@pytest.mark.parametrize("renamed_since", [False, True])
+def test_a_zips_unicode_path_field_gives_the_name_unless_it_is_stale(tmp_path, name, code_page, renamed_since):
+    stored = b"new.txt" if renamed_since else name.encode(code_page)
+    info = zipfile.ZipInfo("X" * len(stored))
+    field = struct.pack("<BI", 1, zlib.crc32(name.encode(code_page))) + name.encode()
+    info.extra = struct.pack("<HHB", 0x5455, 1, 0) + struct.pack("<HH", 0x7075, len(field)) + field
+    upload = write_zip(tmp_path / "b.zip", BOT | {info: b"x"})
+    upload.write_bytes(upload.read_bytes().replace(info.filename.encode(), stored))
+    assert contents(read(upload).path) == BOT | {"new.txt" if renamed_since else name: b"x"}
+
+
+def test_the_digest_is_that_of_the_first_release(tmp_path):
+    parts = (name.encode() + b"\0" + hashlib.sha256(BOT[name]).digest() for name in sorted(BOT))
+    assert read(write_zip(tmp_path / "b.zip", BOT)).digest == hashlib.sha256(b"".join(parts)).hexdigest()
 
 
 def test_too_many_files_are_refused(tmp_path):

@@ -96,15 +96,6 @@ def test_a_requirements_file_adds_to_the_manifest():
 
 
 @pytest.mark.parametrize(
-    "line",
-    ["-e .", "--no-binary :all:", "-r more.txt", "./lib", "a @ file:///a", "a.tar.gz", "a.whl[b]", "a; os_name=='nt'"],
-)
-def test_a_requirement_is_a_name_and_a_version_only(line):
-    with pytest.raises(BundleError, match=r"requirements\.txt.*a name and a version only"):
-        manifest_of({"bot.py": b"", "requirements.txt": line.encode()})
-
-
-@pytest.mark.parametrize(
     ("filename", "name"),
     [("My Bot (2).tar.gz", "my-bot"), ("C:\\x\\card_shark.PY", "card_shark"), ("Bär.zip", "bar"), ("♠.zip", "bot")],
 )

@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from arena.cli.local.bots import prepare
+from arena.cli.local.bots import prepare, split_source
 from arena.cli.local.own_toolchains import sandbox_for_check
 from arena.cli.options import BotSource, JsonFlag, Variants
 from arena.cli.rendering.output import note
@@ -22,6 +23,7 @@ from arena.protocol.v1 import league_pb2 as pb
 from arena.referee.hosted import hosted_player
 from arena.referee.validation import validate
 from arena.settings import load_settings
+from arena_sdk._left_behind import add_missed_files, left_behind_notes
 from arena_sdk.client import Client
 
 
@@ -47,6 +49,9 @@ def _validate(source: str, variants: Sequence[str], offline: bool) -> pb.Submiss
     ladders = _conditions(variants or bot.manifest.variants, [] if offline else _server_ladders(), settings.conditions)
     report = asyncio.run(validate(partial(hosted_player, bot.name, bot.program, sandbox), ladders))
     report.bot, report.status = bot.name, "failed" if report.error else "passed"
+    folder = Path(split_source(source)[0])
+    report.notes.extend(left_behind_notes(folder))
+    add_missed_files(report, folder)
     return report
 
 

@@ -1,0 +1,33 @@
+"""Tells an author what the bots of local matches printed, what went wrong, and how to mend it."""
+
+from collections.abc import Sequence
+
+from arena.cli.local.bots import missed_files
+from arena.cli.rendering.output import note
+from arena.protocol.faults import Fault, located_text
+from arena.referee.hosted import advice_for, output_of
+from arena.referee.matches import Match, Player
+
+_MOST_FAULTS = 10
+
+
+def note_troubles(matches: Sequence[Match], logs: bool) -> None:
+    """Note each bot's output, faults, remedies and lost files once, however many of the matches it played.
+
+    Output is shown in full with `logs`, and otherwise only the last process's, for a bot that was at fault.
+    """
+    faults: dict[Player, list[Fault]] = {}
+    for match in matches:
+        for player, conduct in zip(match.players, match.conduct, strict=True):
+            faults.setdefault(player, []).extend(conduct.faults)
+    for player, own in faults.items():
+        if player.logs and (logs or own):
+            note(f"{player.name} printed:\n{''.join(player.logs if logs else player.logs[-1:]).rstrip()}")
+        elif player.logs:
+            note(f"{player.name} printed something; --logs shows it.")
+        for fault in own[:_MOST_FAULTS]:
+            note(f"{player.name}, {located_text(fault)}")
+        if len(own) > _MOST_FAULTS:
+            note(f"{player.name} had {len(own) - _MOST_FAULTS:,} more faults.")
+        for line in (*advice_for(player, own), *missed_files(player, output_of(player, own))):
+            note(f"{player.name}: {line}")

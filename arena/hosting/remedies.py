@@ -1,0 +1,202 @@
+"""Recognises the usual mistakes in a bot that has failed, and says how to mend them.
+
+This is the one place that reads Python's, Node's and the system's errors in what a bot printed. A remedy is only
+advice: no verdict depends on it.
+"""
+
+import os
+import posixpath
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from arena.hosting.binaries import platform_of, this_platform
+from arena.hosting.builds.programs import Program
+from arena.hosting.bundles.scripts import MAX_SCRIPT_BYTES, scripts_that_call_run
+from arena.hosting.sandbox.jobs import PACKAGES, RESERVED
+
+PROVIDED_MODULES = ("arena", "arena_sdk", "google", "grpc", "numpy", "typing_extensions")
+WRITING_REMEDY = "Print to standard error for a log, and put scratch files under $TMPDIR."
+
+_PROJECTS = {
+    "PIL": "pillow",
+    "bs4": "beautifulsoup4",
+    "cv2": "opencv-python-headless",
+    "dateutil": "python-dateutil",
+    "dotenv": "python-dotenv",
+    "pkg_resources": "setuptools",
+    "pyspiel": "open-spiel",
+    "skimage": "scikit-image",
+    "sklearn": "scikit-learn",
+    "yaml": "pyyaml",
+}
+_MOST_REMEDIES, _MOST_SEARCHED = 3, 50
+
+_NO_MODULE = re.compile(r"No module named '([\w.]{1,100})'")
+_NO_NODE_PACKAGE = re.compile(r"Cannot find (?:module|package) '([\w@][\w@./-]{0,100})'")
+_READ_ONLY = re.compile(r"[Rr]ead-only file system|attempt to write a readonly database")
+_NEWER_LIBRARY = re.compile(r"version `((?:GLIBC|GLIBCXX|CXXABI)_[\d.]{1,12})' not found")
+_NO_LIBRARY = re.compile(r"error while loading shared libraries: ([\w.+-]{1,100})")
+_OLD_GRPC = re.compile(r"The grpc package installed is at version ([\w.]{1,20})")
+_PROTOBUF_MISMATCH = re.compile(r"Descriptors cannot (not )?be created directly|Protobuf Gencode/Runtime")
+_READS_INPUT = re.compile(r"^EOFError: EOF when reading|JSONDecodeError: .* line 1 column 1 \(char 0\)", re.MULTILINE)
+_AN_ERROR = re.compile(r"^Traceback \(|^[\w.]*(Error|Exception)\b", re.MULTILINE)
+_WORD = re.compile(r"[\w./+-]+")
+_SDK_MARKS = (b"arena_sdk", b"card-arena")
+
+
+@dataclass
+class Observations:
+    """What the referee has seen of a bot's processes, beyond their faults."""
+
+    failed_to_start: bool = False
+    left_quietly: bool = False
+    """One exited with status 0 before its Hello."""
+    written: tuple[str, ...] = ()
+    """The files that they wrote in their own folder, where there was no sandbox to prevent it."""
+
+
+def project_of(module: str) -> str:
+    """Return the likely name in a package index of what provides a module."""
+    return _PROJECTS.get(module, module.replace("_", "-"))
+
+
+def remedies(program: Program, output: str, seen: Observations) -> list[str]:
+    """Return the likely causes of a bot's faults, each with its remedy. `output` is its log and the faults' details."""
+    case = _Case(program, output)
+    found = [*case.foreign_binaries()] or [*case.hidden_modules()] or [*case.missing_modules()]
+    found += [*case.writing(), *case.libraries()]
+    if not found and seen.failed_to_start:
+        found += case.no_hello(seen.left_quietly)
+    return list(dict.fromkeys(found))[:_MOST_REMEDIES]
+
+
+class _Case:
+    """One bot's files and output. Each public method yields the remedies for one kind of mistake."""
+
+    def __init__(self, program: Program, output: str) -> None:
+        self._folder, self._command, self._output = program.folder, program.command, output
+        self._missing = list(dict.fromkeys(_NO_MODULE.findall(output)))[:_MOST_REMEDIES]
+
+    @cached_property
+    def _files(self) -> list[str]:
+        """The names of the bot's own files, the top folder's first."""
+        names = []
+        for folder, folders, files in os.walk(self._folder):
+            folders[:] = sorted(name for name in folders if name != RESERVED)
+            names += [Path(folder, name).relative_to(self._folder).as_posix() for name in sorted(files)]
+        return names
+
+    @cached_property
+    def _started(self) -> list[str]:
+        """Those that its command names."""
+        words = [*self._command, *_WORD.findall(" ".join(self._command))]
+        return [name for name in dict.fromkeys(map(posixpath.normpath, words[:_MOST_SEARCHED])) if name in self._files]
+
+    def _read(self, name: str) -> bytes:
+        try:
+            with (self._folder / name).open("rb") as file:
+                return file.read(MAX_SCRIPT_BYTES)
+        except OSError:
+            return b""
+
+    def foreign_binaries(self) -> Iterator[str]:
+        mentioned = {posixpath.basename(word) for word in _WORD.findall(self._output)}
+        modules = {module.rpartition(".")[2] for module in self._missing}
+        suspects = [
+            name
+            for name in self._files
+            if (base := posixpath.basename(name)) in mentioned or base.partition(".")[0] in modules
+        ]
+        for name in (*self._started, *suspects[:_MOST_SEARCHED]):
+            if (built_for := platform_of(self._folder / name)) not in (None, this_platform()):
+                yield (
+                    f"{name} was built for {built_for}, and this machine runs {this_platform()}. Send the source with "
+                    f"a `build` command in bot.toml, or a static binary for {this_platform()}."
+                )
+
+    def hidden_modules(self) -> Iterator[str]:
+        # Python looks beside the script that it starts before it looks anywhere else.
+        folder = next((posixpath.dirname(name) for name in self._started if name.endswith(".py")), "")
+        for name in self._files:
+            own = name.removesuffix("/__init__.py") if name.endswith("/__init__.py") else name
+            module = posixpath.basename(own).removesuffix(".py")
+            if not name.endswith(".py") or posixpath.dirname(own) != folder or not self._is_library(module):
+                continue
+            was_imported = f'/{name}", line' in self._output and name not in self._started
+            if was_imported or re.search(rf"(?:module|from|;) '{re.escape(module)}'", self._output):
+                yield f"The bot's own {own} hides the module `{module}` from all code that imports it. Rename it."
+
+    def _is_library(self, module: str) -> bool:
+        installed = self._folder / PACKAGES / module
+        return module in sys.stdlib_module_names or module in PROVIDED_MODULES or os.path.isdir(installed)
+
+    def missing_modules(self) -> Iterator[str]:
+        for module in self._missing:
+            top = module.partition(".")[0]
+            own = [name for name in self._files if {top, f"{top}.py"} & set(name.split("/"))]
+            if top in sys.stdlib_module_names:
+                yield f"Python here has no `{module}`. Do without it."
+            elif own and top == module:
+                yield f"Python does not look where {own[0]} is. Import it by its path from the main script's folder."
+            elif not own and (module == top or top == "google"):
+                project = project_of(top) if module == top else module.replace(".", "-")
+                yield (
+                    f"`{module}` is not among the bot's files or requirements. If it is a package, add its name "
+                    f"(probably {project}) to requirements.txt."
+                )
+        for package in _NO_NODE_PACKAGE.findall(self._output):
+            yield f"`{package}` is not in the bot's node_modules. Run `npm install`, and send that folder with the bot."
+
+    def writing(self) -> Iterator[str]:
+        if _READ_ONLY.search(self._output):
+            yield f"At play the bot's folder is read-only. {WRITING_REMEDY}"
+
+    def libraries(self) -> Iterator[str]:
+        for library in (*_NEWER_LIBRARY.findall(self._output), *_NO_LIBRARY.findall(self._output)):
+            yield f"It needs {library}, which this machine lacks. Link it statically, or give bot.toml a `build`."
+        for version in _OLD_GRPC.findall(self._output):
+            yield (
+                f"Its requirements lead to grpcio {version}, which is too old for the generated code. "
+                "Remove that version from the list, or upgrade the package that asks for it."
+            )
+        if _PROTOBUF_MISMATCH.search(self._output):
+            yield (
+                "Some of its code was generated for another version of protobuf. List no version of protobuf, and "
+                "upgrade the package in the traceback, or generate that code again."
+            )
+
+    def no_hello(self, left_quietly: bool) -> Iterator[str]:
+        if "arena_sdk.bridge" in self._command:
+            return
+        if _AN_ERROR.search(self._output) and not _READS_INPUT.search(self._output):
+            return
+        sources = [self._read(name) for name in (*self._started, *self._scripts())]
+        starters = scripts_that_call_run(self._scripts(), self._read)
+        uses_sdk = any(mark in source for source in sources for mark in _SDK_MARKS)
+        if not starters and not any(b"ARENA_REFEREE" in source for source in sources):
+            reads_input = any(re.search(rb"\bstdin\b|\binput\(", source) for source in sources)
+            if uses_sdk and not reads_input:
+                yield "Nothing calls the SDK's run. End the main script with `run(YourBot)`."
+            else:
+                yield (
+                    "It never called the referee. If it plays on standard input and output, add "
+                    'protocol = "json-lines" to bot.toml. If it is meant to use the SDK, end it with `run(YourBot)`.'
+                )
+        elif left_quietly and starters and self._started and set(starters).isdisjoint(self._started):
+            interpreter = "python" if starters[0].endswith(".py") else "node"
+            yield (
+                f"The arena starts {self._started[0]}, but it is {starters[0]} that calls run. "
+                f'Put run = "{interpreter} {starters[0]}" in bot.toml.'
+            )
+        elif left_quietly and starters:
+            yield f"{starters[0]} ended without reaching its call of run. Make that call the script's last step."
+
+    def _scripts(self) -> list[str]:
+        scripts = (name for name in self._files if name.endswith((".py", ".js", ".mjs", ".cjs")))
+        # The JavaScript SDK travels with the bot, and says nothing about how the bot uses it.
+        own = [name for name in scripts if {"node_modules", "card-arena"}.isdisjoint(name.split("/"))]
+        return own[:_MOST_SEARCHED]

@@ -1,0 +1,95 @@
+"""Decides which files of a bot's folder are sent, and which are left behind."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.games.text import decode_text
+from arena_sdk._ignore_rules import Rule, parse_rules
+
+__all__: list[str] = []
+
+_ALWAYS_IGNORED = (
+    *(".git", ".hg", ".svn", ".idea", ".vscode", ".arena", ".tox", ".venv", ".env", ".env.*"),
+    *("__pycache__", ".*_cache", ".ipynb_checkpoints"),
+    *("__MACOSX", ".DS_Store", "._*", "Thumbs.db", "desktop.ini"),
+)
+_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta/history")
+
+
+class Choice(NamedTuple):
+    """A file or link that is sent, or a file or whole folder that is not."""
+
+    name: str
+    """Its path from the top of the bot. A folder's ends in a slash."""
+    sent: bool
+    rule: Rule | None = None
+    """The rule that leaves it behind. None for what is never sent."""
+
+
+@dataclass(frozen=True)
+class _Rules:
+    """The rules that hold in one folder. A later rule overrides an earlier, and the arena's override git's."""
+
+    git: Sequence[Rule] = ()
+    arena: Sequence[Rule] = ()
+    inherited: Rule | None = None
+    """The rule that has settled the whole folder, so that git has no more to say."""
+
+    def deciding(self, name: str, is_folder: bool) -> Rule | None:
+        return _last_match(self.arena, name, is_folder) or self.inherited or _last_match(self.git, name, is_folder)
+
+
+def choices(root: Path) -> Iterator[Choice]:
+    """Yield what becomes of everything in the folder, in order of name. Links are not followed."""
+    return _walk(root, "", _Rules())
+
+
+def _walk(folder: Path, prefix: str, outer: _Rules) -> Iterator[Choice]:
+    rules = replace(
+        outer,
+        git=() if outer.inherited else [*outer.git, *_read(folder, prefix, ".gitignore")],
+        arena=[*outer.arena, *_read(folder, prefix, ".arenaignore")],
+    )
+    for path in sorted(folder.iterdir()):
+        name, is_folder = prefix + path.name, not path.is_symlink() and path.is_dir()
+        rule = rules.deciding(name, is_folder)
+        if _is_never_sent(path):
+            yield Choice(name + "/" * is_folder, False)
+        elif rule and rule.ignores:
+            yield from _rescued(path, name, rule, rules) if is_folder else [Choice(name, False, rule)]
+        elif is_folder:
+            yield from _walk(path, f"{name}/", replace(rules, inherited=rule if rule in rules.arena else None))
+        else:
+            yield Choice(name, True)
+
+
+def _rescued(folder: Path, name: str, rule: Rule, rules: _Rules) -> list[Choice]:
+    """Look in an ignored folder for what a .arenaignore names by its path.
+
+    A bare `!*.npy` does not reach in, or it would send every checkpoint under an ignored runs/.
+    """
+    reaching = [each for each in rules.arena if each.ignores or each.may_lead_into(name)]
+    if any(not each.ignores for each in reaching) or os.path.isfile(folder / ".arenaignore"):
+        found = list(_walk(folder, f"{name}/", _Rules(arena=reaching, inherited=rule)))
+        if any(choice.sent for choice in found):
+            return found
+    return [Choice(f"{name}/", False, rule)]
+
+
+def _last_match(rules: Sequence[Rule], name: str, is_folder: bool) -> Rule | None:
+    return next((rule for rule in reversed(rules) if rule.matches(name, is_folder)), None)
+
+
+def _read(folder: Path, prefix: str, filename: str) -> list[Rule]:
+    file = folder / filename
+    return parse_rules(decode_text(file.read_bytes(), str(file)), prefix + filename) if file.is_file() else []
+
+
+def _is_never_sent(path: Path) -> bool:
+    if any(fnmatchcase(path.name, pattern) for pattern in _ALWAYS_IGNORED):
+        return True
+    return any(os.path.exists(path / mark) for mark in _ENVIRONMENT_MARKS)
