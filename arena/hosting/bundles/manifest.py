@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields, replace
 from pathlib import PurePosixPath
 
 from arena.games.errors import ArenaError, MalformedError, unknown
-from arena.games.text import decode_text
+from arena.games.text import decode_text, unpasted
 from arena.games.toml import parse_toml
 from arena.hosting.bundles.archives import file_names
 from arena.hosting.bundles.parameters import Parameters, checked_parameters
@@ -127,6 +127,8 @@ def _decoded(data: bytes, what: str, most_bytes: int = MAX_MANIFEST_BYTES) -> st
 
 
 def _table(text: str) -> dict[str, object]:
+    if text.lstrip().startswith("```"):  # Further down, a fence may be part of a value.
+        text = unpasted(text)
     try:
         parsed = parse_toml(text.replace("\u00a0", " "))  # Text copied from a web page has hard spaces.
     except MalformedError as error:

@@ -63,7 +63,7 @@ def test_installs_are_evicted_like_programs(tmp_path, installs, monkeypatch):
 
 def test_a_build_that_changes_its_packages_changes_nobody_elses(tmp_path, installs, any_sandbox):
     def built(command):
-        files = {"bot.py": "", "requirements.txt": "trumps", "bot.toml": f"build = '{command}'"}
+        files = {"bot.py": "import arena", "requirements.txt": "trumps", "bot.toml": f"build = '{command}'"}
         result = build(make_bundle(tmp_path, files), tmp_path / "built", any_sandbox, Limits(), tmp_path / "cache")
         return contents(result.path)[TRUMPS]
 

@@ -37,6 +37,10 @@ def test_letter_case_hard_spaces_and_a_lone_variant_are_forgiven():
     assert manifest == Manifest(variants=("shithead",), run=("python", "Bot.py"))
 
 
+def test_a_file_pasted_with_its_code_fence_is_read():
+    assert parse_manifest(b"```toml\n[params]\nk = 3\nstyle = '3'\n```\n").params == (("k", 3), ("style", "3"))
+
+
 def test_a_command_gets_a_shell_only_when_it_needs_one():
     manifest = parse_manifest(b'build = "make && strip bot"\nrun = "python \'my bot.py\'"')
     assert (manifest.build, manifest.run) == (("sh", "-ec", "make && strip bot"), ("python", "my bot.py"))

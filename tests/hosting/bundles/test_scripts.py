@@ -4,7 +4,7 @@ from arena.hosting.bundles.scripts import start_command
 from arena.hosting.errors import BundleError
 
 RUNS = "from arena_sdk import Bot, run\nif __name__ == '__main__':\n    run(Mine)\n"
-DEFINES = '"""Call run(Mine) to play."""\nfrom arena_sdk import Bot, run\nDEPTH = 3\nclass Mine(Bot):\n    pass  # run(Mine)\n'
+DEFINES = '"""run(Mine)"""\nfrom arena_sdk import Bot, run\nDEPTH = 3\nclass Mine(Bot):\n    pass  # run(Mine)\n'
 
 
 def command(files):
