@@ -7,6 +7,7 @@ would cost several times as much as the move itself.
 from abc import ABC, abstractmethod
 from array import array
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any, Final, TypeVar
 
 Key = TypeVar("Key")
@@ -45,6 +46,7 @@ def packed(numbers: Iterable[float]) -> bytes:
     return array("f", numbers).tobytes()
 
 
+@cache
 def one_hot(index: int, width: int) -> bytes:
     """Return zeros with a 1 at the index; all zeros if it is out of range."""
     return packed([place == index for place in range(width)])

@@ -21,6 +21,7 @@ def _bits(mask: int, width: int) -> bytes:
 _EIGHT_CARDS: Final = [_bits(mask, 8) for mask in range(256)]
 _CARDS: Final[Memo[int, bytes]] = Memo(lambda mask: _bits(mask, 32))
 _CARD: Final = {card: one_hot(card, 32) for card in range(NONE, 32)}
+_CALLED: Final = {card: packed([card == DECK.index(each) for each in _CALLABLE]) for card in range(NONE, 32)}
 _PLAYED_CARD: Final = [one_hot(card, 33) for card in range(33)]
 _POINTS: Final = [packed([points / 120]) for points in range(121)]
 
@@ -112,7 +113,7 @@ class SheepsheadEncoding(Encoding):
             [
                 one_hot(phase, len(PHASES)),
                 one_hot(trump, 4),
-                packed([called != NONE and card == DECK[called] for card in _CALLABLE]),
+                _CALLED[called],
                 _EIGHT_CARDS[shown],
                 *[one_hot(trick - 1, len(_TRICKS)) for trick in blind_tricks or (0, 0)],
                 packed([alone or secretly_alone, under, doublings / 3]),
