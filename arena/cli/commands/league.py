@@ -12,7 +12,8 @@ import typer
 
 from arena.cli.files import check_writable
 from arena.cli.local.bots import local_players, required_sandbox
-from arena.cli.local.playing import note_troubles, play_with_progress, print_standings, write_records
+from arena.cli.local.playing import play_with_progress, print_standings, write_records
+from arena.cli.local.troubles import note_troubles
 from arena.cli.options import Deals, JsonFlag, Rounds, Seed, Spec
 from arena.cli.rendering.output import print_json, say
 from arena.cli.rendering.progress import progress_bar

@@ -5,10 +5,8 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import IO, Any
 
-from arena.cli.rendering.output import note
 from arena.cli.rendering.tables import print_table
 from arena.games.records import record_game
-from arena.protocol.faults import located_text
 from arena.protocol.formatting import interval, signed
 from arena.referee.dispatcher import play_matches
 from arena.referee.matches import Match
@@ -48,10 +46,3 @@ def print_standings(title: str, standings: Sequence[Mapping[str, Any]]) -> None:
         for row in standings
     ]
     print_table(title, ("#", "Bot", "Score", "95% interval", "Faults", "A decision"), rows)
-
-
-def note_troubles(matches: Sequence[Match], logs: bool) -> None:
-    for match in matches:
-        for player, conduct in zip(match.players, match.conduct, strict=True):
-            for fault in conduct.faults:
-                note(f"{player.name}, {located_text(fault)}")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-_MAX_HOPS = 16
+_MAX_HOPS, _MAX_PARTS = 16, 64
 # Node looks for a command's own modules beside its real file, so a copy of it would not run.
 _NODE_COMMAND = re.compile(r"(.*/)?node_modules/\.bin/[^/]+")
 
@@ -48,6 +48,8 @@ def _followed(name: str, links: Mapping[str, str]) -> str:
     ahead, hops = name.split("/")[::-1], 0
     reached: list[str] = []
     while ahead:
+        if len(reached) > _MAX_PARTS:
+            return ""
         part = ahead.pop()
         if part == "..":
             if not reached:
@@ -57,7 +59,7 @@ def _followed(name: str, links: Mapping[str, str]) -> str:
             text = links.get("/".join([*reached, part]))
             if text is None:
                 reached.append(part)
-            elif (hops := hops + 1) > _MAX_HOPS or text[:1] in ("", "/") or text.count("/") > 4 * _MAX_HOPS:
+            elif (hops := hops + 1) > _MAX_HOPS or text[:1] in ("", "/") or text.count("/") > _MAX_PARTS:
                 return ""
             else:
                 ahead += text.split("/")[::-1]

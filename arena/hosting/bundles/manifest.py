@@ -13,16 +13,14 @@ from arena.games.text import decode_text, unpasted
 from arena.games.toml import parse_toml
 from arena.hosting.bundles.archives import file_names
 from arena.hosting.bundles.parameters import Parameters, checked_parameters
-from arena.hosting.bundles.requirements import RequirementList
+from arena.hosting.bundles.requirements import MAX_REQUIREMENTS_BYTES, RequirementList
 from arena.hosting.bundles.scripts import MAX_SCRIPT_BYTES, start_command
 from arena.hosting.errors import BundleError
-from arena.hosting.limits import MB
 from arena.hosting.logs import harmless
 
 MANIFEST = "bot.toml"
 MAX_MANIFEST_BYTES = 64 * 1024
-_MAX_REQUIREMENTS_BYTES = MB  # A lock tool lists the hash of every wheel.
-MAX_READ_BYTES = max(_MAX_REQUIREMENTS_BYTES, MAX_SCRIPT_BYTES) + 1
+MAX_READ_BYTES = max(MAX_REQUIREMENTS_BYTES, MAX_SCRIPT_BYTES) + 1
 PROTOCOLS = ("grpc", "json-lines")
 
 _REQUIREMENTS = "requirements.txt"
@@ -53,15 +51,12 @@ def read_manifest(names: Collection[str], read: Callable[[str], bytes]) -> Manif
     top = {name.lower(): name for name in sorted(names) if "/" not in name}
     if f"{MANIFEST}.txt" in top and MANIFEST not in top:
         raise BundleError(f"found {top[f'{MANIFEST}.txt']}; rename it to {MANIFEST}")
-    manifest = parse_manifest(read(top[MANIFEST])) if MANIFEST in top else Manifest()
-    listed = RequirementList(
-        lambda name: _decoded(read(name), name, _MAX_REQUIREMENTS_BYTES) if name in names else None
-    )
-    listed.add_lines(manifest.requirements, MANIFEST)
+    listed = RequirementList(lambda name: _decoded(read(name), name, MAX_REQUIREMENTS_BYTES) if name in names else None)
+    manifest = parse_manifest(read(top[MANIFEST]), listed) if MANIFEST in top else Manifest()
     if _REQUIREMENTS in top:
         listed.add_file(top[_REQUIREMENTS])
     run = manifest.run or start_command(names, read)
-    return replace(manifest, run=run, requirements=listed.requirements, notes=manifest.notes + listed.notes)
+    return replace(manifest, run=run, requirements=listed.requirements, notes=listed.notes)
 
 
 def stored_manifest(archive: zipfile.ZipFile) -> Manifest:
@@ -74,8 +69,8 @@ def stored_manifest(archive: zipfile.ZipFile) -> Manifest:
     return read_manifest(file_names(archive), read)
 
 
-def parse_manifest(data: bytes) -> Manifest:
-    """Return what a bot.toml itself says."""
+def parse_manifest(data: bytes, listed: RequirementList | None = None) -> Manifest:
+    """Return what a bot.toml itself says. Its requirements are added to `listed`."""
     table = _table(_decoded(data, MANIFEST))
     protocol = _text(table, "protocol").lower() or PROTOCOLS[0]
     if protocol not in PROTOCOLS:
@@ -83,7 +78,7 @@ def parse_manifest(data: bytes) -> Manifest:
     description = " ".join(harmless(_text(table, "description")).split())
     if len(description) > _MAX_DESCRIPTION:
         raise BundleError(f"{MANIFEST}: shorten the description to {_MAX_DESCRIPTION} characters")
-    listed = RequirementList()
+    listed = listed or RequirementList()
     listed.add_lines(_texts(table, "requirements"), MANIFEST)
     return Manifest(
         name=_text(table, "name") or None,

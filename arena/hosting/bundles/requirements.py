@@ -12,9 +12,10 @@ from packaging.utils import canonicalize_name
 
 from arena.games.text import unpasted
 from arena.hosting.errors import BundleError
-from arena.hosting.limits import MAX_REQUIREMENTS
+from arena.hosting.limits import MAX_REQUIREMENTS, MB
 
 THE_ARENA = ("card-arena", "arena-sdk")
+MAX_REQUIREMENTS_BYTES = MB  # A lock tool lists the hash of every wheel.
 
 _NAME = r"[A-Za-z0-9](?:[A-Za-z0-9._-]*[A-Za-z0-9])?"
 _CLAUSE = r"(?:===?|~=|!=|<=|>=|<|>) *[0-9][A-Za-z0-9.*+!]*"
@@ -45,6 +46,7 @@ class RequirementList:
         """`read` returns the text of one of the bot's files, or None if it has no such file."""
         self._read = read
         self._files: set[str] = set()
+        self._characters = 0
         self._found: dict[str, None] = {}
         self._notes: dict[str, None] = {}
 
@@ -65,6 +67,9 @@ class RequirementList:
             raise BundleError(f"the requirements are spread over more than {_MOST_FILES} files; join them")
         if (text := self._read(name)) is None:
             raise BundleError(f"the requirements include {name[:80]!r}, which is not among the bot's files; send it")
+        self._characters += len(text)
+        if self._characters > MAX_REQUIREMENTS_BYTES:
+            raise BundleError(f"with {name[:80]!r}, the requirements take more than 1 MB; export them without hashes")
         self.add_lines(unpasted(text).splitlines(), name)
 
     def add_lines(self, lines: Iterable[str], source: str) -> None:

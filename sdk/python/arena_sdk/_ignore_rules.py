@@ -1,7 +1,7 @@
 """Reads the lines of a .gitignore as git does. See gitignore(5).
 
-A rule here matches a path itself, never what lies below it. The libraries that we tried mix the two, and so disagree
-with git on `!*/` and `data/**`.
+A rule here matches a path itself, never what lies below it. pathspec mixes the two, and so disagrees with git on
+`!*/` and `data/**`.
 """
 
 import re
