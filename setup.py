@@ -27,6 +27,9 @@ class BuildPackage(build_py):
         for folder in BUNDLED:
             if (ROOT / folder).is_dir():
                 shutil.copytree(ROOT / folder, package / "_bundled" / folder, ignore=LITTER)
+            elif (ROOT / folder).is_file():
+                (package / "_bundled" / folder).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(ROOT / folder, package / "_bundled" / folder)
         compile_engine(package)
 
 

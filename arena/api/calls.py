@@ -1,18 +1,13 @@
 """What every RPC goes through: its token, its caller and the count of open streams."""
 
 import asyncio
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import grpc
 
-from arena.league.errors import LimitError
 from arena.league.use_cases import Arena, Caller, Credentials, identify
 from arena.protocol.contests import CONTEST_KEY, REASON_KEY
 from arena.protocol.v1 import league_pb2
-from arena.settings import Settings
 
 Context = grpc.aio.ServicerContext[Any, Any]
 
@@ -20,27 +15,6 @@ LEAGUE = league_pb2.DESCRIPTOR.services_by_name["League"]
 STALL_SECONDS = 60
 LOCK_SECONDS = 40
 """How long a call waits for the write lock: less than a client waits for the call, so that it hears the cause."""
-
-
-class OpenStreams:
-    """Counts the open streams, and refuses those over a limit."""
-
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._by_caller: Counter[int] = Counter()
-
-    @contextmanager
-    def counting(self, caller: Caller) -> Iterator[None]:
-        """Count one stream while it is open. Those with no token share one user's allowance."""
-        if self._by_caller.total() >= self._settings.streams:
-            raise LimitError(f"The server has its limit of {self._settings.streams} open streams. Try again later.")
-        if not caller.admin and self._by_caller[caller.id] >= self._settings.streams_a_user:
-            raise LimitError(f"You have the limit of {self._settings.streams_a_user} open streams. Close one first.")
-        self._by_caller[caller.id] += 1
-        try:
-            yield
-        finally:
-            self._by_caller[caller.id] -= 1
 
 
 async def caller_of(arena: Arena, context: Context) -> Caller:

@@ -6,11 +6,11 @@ from typing import Any
 import grpc
 from google.protobuf.descriptor import MethodDescriptor
 
-from arena.api.calls import LEAGUE, STALL_SECONDS, Context, OpenStreams, caller_of
+from arena.api.calls import LEAGUE, STALL_SECONDS, Context, caller_of
 from arena.api.site_link import SiteLink, passed_on
 from arena.api.uploads import receive_bot
 from arena.games.errors import ArenaError
-from arena.league.use_cases import Arena
+from arena.league.use_cases import Arena, OpenStreams
 from arena.protocol.v1 import league_pb2 as pb
 
 

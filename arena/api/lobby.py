@@ -9,11 +9,11 @@ from contextlib import suppress
 import grpc
 from sqlalchemy.exc import SQLAlchemyError
 
-from arena.api.calls import Context, OpenStreams, caller_of, credentials_of
+from arena.api.calls import Context, caller_of, credentials_of
 from arena.api.site_link import SiteLink
 from arena.games.errors import ArenaError
 from arena.league.errors import NotFoundError
-from arena.league.use_cases import THE_SERVER, Arena, Caller, Credentials, first_line, remote_bots
+from arena.league.use_cases import THE_SERVER, Arena, Caller, Credentials, OpenStreams, first_line, remote_bots
 from arena.processes.daemons import Outage
 from arena.protocol.relay.v1.site_pb2 import PractiseRequest
 from arena.protocol.v1 import referee_pb2 as pb

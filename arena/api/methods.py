@@ -11,6 +11,7 @@ from arena.league.use_cases import (
     ladders,
     matches,
     server,
+    tokens,
     tournaments,
     uploads,
 )
@@ -28,6 +29,10 @@ METHODS: dict[str, UseCase[Any, Any]] = {
     "GetLog": contests.get_log,
     "SignUp": accounts.sign_up,
     "GetAccount": accounts.get_account,
+    "ListTokens": tokens.list_tokens,
+    "CreateToken": tokens.create_token,
+    "RevokeToken": tokens.revoke_token,
+    "CreateSignInLink": tokens.create_sign_in_link,
     "AddUsers": accounts.add_users,
     "ImportUsers": accounts.import_users,
     "EditUser": accounts.edit_user,

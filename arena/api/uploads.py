@@ -6,12 +6,12 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from arena.api.calls import STALL_SECONDS, Context, OpenStreams, caller_of
+from arena.api.calls import STALL_SECONDS, Context, caller_of
 from arena.api.site_link import SiteLink, passed_on
 from arena.games.errors import ArenaError
 from arena.hosting.limits import MAX_PACKED_BYTES, MB
 from arena.league.errors import LimitError
-from arena.league.use_cases import Arena, uploads
+from arena.league.use_cases import Arena, OpenStreams, uploads
 from arena.protocol.relay.v1.site_pb2 import StoreRequest
 from arena.protocol.v1 import league_pb2 as pb
 

@@ -122,6 +122,12 @@ _USER = (
     Command("uninvite", "user.invites:uninvite", "Cancel an invite."),
 )
 
+_TOKEN = (
+    Command("create", "tokens:create", "Make another token of your own, and print it once."),
+    Command("list", "tokens:list_tokens", "List your tokens."),
+    Command("revoke", "tokens:revoke", "End one of your tokens, and the sign-ins that it began."),
+)
+
 _CONTEST = (
     Command("create", "contests:create", "Make a contest, with you as its first organiser."),
     Command("list", "contests:list_contests", "List the contests that you may see."),
@@ -157,6 +163,7 @@ COMMANDS: tuple[Command | Group, ...] = (
     Command("challenge", "challenge:challenge", "Play your bot against chosen bots on the server, now and unrated."),
     Command("ladder", "ladders:ladder", "Show a variant's ranking."),
     Command("login", "login:login", "Use this server from now on."),
+    Command("open", "tokens:open_site", "Open the site in your browser, signed in as you."),
     Command("logout", "login:logout", "Forget the login, so that commands use this machine's own server again."),
     Command(
         "doctor",
@@ -172,6 +179,7 @@ COMMANDS: tuple[Command | Group, ...] = (
     Group("ladders", "List, open, set, close and rebuild ladders.", _LADDERS),
     Group("tournament", "Run, follow, export and audit round robins.", _TOURNAMENT),
     Group("schedule", "Run tournaments by the clock.", _SCHEDULE),
+    Group("token", "Make, list and revoke your own tokens.", _TOKEN),
     Group("user", "Manage accounts (organisers).", _USER),
     Group("contest", "Keep a course, a term or an event apart from the rest.", _CONTEST),
 )

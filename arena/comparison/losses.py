@@ -85,6 +85,8 @@ def explain_loss(pairs: Iterable[tuple[SeatedGame, SeatedGame]]) -> pb.Loss | No
             mine, theirs = parting
             return pb.Loss(
                 seat=own.seat,
+                rotation=own.rotation,
+                rival_rotation=rival.rotation,
                 hand=mine.hand,
                 action=mine.action,
                 chose=mine.chose,

@@ -1,12 +1,15 @@
-"""Folders that sit at the top of the repository and travel inside the wheel."""
+"""Folders and files that sit at the top of the repository and travel inside the wheel."""
 
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
-BUNDLED = ("protos", "examples", "scripts", "sdk/javascript", "sdk/package", "sdk/starters")
+BUNDLED = (
+    *("protos", "examples", "scripts", "sdk/javascript", "sdk/package", "sdk/starters"),
+    *("docs", "README.md", "benchmarks/README.md"),
+)
 
-_SKIPPED_FOLDERS = ("__pycache__", "node_modules", "_compiled", "_bundled")
+_SKIPPED_FOLDERS = ("__pycache__", "node_modules", "_compiled", "_bundled", "target")
 _COMPILED_SUFFIXES = (".pyc", ".so", ".o")
 
 

@@ -27,14 +27,15 @@ def authenticate(session: Session, token: str) -> Caller:
     user = session.scalar(select(User).join(Token).where(Token.digest == digest_of(token)))
     if user is None:
         return ANONYMOUS._replace(bad_token=True)
-    return Caller(user.id, user.name, user.admin, token_key=hmac.digest(token.strip().encode(), b"roster", "sha256"))
+    key = hmac.digest(token.strip().encode(), b"roster", "sha256")
+    return Caller(user.id, user.name, user.admin, token_key=key, token_digest=digest_of(token))
 
 
-def issue_token(session: Session, user: User, key: bytes = b"") -> str:
+def issue_token(session: Session, user: User, key: bytes = b"", name: str = "") -> str:
     """Return a new token. With an organiser's `token_key`, it is one that `tokens_issued_with` can give again."""
     salt = secrets.token_hex(16)
     token = _derived(key or secrets.token_bytes(32), salt)
-    session.add(Token(digest=digest_of(token), user_id=user.id, salt=salt if key else None))
+    session.add(Token(digest=digest_of(token), user_id=user.id, salt=salt if key else None, name=name))
     return token
 
 

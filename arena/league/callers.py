@@ -31,6 +31,8 @@ class Caller(NamedTuple):
     """For the organisers' log."""
     token_key: bytes = b""
     """A secret that follows from the caller's token, and not from what is stored of it."""
+    token_digest: str = ""
+    """Of the token that the caller gave, or signed in with."""
 
     @property
     def is_user(self) -> bool:

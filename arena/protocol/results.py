@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from arena.protocol.formatting import counted, when
+from arena.protocol.formatting import counted, duration, when
 from arena.protocol.v1 import league_pb2 as pb
 
 _OF_VERSIONS = {
@@ -78,4 +78,12 @@ def _settling_text(tournament: pb.Tournament) -> str:
         return f"{played} {sure}."
     return (
         f"{played} {sure + ', but ' if tournament.settled else ''}place {tournament.settled + 1} is too close to call."
+    )
+
+
+def estimate_line(estimate: pb.Estimate) -> str:
+    size = f"{counted(estimate.matches, 'match', 'matches')} of {counted(estimate.deals, 'deal')}"
+    return (
+        f"{counted(estimate.rounds, 'round')} for {counted(estimate.entrants, 'bot')} is {size}: "
+        f"about {duration(estimate.seconds)} on {counted(estimate.workers, 'worker')}."
     )

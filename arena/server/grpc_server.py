@@ -10,7 +10,7 @@ import grpc
 from grpc_health.v1 import health, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from arena.api.calls import LEAGUE, LOCK_SECONDS, OpenStreams
+from arena.api.calls import LEAGUE, LOCK_SECONDS
 from arena.api.forwarding import forwarding_handler
 from arena.api.lobby import Lobby
 from arena.api.refusals import RefusalInterceptor
@@ -19,7 +19,7 @@ from arena.api.site_link import SiteLink
 from arena.games.errors import ArenaError
 from arena.league.bootstrap import RELAY_SECRET, RELAY_URL, fact, open_arena, renew_admin_token
 from arena.league.ladders.conditions import longest_thought
-from arena.league.use_cases import Arena
+from arena.league.use_cases import Arena, OpenStreams
 from arena.processes.daemons import Daemon
 from arena.protocol.channels import server_options
 from arena.protocol.hosts import address, is_loopback

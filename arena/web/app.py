@@ -1,5 +1,6 @@
 """The site and its JSON API. The default contest's are at the root, and each other's under /c/NAME."""
 
+import asyncio
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,11 +11,25 @@ from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from arena.league.use_cases import Arena
+from arena.league.use_cases import Arena, OpenStreams
 from arena.web import api, refusals
+from arena.web.attempts import Attempts
 from arena.web.context import Router
 from arena.web.monitoring import monitoring_routes
-from arena.web.pages import bots, developers, ladders, matches, overview, sign_in, tournaments
+from arena.web.pages import (
+    author,
+    bots,
+    developers,
+    feed,
+    ladders,
+    manual,
+    matches,
+    overview,
+    sign_in,
+    submitting,
+    tournaments,
+)
+from arena.web.pages.organiser import members, running, settings
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -23,12 +38,25 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "private, no-cache",
 }
+_MODULES = (
+    *(overview, ladders, bots, tournaments, matches, developers, manual, feed, api),
+    *(sign_in, author, submitting, members, settings, running),
+)
 CONTEST_PREFIX = "/c/{contest}"
 _MOST_BODY_BYTES = 64 * 1024
+"""Unless a route allows more, once it has admitted the visitor."""
+_STALL_SECONDS = 60
+
+
+async def _within_patience(receive: Receive) -> Message:
+    try:
+        return await asyncio.wait_for(receive(), _STALL_SECONDS)
+    except TimeoutError:
+        raise HTTPException(408) from None
 
 
 class _Strict:
-    """Adds the headers to every reply, and refuses a long request."""
+    """Adds the headers to every reply, and refuses a request that is long or stalls."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
@@ -37,14 +65,17 @@ class _Strict:
         async def send_strictly(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
+                if scope["method"] == "POST":  # Its reply may show a token.
+                    MutableHeaders(scope=message)["Cache-Control"] = "no-store"
             await send(message)
 
-        received = 0
+        received, is_whole = 0, False
 
         async def receive_little() -> Message:
-            nonlocal received
-            message = await receive()
-            if (received := received + len(message.get("body", b""))) > _MOST_BODY_BYTES:
+            nonlocal received, is_whole
+            message = await receive() if is_whole else await _within_patience(receive)
+            received, is_whole = received + len(message.get("body", b"")), not message.get("more_body")
+            if received > scope.get("state", {}).get("most_body_bytes", _MOST_BODY_BYTES):
                 raise HTTPException(413)
             return message
 
@@ -56,7 +87,9 @@ def create_app(arena: Arena, trouble: Callable[[], str] = lambda: "") -> FastAPI
     # FastAPI's own docs pages load scripts from other hosts.
     app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None)
     app.state.arena = arena
-    for module in (overview, sign_in, ladders, bots, tournaments, matches, developers, api):
+    app.state.uploads = OpenStreams(arena.settings)
+    app.state.failed_sign_ins = Attempts("failed attempts to sign in", most=20, seconds=60)
+    for module in _MODULES:
         app.include_router(module.router)
         app.include_router(module.router, prefix=CONTEST_PREFIX)
     front_page = Router()

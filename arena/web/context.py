@@ -1,6 +1,7 @@
 """What every route works with: its router, one visitor's request, paging and downloads."""
 
-from collections.abc import Callable, Coroutine, Iterator
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from collections.abc import Callable, Coroutine, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,9 +9,10 @@ from typing import Annotated, Any, TypeVar
 from urllib.parse import quote, urlencode, urlsplit
 
 from fastapi import APIRouter, Depends, Query, Request
-from fastapi.responses import HTMLResponse, Response, StreamingResponse
+from fastapi.responses import HTMLResponse, RedirectResponse, Response, StreamingResponse
 from fastapi.routing import APIRoute
 from sqlalchemy.exc import SQLAlchemyError
+from starlette.datastructures import FormData
 
 from arena.games.errors import ArenaError
 from arena.league.errors import ForbiddenError, NotFoundError
@@ -26,6 +28,7 @@ Reply = TypeVar("Reply")
 Number = Annotated[int, Query(ge=0, le=LARGEST_ID)]
 PageNumber = Annotated[int, Query(ge=1, le=1_000_000)]
 
+_LONGEST_MESSAGE = 2000
 _MEDIA_TYPES = {
     "csv": "text/csv",
     "gz": "application/gzip",
@@ -73,6 +76,8 @@ class PageContext:
         self.contest_name: str = request.path_params.get("contest", "")
         self.root = url("c", self.contest_name) if self.contest_name else ""
         """What the addresses of this contest's pages begin with."""
+        self.refusal = ""
+        self._refused: Mapping[str, Any] = FormData()
 
     @cached_property
     def caller(self) -> Caller:
@@ -134,8 +139,52 @@ class PageContext:
         """Return a link to this page with one query value changed."""
         return "?" + urlencode({**self.request.query_params, parameter: value})
 
+    @property
+    def came_from(self) -> str:
+        """The page to come back to after signing in: this one or, after a form, the form's."""
+        referrer = urlsplit(self.request.headers.get("referer", ""))
+        if self.request.method in ("GET", "HEAD"):
+            return self.here
+        return f"{referrer.path}?{referrer.query}".removesuffix("?")
+
     def page(self, template: str, status: int = 200, **values: object) -> HTMLResponse:
-        return HTMLResponse(TEMPLATES.get_template(template).render(context=self, url=self.url, **values), status)
+        page = HTMLResponse(TEMPLATES.get_template(template).render(context=self, url=self.url, **values), status)
+        if self.message:
+            page.delete_cookie(f"{self.cookie_name}-message")
+        return page
+
+    def redirect(self, address: str, message: str = "") -> Response:
+        """Send the browser on, with a message for the next page to show."""
+        reply = RedirectResponse(address, 303)
+        if message:
+            packed = urlsafe_b64encode(message.encode()[:_LONGEST_MESSAGE]).decode().rstrip("=")
+            self.set_cookie(reply, f"{self.cookie_name}-message", packed, 60)
+        return reply
+
+    def set_cookie(self, reply: Response, name: str, value: str, seconds: int) -> None:
+        secure = self.address.startswith("https:")
+        reply.set_cookie(name, value, max_age=seconds, secure=secure, httponly=True, samesite="lax")
+
+    @cached_property
+    def message(self) -> str:
+        """What `redirect` left for this page. A page that only refreshes itself leaves it alone."""
+        packed = (
+            ""
+            if "arena-refresh" in self.request.headers
+            else self.request.cookies.get(f"{self.cookie_name}-message", "")
+        )
+        with suppress(ValueError):
+            return urlsafe_b64decode(packed + "==").decode(errors="ignore")
+        return ""
+
+    def refuse(self, cause: str, form: FormData) -> None:
+        """Have the page say why a form was refused, and show it as it was filled in."""
+        self.refusal, self._refused = cause[:1].upper() + cause[1:], form
+
+    def refused_form(self, action: str, key: object) -> Mapping[str, Any]:
+        """Return what was typed into this form, if it is the one that was refused."""
+        is_it = self._refused.get("do") == action and self._refused.get("key", "") == str(key)
+        return self._refused if is_it else FormData()
 
 
 WithContext = Annotated[PageContext, Depends()]

@@ -15,13 +15,14 @@ from pathlib import Path
 from arena import __version__
 from arena.install import authors_package
 from arena.install.resources import BUNDLED, resource, shipped_files
+from arena.install.starters import folders_of, starter_files
 
 WHEEL = f"card_arena-{__version__}-py3-none-any.whl"
 """All of Card Arena, as plain Python. The pages offer the authors' package instead."""
 PACKAGE = authors_package.FILENAME
 
 _PACKAGES = ("arena", "arena_sdk", "arena_workers")
-_PACKAGE_SUFFIXES = (".py", ".pyi", ".typed", ".html", ".css", ".js", ".svg", ".mako")
+_PACKAGE_SUFFIXES = (".py", ".pyi", ".typed", ".html", ".css", ".js", ".svg", ".atom", ".mako")
 _WHEEL_FILE = "Wheel-Version: 1.0\nGenerator: card-arena\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 Files = Mapping[str, Path | bytes]
@@ -51,6 +52,8 @@ def _package_files() -> dict[str, Path]:
         found = shipped_files(Path(spec.origin).parent)
         files |= {f"{package}/{name}": path for name, path in found if path.suffix in _PACKAGE_SUFFIXES}
     for folder in BUNDLED:
+        if resource(folder).is_file():
+            files[f"arena/_bundled/{folder}"] = resource(folder)
         files |= {f"arena/_bundled/{folder}/{name}": path for name, path in shipped_files(resource(folder))}
     return dict(sorted(files.items()))
 
@@ -87,6 +90,27 @@ def _protos() -> bytes:
 @cache
 def _javascript() -> bytes:
     return _zipped({f"javascript/{name}": path for name, path in sorted(shipped_files(resource("sdk/javascript")))})
+
+
+def _in_folder(folder: str, files: Mapping[str, Path]) -> bytes:
+    return _zipped({f"{folder}/{name}": path for name, path in sorted(files.items())})
+
+
+@cache
+def starter(language: str) -> bytes:
+    return _in_folder("mybot", starter_files(language))
+
+
+@cache
+def examples() -> dict[str, str]:
+    """Return the example bots' folders, by name."""
+    kinds = folders_of("examples")
+    return {name: f"examples/{kind}/{name}" for kind in kinds for name in folders_of(f"examples/{kind}")}
+
+
+@cache
+def example(name: str) -> bytes:
+    return _in_folder(name, dict(shipped_files(resource(examples()[name]))))
 
 
 _packed, _packing = cache(authors_package.build_package), threading.Lock()

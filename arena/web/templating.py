@@ -1,6 +1,7 @@
 """Loads the site's templates, with the filters and functions that they call."""
 
 import re
+import secrets
 from datetime import timedelta
 from functools import partial
 from urllib.parse import quote, urlencode
@@ -15,7 +16,14 @@ from arena import __version__
 from arena.protocol.conditions import conditions_text
 from arena.protocol.faults import cause_text, place_text
 from arena.protocol.formatting import counted, duration, fixed, interval, option_value, points, rank_range, signed, when
-from arena.protocol.results import comparison_text, gap_text, matchmaking_text, short_commit, tournament_facts
+from arena.protocol.results import (
+    comparison_text,
+    estimate_line,
+    gap_text,
+    matchmaking_text,
+    short_commit,
+    tournament_facts,
+)
 from arena.protocol.toolchains import python_text, toolchains_text
 from arena.store.columns import now
 from arena.web import charts
@@ -59,9 +67,19 @@ TEMPLATES.filters |= {
     for each in (fixed, points, rank_range, counted, duration, option_value, from_now, prose, markdown)
 }
 TEMPLATES.filters |= {each.__name__: partial(each, typeset=True) for each in (signed, interval, when)}
-TEMPLATES.filters |= {"zip": zip, "conditions": conditions_text, "cause": cause_text}
+TEMPLATES.filters |= {
+    "zip": zip,
+    "twice": lambda values: [(each, each) for each in values],
+    "conditions": conditions_text,
+    "cause": cause_text,
+}
 TEMPLATES.filters |= {
     each.__name__: each for each in (comparison_text, gap_text, matchmaking_text, short_commit, tournament_facts)
 }
-TEMPLATES.filters |= {"python_text": python_text, "toolchains_text": toolchains_text}
-TEMPLATES.globals |= {"charts": charts, "place_text": place_text, "release": __version__}
+TEMPLATES.filters |= {"estimate_line": estimate_line, "python_text": python_text, "toolchains_text": toolchains_text}
+TEMPLATES.globals |= {
+    "charts": charts,
+    "place_text": place_text,
+    "new_secret": secrets.token_hex,
+    "release": __version__,
+}

@@ -28,7 +28,8 @@ def public_names(source):
     found = {}
     for package in OPEN_PACKAGES:
         inner = pkgutil.walk_packages(import_module(package).__path__, f"{package}.")
-        found |= {name: _own_names(import_module(name)) for name in (package, *(each.name for each in inner))}
+        modules = (package, *(each.name for each in inner if "._" not in each.name))
+        found |= {name: _own_names(import_module(name)) for name in modules}
     for path in _documented_paths(source):
         module, name = _resolve(path)
         found.setdefault(module, set()).update([name] if name else [])

@@ -43,9 +43,9 @@ def imports(node, deferred=False):
         yield from imports(child, deferred or isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.If))
 
 
-def undeclared(source):
+def undeclared(source, extra=()):
     """Return the libraries that it imports and we do not declare. An extra's must not be imported on loading."""
-    required = names(PROJECT["dependencies"])
+    required = names([*PROJECT["dependencies"], *extra])
     optional = names(PROJECT["optional-dependencies"]["scale"])
     ours = {Path(package).name for package in PACKAGES}
     found = set()
@@ -61,7 +61,8 @@ def undeclared(source):
 def test_a_declared_dependency_provides_every_import():
     importers = {}
     for file in (file for package in PACKAGES for file in (ROOT / package).rglob("*.py")):
-        for library in undeclared(file.read_text()):
+        extra = PROJECT["optional-dependencies"]["rl"] if file.match("arena_sdk/rl/_*.py") else ()
+        for library in undeclared(file.read_text(), extra):
             importers.setdefault(library, str(file.relative_to(ROOT)))
     assert importers == {}
 

@@ -9,7 +9,7 @@ from arena.cli.options import JsonFlag, Workers
 from arena.cli.rendering.output import note, print_json, say
 from arena.cli.rendering.progress import progress_bar
 from arena.cli.rendering.replies import LADDER_LEGEND, print_ladder
-from arena.cli.server.running import running_arena, serve_until_stopped
+from arena.cli.server.running import note_sign_in_link, running_arena, serve_until_stopped
 from arena.games.errors import ArenaError
 from arena.games.variants import DEFAULT_SPECS, parse_spec
 from arena.install.compiled import is_compiled
@@ -37,12 +37,13 @@ def demo(
     listening = Listening(port=_port(port, DEFAULT_PORT), grpc_port=_port(grpc_port, DEFAULT_GRPC_PORT))
     with running_arena(listening, workers) as (supervisor, arena):
         note(f"Watch it at {supervisor.server['web']}")
+        note_sign_in_link(arena)
         _submit_examples(arena)
         _play_all(arena)
         _print_ladders(arena, as_json)
         if not once:
             with suppress(KeyboardInterrupt):
-                serve_until_stopped(supervisor)
+                serve_until_stopped(supervisor, arena)
 
 
 def _port(given: int | None, usual: int) -> int:

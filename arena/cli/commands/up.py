@@ -28,5 +28,5 @@ def up(
     """Run the server, the site, the scheduler and the workers."""
     certificate, key = str(tls_cert or ""), str(tls_key or "")
     listening = Listening(host, port, grpc_port, public_name, certificate, key, insecure, public_url, public_grpc)
-    with suppress(KeyboardInterrupt), running_arena(listening, workers) as (supervisor, _):
-        serve_until_stopped(supervisor)
+    with suppress(KeyboardInterrupt), running_arena(listening, workers) as (supervisor, admin):
+        serve_until_stopped(supervisor, admin)

@@ -8,8 +8,8 @@ from arena.cli.rendering.messages import print_message
 from arena.cli.rendering.output import note, say
 from arena.cli.rendering.tables import print_cross_table, print_table
 from arena.protocol.conditions import conditions_text
-from arena.protocol.formatting import counted, duration, interval, rank_range, signed
-from arena.protocol.results import gap_text, tournament_facts
+from arena.protocol.formatting import duration, interval, rank_range, signed
+from arena.protocol.results import estimate_line, gap_text, tournament_facts
 from arena.protocol.v1 import league_pb2 as pb
 
 
@@ -74,14 +74,6 @@ def print_gaps(challenge: pb.Tournament) -> None:
     ]
     title = f"Lead of {challenge.gaps[0].bot} v{challenge.gaps[0].version} in score a game"
     print_table(title, ("Rival", "Gap", "95% interval", "Verdict"), rows)
-
-
-def estimate_line(estimate: pb.Estimate) -> str:
-    size = f"{counted(estimate.matches, 'match', 'matches')} of {counted(estimate.deals, 'deal')}"
-    return (
-        f"{counted(estimate.rounds, 'round')} for {counted(estimate.entrants, 'bot')} is {size}: "
-        f"about {duration(estimate.seconds)} on {counted(estimate.workers, 'worker')}."
-    )
 
 
 def print_estimate(estimate: pb.Estimate) -> None:

@@ -3,10 +3,11 @@
 import os
 import signal
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from arena.cli.rendering.output import note
+from arena.games.errors import ArenaError
 from arena.processes.supervision import stop_signals
 from arena.protocol.hosts import address
 from arena.server.listening import Listening
@@ -38,11 +39,17 @@ def running_arena(listening: Listening, workers: int | None) -> Iterator[tuple[S
                 signal.signal(number, lambda *_: None)
 
 
-def serve_until_stopped(supervisor: Supervisor) -> None:
+def note_sign_in_link(admin: "Client") -> None:
+    with suppress(ArenaError):  # The arena must come up even on a full disk.
+        note(f"Sign in as its admin, once and within 15 minutes (`arena open` makes another): {admin.sign_in_link()}")
+
+
+def serve_until_stopped(supervisor: Supervisor, admin: "Client") -> None:
     """Say where the arena is, and wait for a signal to raise KeyboardInterrupt."""
     note(f"Card Arena is at {supervisor.server['web']} (gRPC {supervisor.server['grpc']}). Ctrl-C stops it.")
     if (at := supervisor.listening).public_url or at.public_grpc:
         note(f"It listens on {address(at.host, at.port)} (gRPC {address(at.host, at.grpc_port)}).")
     note(f"Log: {supervisor.journal.path}")
+    note_sign_in_link(admin)
     while True:
         signal.pause()

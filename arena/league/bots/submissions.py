@@ -38,6 +38,8 @@ from arena.store.database import Database
 from arena.store.files import keep_file, store_file
 from arena.store.models import UNDONE, Bot, Kind, Status, Submission, Version, known_families, owner_key
 
+STARTER_NAME = "mybot"
+"""The folder that the site tells every newcomer to make."""
 _COMMIT = re.compile(r"[0-9a-f]{7,64}(-dirty)?")
 
 
@@ -89,6 +91,15 @@ def _bot(session: Session, caller: Caller, name: str, settings: Settings, owner:
     return Bot(
         contest_id=caller.contest_id, name=bot_name(name), folded_name=fold(name), owner_id=user_id, team_id=team_id
     )
+
+
+def own_starter_name(session: Session, caller: Caller) -> str:
+    """Return the caller's own among mybot, mybot-2 and so on, or else the first that is free."""
+    alike = select(Bot).where(Bot.contest_id == caller.contest_id, Bot.folded_name.startswith(STARTER_NAME))
+    owners = {bot.folded_name: bot.owner_key for bot in session.scalars(alike)}
+    names = [STARTER_NAME, *(f"{STARTER_NAME}-{number}" for number in range(2, len(owners) + 2))]
+    own = [name for name in names if owners.get(name) == caller.owner_key]
+    return own[0] if own else next(name for name in names if name not in owners)
 
 
 def _stored_version(session: Session, bot: Bot, digest: str) -> Version | None:

@@ -46,6 +46,7 @@ def delete_contest(session: Session, contest: Contest) -> None:
         (models.MatchmakingUse.ladder_id, ladders),
         (models.FrozenVersion.ladder_id, ladders),
         (models.Rating.ladder_id, ladders),
+        (models.Leader.ladder_id, ladders),
         (models.LadderPair.scope_id, ladders),
         (models.TournamentPair.scope_id, tournaments),
         (models.Entrant.tournament_id, tournaments),

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from arena.games.variants import parse_spec
 from arena.league.ladders.field import field_of
+from arena.league.ladders.leaders import note_leader
 from arena.league.results.totals import stored_tallies
 from arena.ratings.adjusted import Estimate, estimate
 from arena.ratings.intervals import Interval
@@ -94,3 +95,4 @@ def _store(session: Session, ladder: Ladder, fit: _Fit) -> None:
         lead = found and found.successors_lead
         rating.successor_id = fit.successors[rating.version_id] if lead else None
         rating.successors_lead = list(lead.within(2 * limit)) if lead else None
+    note_leader(session, ladder)

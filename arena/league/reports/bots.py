@@ -66,6 +66,7 @@ def _bot_message(reader: Caller, bot: Bot, versions: Sequence[Version], is_entry
         bot=bot.name,
         owner=reader.name_of(bot.owner),
         entry=is_entry if bot.competes else shown.active,
+        owned=reader.is_owner(bot),
         version=shown.number,
         status=_status(shown),
         kind=shown.kind,

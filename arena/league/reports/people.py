@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from arena.league.callers import Caller
 from arena.league.contests.invites import invite_id
 from arena.protocol.plain import timestamp
 from arena.protocol.v1 import league_pb2 as pb
@@ -44,3 +45,8 @@ def for_organisers(session: Session, users: Sequence[User], contest_id: int) -> 
 
 def invite_message(invite: Invite, code: str = "") -> pb.Invite:
     return pb.Invite(id=invite_id(invite), code=code, uses=invite.uses_left, expires_at=timestamp(invite.expires_at))
+
+
+def token_message(reader: Caller, token: Token) -> pb.Token:
+    in_use = token.digest == reader.token_digest
+    return pb.Token(id=token.digest[:8], name=token.name, created_at=timestamp(token.created_at), in_use=in_use)

@@ -31,6 +31,7 @@ from arena.store.models import (
     Owner,
     Schedule,
     Status,
+    Submission,
     Tournament,
     TournamentKind,
     TournamentPair,
@@ -77,6 +78,12 @@ def list_tournaments(session: Session, reader: Caller, request: pb.ListTournamen
     )
     total = session.scalar(select(func.count(Tournament.id)).where(*wanted))
     return pb.Tournaments(tournaments=[_summary(session, each) for each in listed.all()], total=total or 0)
+
+
+def placements_of(session: Session, submission: Submission) -> pb.Tournaments:
+    since = Tournament.kind == TournamentKind.PLACEMENT, Tournament.created_at >= submission.created_at
+    own = select(Tournament).where(*since, Tournament.placing_id == submission.version_id).order_by(Tournament.id)
+    return pb.Tournaments(tournaments=[_summary(session, each) for each in session.scalars(own).all()])
 
 
 def _kinds(request: pb.ListTournamentsRequest) -> list[str]:

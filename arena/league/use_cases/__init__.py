@@ -4,6 +4,7 @@ A front calls `use_case(arena, caller, request)`, which blocks. The names here a
 """
 
 from arena.league.callers import ANONYMOUS, THE_SERVER, Caller
+from arena.league.open_streams import OpenStreams
 from arena.league.reports.server import ServerInfo
 from arena.league.use_cases.gate import Arena, Credentials, UseCase, identify
 from arena.store.database import UnavailableError, first_line
@@ -14,6 +15,7 @@ __all__ = [
     "Arena",
     "Caller",
     "Credentials",
+    "OpenStreams",
     "ServerInfo",
     "UnavailableError",
     "UseCase",

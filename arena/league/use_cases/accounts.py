@@ -1,9 +1,8 @@
-"""Signing up and in, and the organiser's care of members and invites."""
+"""Signing up, and the organiser's care of members and invites."""
 
 from sqlalchemy import select
 
-from arena.games.errors import ArenaError
-from arena.league import accounts, sign_ins
+from arena.league import accounts
 from arena.league.bootstrap import renew_admin_token
 from arena.league.callers import Caller
 from arena.league.contests import invites, members
@@ -16,8 +15,6 @@ from arena.league.use_cases.permissions import ANYONE, ORGANISER, USER
 from arena.protocol.v1 import league_pb2 as pb
 from arena.store.models import DEFAULT_CONTEST, User
 
-SIGN_IN_SECONDS = int(sign_ins.LIFETIME.total_seconds())
-
 
 @writes(ANYONE)
 def sign_up(call: Call, request: pb.SignUpRequest) -> pb.User:
@@ -25,19 +22,6 @@ def sign_up(call: Call, request: pb.SignUpRequest) -> pb.User:
     account = reports.own_account(call.session, member.user, member.contest_id)
     account.token, account.new = token, True
     return account
-
-
-@writes(USER)
-def sign_in(call: Call, token: str) -> str:
-    """Return the secret of a new sign-in. The caller must be the token's user."""
-    if accounts.authenticate(call.session, token).id != call.caller.id:
-        raise ArenaError("This token is not yours.")
-    return sign_ins.sign_in(call.session, token)
-
-
-@writes(USER)
-def sign_out(call: Call, secret: str) -> None:
-    sign_ins.sign_out(call.session, secret)
 
 
 @reads(USER)

@@ -3,19 +3,24 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from sqlalchemy import select
+
 from arena.games.errors import ArenaError
 from arena.league.bots import entries, renaming, reviews, submissions
 from arena.league.bots.lookup import find_bot, find_version, shown_version
+from arena.league.bots.quotas import callers_bots
 from arena.league.contests.log import record
 from arena.league.ladders.lookup import find_ladder
 from arena.league.reports import bots as reports
 from arena.league.reports.ladders import ranked_entries
 from arena.league.reports.matches import list_matches
 from arena.league.use_cases.gate import Call, reads, writes
-from arena.league.use_cases.permissions import BOT_OWNER, VIEWER
+from arena.league.use_cases.permissions import BOT_OWNER, MEMBER, VIEWER
 from arena.protocol.v1 import league_pb2 as pb
 from arena.store.files import read_file
-from arena.store.models import Bot
+from arena.store.models import Bot, Submission, Version
+
+_MOST_SUBMISSIONS = 100
 
 
 class BotOnLadder(NamedTuple):
@@ -41,6 +46,29 @@ class Rank(NamedTuple):
 @reads(VIEWER)
 def list_bots(call: Call, request: pb.ListBotsRequest) -> pb.Bots:
     return reports.list_bots(call.session, call.caller, request)
+
+
+@reads(MEMBER)
+def list_own_bots(call: Call, _request: None) -> list[pb.Bot]:
+    own = select(Bot).where(callers_bots(call.caller), ~Bot.deleted).order_by(Bot.folded_name)
+    return reports.bot_messages(call.session, call.caller, call.session.scalars(own).all())
+
+
+@reads(BOT_OWNER)
+def list_submissions(call: Call, request: pb.VersionRequest) -> list[pb.Submission]:
+    """Return a bot's latest submissions, newest first."""
+    own = select(Submission).join(Version).where(Version.bot_id == _bot(call, request.bot).id)
+    latest = call.session.scalars(own.order_by(Submission.id.desc()).limit(_MOST_SUBMISSIONS))
+    return [reports.submission_message(each) for each in latest]
+
+
+@reads(VIEWER)
+def get_losses(call: Call, request: pb.ReviewBotRequest) -> pb.Review:
+    """Return a review without its records, which hold the seeds of the bot's turns. The rest is in the replays."""
+    review = reviews.review(call.session, call.caller, _bot(call, request.bot), request.version, request.variant)
+    for loss in review.losses:
+        loss.record = loss.rival_record = ""
+    return review
 
 
 @reads(VIEWER)

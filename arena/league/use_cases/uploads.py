@@ -10,6 +10,7 @@ from arena.hosting.errors import HostError
 from arena.league.bots import quotas, submissions
 from arena.league.callers import Caller
 from arena.league.reports.bots import submission_message
+from arena.league.reports.tournaments import placements_of
 from arena.league.use_cases.gate import Arena, Call, in_steps, reads, writes
 from arena.league.use_cases.permissions import MEMBER, SUBMISSION_OWNER
 from arena.protocol.v1 import league_pb2 as pb
@@ -40,7 +41,7 @@ def submit_bot(arena: Arena, caller: Caller, upload: Upload) -> pb.Submission:
     header = upload.header
     try:
         bundle = normalise(upload.file, header.filename, upload.file.parent)
-        name = header.name or bundle.manifest.name or suggested_name(header.filename)
+        name = header.name or bundle.manifest.name or _unasked_name(arena, caller, header)
         details = submissions.Details(
             name, header.variants, not header.skip_placement, header.message, header.commit, header.owner
         )
@@ -53,6 +54,21 @@ def submit_bot(arena: Arena, caller: Caller, upload: Upload) -> pb.Submission:
     reply = get_submission(arena, caller, pb.GetSubmissionRequest(id=submission_id))
     reply.notes.extend(notes)
     return reply
+
+
+def _unasked_name(arena: Arena, caller: Caller, header: pb.SubmissionHeader) -> str:
+    name = suggested_name(header.filename)
+    if name != submissions.STARTER_NAME or header.owner:
+        return name
+    with arena.database.read() as session:
+        return submissions.own_starter_name(session, caller)
+
+
+@reads(SUBMISSION_OWNER)
+def get_placements(call: Call, request: pb.GetSubmissionRequest) -> pb.Tournaments:
+    """Return the placement matches that a submission has brought."""
+    submission = submissions.find_submission(call.session, call.contest_id, request.id)
+    return placements_of(call.session, submission)
 
 
 @reads(SUBMISSION_OWNER)

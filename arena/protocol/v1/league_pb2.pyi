@@ -794,6 +794,149 @@ class AddUsersRequest(_message.Message):
 Global___AddUsersRequest: _TypeAlias = AddUsersRequest  # noqa: Y015
 
 @_typing.final
+class Token(_message.Message):
+    """One of the caller's tokens."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    CREATED_AT_FIELD_NUMBER: _builtins.int
+    IN_USE_FIELD_NUMBER: _builtins.int
+    TOKEN_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    name: _builtins.str
+    """Empty for one that came with the account."""
+    in_use: _builtins.bool
+    """Whether this call came with it."""
+    token: _builtins.str
+    """Only in the reply that creates it."""
+    @_builtins.property
+    def created_at(self) -> _timestamp_pb2.Timestamp: ...
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        name: _builtins.str = ...,
+        created_at: _timestamp_pb2.Timestamp | None = ...,
+        in_use: _builtins.bool = ...,
+        token: _builtins.str | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_token", b"_token", "created_at", b"created_at", "token", b"token"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_token", b"_token", "created_at", b"created_at", "id", b"id", "in_use", b"in_use", "name", b"name", "token", b"token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__token: _TypeAlias = _typing.Literal["token"]  # noqa: Y015
+    _WhichOneofArgType__token: _TypeAlias = _typing.Literal["_token", b"_token"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__token) -> _WhichOneofReturnType__token | None: ...
+
+Global___Token: _TypeAlias = Token  # noqa: Y015
+
+@_typing.final
+class ListTokensRequest(_message.Message):
+    """No arguments."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListTokensRequest: _TypeAlias = ListTokensRequest  # noqa: Y015
+
+@_typing.final
+class Tokens(_message.Message):
+    """Tokens, oldest first."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOKENS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def tokens(self) -> _containers.RepeatedCompositeFieldContainer[Global___Token]: ...
+    def __init__(
+        self,
+        *,
+        tokens: _abc.Iterable[Global___Token] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["tokens", b"tokens"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Tokens: _TypeAlias = Tokens  # noqa: Y015
+
+@_typing.final
+class TokenRequest(_message.Message):
+    """Which token."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOKEN_FIELD_NUMBER: _builtins.int
+    token: _builtins.str
+    """Its name or, for RevokeToken, also its id."""
+    def __init__(
+        self,
+        *,
+        token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["token", b"token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TokenRequest: _TypeAlias = TokenRequest  # noqa: Y015
+
+@_typing.final
+class CreateSignInLinkRequest(_message.Message):
+    """No arguments."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CreateSignInLinkRequest: _TypeAlias = CreateSignInLinkRequest  # noqa: Y015
+
+@_typing.final
+class SignInLink(_message.Message):
+    """A link that works once."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PATH_FIELD_NUMBER: _builtins.int
+    SECONDS_FIELD_NUMBER: _builtins.int
+    path: _builtins.str
+    """To put after the address of the site, or of a contest's pages."""
+    seconds: _builtins.int
+    """How long it lasts."""
+    def __init__(
+        self,
+        *,
+        path: _builtins.str = ...,
+        seconds: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["path", b"path", "seconds", b"seconds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SignInLink: _TypeAlias = SignInLink  # noqa: Y015
+
+@_typing.final
 class ImportUsersRequest(_message.Message):
     """A roster."""
 
@@ -1247,6 +1390,7 @@ class Bot(_message.Message):
     RETIRED_BY_ADMIN_FIELD_NUMBER: _builtins.int
     ENTRY_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    OWNED_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     owner: _builtins.str
     """A user or a team; "house" for the bots that ship with the arena; empty where the contest does not show it."""
@@ -1260,6 +1404,8 @@ class Bot(_message.Message):
     """Its owner cannot put it back in play."""
     entry: _builtins.bool
     """Whether it would play for its owner in a tournament that began now, on at least one ladder."""
+    owned: _builtins.bool
+    """Whether it is the caller's, or their team's."""
     @_builtins.property
     def variants(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -1284,10 +1430,11 @@ class Bot(_message.Message):
         retired_by_admin: _builtins.bool = ...,
         entry: _builtins.bool = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
+        owned: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "description", b"description", "entry", b"entry", "kind", b"kind", "notes", b"notes", "owner", b"owner", "retired_by_admin", b"retired_by_admin", "status", b"status", "variants", b"variants", "version", b"version", "versions", b"versions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "description", b"description", "entry", b"entry", "kind", b"kind", "notes", b"notes", "owned", b"owned", "owner", b"owner", "retired_by_admin", b"retired_by_admin", "status", b"status", "variants", b"variants", "version", b"version", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1946,6 +2093,8 @@ class Loss(_message.Message):
     RIVAL_SCORE_FIELD_NUMBER: _builtins.int
     RECORD_FIELD_NUMBER: _builtins.int
     RIVAL_RECORD_FIELD_NUMBER: _builtins.int
+    ROTATION_FIELD_NUMBER: _builtins.int
+    RIVAL_ROTATION_FIELD_NUMBER: _builtins.int
     match: _builtins.int
     deal: _builtins.int
     """From 0."""
@@ -1966,6 +2115,9 @@ class Loss(_message.Message):
     record: _builtins.str
     """The two games as JSON records, with what `arena replay turn` needs."""
     rival_record: _builtins.str
+    rotation: _builtins.int
+    """Of the two games, from 0."""
+    rival_rotation: _builtins.int
     def __init__(
         self,
         *,
@@ -1983,10 +2135,12 @@ class Loss(_message.Message):
         rival_score: _builtins.float = ...,
         record: _builtins.str = ...,
         rival_record: _builtins.str = ...,
+        rotation: _builtins.int = ...,
+        rival_rotation: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "chose", b"chose", "deal", b"deal", "hand", b"hand", "loss", b"loss", "match", b"match", "record", b"record", "rival", b"rival", "rival_chose", b"rival_chose", "rival_record", b"rival_record", "rival_score", b"rival_score", "same_position", b"same_position", "score", b"score", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "chose", b"chose", "deal", b"deal", "hand", b"hand", "loss", b"loss", "match", b"match", "record", b"record", "rival", b"rival", "rival_chose", b"rival_chose", "rival_record", b"rival_record", "rival_rotation", b"rival_rotation", "rival_score", b"rival_score", "rotation", b"rotation", "same_position", b"same_position", "score", b"score", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

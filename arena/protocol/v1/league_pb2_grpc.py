@@ -95,6 +95,26 @@ class LeagueStub:
                 request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.GetAccountRequest.SerializeToString,
                 response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.User.FromString,
                 _registered_method=True)
+        self.ListTokens = channel.unary_unary(
+                '/arena.protocol.v1.League/ListTokens',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.ListTokensRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Tokens.FromString,
+                _registered_method=True)
+        self.CreateToken = channel.unary_unary(
+                '/arena.protocol.v1.League/CreateToken',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.TokenRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Token.FromString,
+                _registered_method=True)
+        self.RevokeToken = channel.unary_unary(
+                '/arena.protocol.v1.League/RevokeToken',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.TokenRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Token.FromString,
+                _registered_method=True)
+        self.CreateSignInLink = channel.unary_unary(
+                '/arena.protocol.v1.League/CreateSignInLink',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.CreateSignInLinkRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.SignInLink.FromString,
+                _registered_method=True)
         self.AddUsers = channel.unary_unary(
                 '/arena.protocol.v1.League/AddUsers',
                 request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.AddUsersRequest.SerializeToString,
@@ -430,6 +450,34 @@ class LeagueServicer:
 
     def GetAccount(self, request, context):
         """A user. Says whose token this is.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListTokens(self, request, context):
+        """A user. Their own.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreateToken(self, request, context):
+        """A user. Makes another token of their own.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RevokeToken(self, request, context):
+        """A user. Ends one of their tokens, with the sign-ins that it began, but not the last.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreateSignInLink(self, request, context):
+        """A user. Makes a link that signs one browser in to the site as them.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -849,6 +897,26 @@ def add_LeagueServicer_to_server(servicer, server):
                     servicer.GetAccount,
                     request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.GetAccountRequest.FromString,
                     response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.User.SerializeToString,
+            ),
+            'ListTokens': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListTokens,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.ListTokensRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Tokens.SerializeToString,
+            ),
+            'CreateToken': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateToken,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.TokenRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Token.SerializeToString,
+            ),
+            'RevokeToken': grpc.unary_unary_rpc_method_handler(
+                    servicer.RevokeToken,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.TokenRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Token.SerializeToString,
+            ),
+            'CreateSignInLink': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateSignInLink,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.CreateSignInLinkRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.SignInLink.SerializeToString,
             ),
             'AddUsers': grpc.unary_unary_rpc_method_handler(
                     servicer.AddUsers,
@@ -1426,6 +1494,114 @@ class League:
             '/arena.protocol.v1.League/GetAccount',
             arena_dot_protocol_dot_v1_dot_league__pb2.GetAccountRequest.SerializeToString,
             arena_dot_protocol_dot_v1_dot_league__pb2.User.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListTokens(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/ListTokens',
+            arena_dot_protocol_dot_v1_dot_league__pb2.ListTokensRequest.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Tokens.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateToken(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/CreateToken',
+            arena_dot_protocol_dot_v1_dot_league__pb2.TokenRequest.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Token.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RevokeToken(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/RevokeToken',
+            arena_dot_protocol_dot_v1_dot_league__pb2.TokenRequest.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Token.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateSignInLink(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/CreateSignInLink',
+            arena_dot_protocol_dot_v1_dot_league__pb2.CreateSignInLinkRequest.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.SignInLink.FromString,
             options,
             channel_credentials,
             insecure,

@@ -71,6 +71,14 @@ class LeagueStub:
     """Anyone with an invite code, which says which contest."""
     GetAccount: _grpc.UnaryUnaryMultiCallable[_league_pb2.GetAccountRequest, _league_pb2.User]
     """A user. Says whose token this is."""
+    ListTokens: _grpc.UnaryUnaryMultiCallable[_league_pb2.ListTokensRequest, _league_pb2.Tokens]
+    """A user. Their own."""
+    CreateToken: _grpc.UnaryUnaryMultiCallable[_league_pb2.TokenRequest, _league_pb2.Token]
+    """A user. Makes another token of their own."""
+    RevokeToken: _grpc.UnaryUnaryMultiCallable[_league_pb2.TokenRequest, _league_pb2.Token]
+    """A user. Ends one of their tokens, with the sign-ins that it began, but not the last."""
+    CreateSignInLink: _grpc.UnaryUnaryMultiCallable[_league_pb2.CreateSignInLinkRequest, _league_pb2.SignInLink]
+    """A user. Makes a link that signs one browser in to the site as them."""
     AddUsers: _grpc.UnaryUnaryMultiCallable[_league_pb2.AddUsersRequest, _league_pb2.Users]
     """An organiser. Adds all the members or none. One who has an account already gets no new token."""
     ImportUsers: _grpc.UnaryUnaryMultiCallable[_league_pb2.ImportUsersRequest, _league_pb2.Users]
@@ -205,6 +213,14 @@ class LeagueAsyncStub(LeagueStub):
     """Anyone with an invite code, which says which contest."""
     GetAccount: _aio.UnaryUnaryMultiCallable[_league_pb2.GetAccountRequest, _league_pb2.User]  # type: ignore[assignment]
     """A user. Says whose token this is."""
+    ListTokens: _aio.UnaryUnaryMultiCallable[_league_pb2.ListTokensRequest, _league_pb2.Tokens]  # type: ignore[assignment]
+    """A user. Their own."""
+    CreateToken: _aio.UnaryUnaryMultiCallable[_league_pb2.TokenRequest, _league_pb2.Token]  # type: ignore[assignment]
+    """A user. Makes another token of their own."""
+    RevokeToken: _aio.UnaryUnaryMultiCallable[_league_pb2.TokenRequest, _league_pb2.Token]  # type: ignore[assignment]
+    """A user. Ends one of their tokens, with the sign-ins that it began, but not the last."""
+    CreateSignInLink: _aio.UnaryUnaryMultiCallable[_league_pb2.CreateSignInLinkRequest, _league_pb2.SignInLink]  # type: ignore[assignment]
+    """A user. Makes a link that signs one browser in to the site as them."""
     AddUsers: _aio.UnaryUnaryMultiCallable[_league_pb2.AddUsersRequest, _league_pb2.Users]  # type: ignore[assignment]
     """An organiser. Adds all the members or none. One who has an account already gets no new token."""
     ImportUsers: _aio.UnaryUnaryMultiCallable[_league_pb2.ImportUsersRequest, _league_pb2.Users]  # type: ignore[assignment]
@@ -408,6 +424,38 @@ class LeagueServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_league_pb2.User, _abc.Awaitable[_league_pb2.User]]:
         """A user. Says whose token this is."""
+
+    @_abc_1.abstractmethod
+    def ListTokens(
+        self,
+        request: _league_pb2.ListTokensRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_pb2.Tokens, _abc.Awaitable[_league_pb2.Tokens]]:
+        """A user. Their own."""
+
+    @_abc_1.abstractmethod
+    def CreateToken(
+        self,
+        request: _league_pb2.TokenRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_pb2.Token, _abc.Awaitable[_league_pb2.Token]]:
+        """A user. Makes another token of their own."""
+
+    @_abc_1.abstractmethod
+    def RevokeToken(
+        self,
+        request: _league_pb2.TokenRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_pb2.Token, _abc.Awaitable[_league_pb2.Token]]:
+        """A user. Ends one of their tokens, with the sign-ins that it began, but not the last."""
+
+    @_abc_1.abstractmethod
+    def CreateSignInLink(
+        self,
+        request: _league_pb2.CreateSignInLinkRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_pb2.SignInLink, _abc.Awaitable[_league_pb2.SignInLink]]:
+        """A user. Makes a link that signs one browser in to the site as them."""
 
     @_abc_1.abstractmethod
     def AddUsers(

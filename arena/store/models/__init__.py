@@ -15,7 +15,7 @@ from arena.store.models.bots import (
     covers,
     known_families,
 )
-from arena.store.models.ladders import FrozenVersion, Ladder, LadderPair, MatchmakingUse, Pair, Rating
+from arena.store.models.ladders import FrozenVersion, Ladder, LadderPair, Leader, MatchmakingUse, Pair, Rating
 from arena.store.models.matches import Checkpoint, Match, MatchFault, MatchGames, MatchSeat
 from arena.store.models.people import (
     DEFAULT_CONTEST,
@@ -52,6 +52,7 @@ __all__ = [
     "Kind",
     "Ladder",
     "LadderPair",
+    "Leader",
     "Leased",
     "LogEntry",
     "Match",

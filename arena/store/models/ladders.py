@@ -104,3 +104,13 @@ class Pair(Base):
 class LadderPair(Pair):
     __tablename__ = "ladder_pairs"
     __table_args__ = (Index(None, "scope_id", "second"),)
+
+
+class Leader(Base):
+    """A bot that came to lead a ladder, for the feed."""
+
+    __tablename__ = "leaders"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    ladder_id: Mapped[int] = mapped_column(ForeignKey("ladders.id"), index=True)
+    bot_id: Mapped[int] = mapped_column(ForeignKey("bots.id"))
+    created_at: Mapped[datetime] = mapped_column(default=now)

@@ -31,6 +31,7 @@ class Token(Base):
     created_at: Mapped[datetime] = mapped_column(default=now)
     salt: Mapped[str | None]
     """For a roster's token: with the token of the organiser who imported it, this gives it again."""
+    name: Mapped[str] = mapped_column(default="", server_default="")
 
 
 class SignIn(Base):
@@ -41,6 +42,10 @@ class SignIn(Base):
     token_digest: Mapped[str] = mapped_column(ForeignKey("tokens.digest", ondelete="CASCADE"), index=True)
     """It ends with the token that began it."""
     expires_at: Mapped[datetime]
+    is_link: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """A one-time link, which is exchanged for a sign-in."""
+    sealed_key: Mapped[bytes | None]
+    """Its token's `Caller.token_key`, which only the browser's secret opens."""
 
 
 class Contest(Base):

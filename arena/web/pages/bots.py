@@ -2,7 +2,7 @@
 
 from fastapi.responses import HTMLResponse, Response
 
-from arena.league.use_cases.bots import get_bot_on_ladder, get_rank, list_bots
+from arena.league.use_cases.bots import get_bot_on_ladder, get_losses, get_rank, list_bots
 from arena.protocol.v1 import league_pb2 as pb
 from arena.web.context import Number, PageNumber, Paging, Router, WithContext
 from arena.web.templating import TEMPLATES
@@ -28,6 +28,12 @@ def bot(context: WithContext, name: str, version: Number = 0, variant: str = "",
     return context.page(
         "bot.html", profile=profile, specs=specs, spec=spec, matches=matches, names=names, paging=paging
     )
+
+
+@router.reads("/bots/{name}/losses")
+def losses(context: WithContext, name: str, version: Number = 0, variant: str = "") -> HTMLResponse:
+    review = context.ask(get_losses, pb.ReviewBotRequest(bot=name, version=version, variant=variant))
+    return context.page("losses.html", review=review, names=context.ladder_names())
 
 
 @router.reads("/bots/{name}/badge.svg")

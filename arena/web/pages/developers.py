@@ -3,11 +3,12 @@
 from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 
 from arena.games.errors import unknown
+from arena.install.starters import folders_of
 from arena.league.errors import NotFoundError
 from arena.league.use_cases.server import get_server
 from arena.protocol.v1 import league_pb2 as pb
 from arena.web.context import Router, WithContext, download
-from arena.web.downloads import DOWNLOADS, PACKAGE, public_protos
+from arena.web.downloads import DOWNLOADS, PACKAGE, example, examples, public_protos, starter
 from arena.web.openapi import document
 
 router = Router()
@@ -16,9 +17,24 @@ router = Router()
 @router.reads("/sdk")
 def sdk(context: WithContext) -> HTMLResponse:
     server = context.ask(get_server, pb.GetServerRequest())
-    return context.page(
-        "sdk.html", server=server, settings=context.arena.settings, package=PACKAGE, protos=public_protos()
-    )
+    offered = {"protos": public_protos(), "starters": folders_of("sdk/starters"), "examples": examples()}
+    return context.page("sdk.html", 200, server=server, settings=context.arena.settings, package=PACKAGE, **offered)
+
+
+@router.reads("/sdk/starters/{language}.zip")
+def starter_file(context: WithContext, language: str) -> Response:
+    context.admit(get_server)
+    if language not in (languages := folders_of("sdk/starters")):
+        raise NotFoundError(unknown("language", language, languages))
+    return download("mybot.zip", starter(language))
+
+
+@router.reads("/sdk/examples/{name}.zip")
+def example_file(context: WithContext, name: str) -> Response:
+    context.admit(get_server)
+    if name not in examples():
+        raise NotFoundError(unknown("example", name, examples()))
+    return download(f"{name}.zip", example(name))
 
 
 @router.reads("/sdk/{filename}")

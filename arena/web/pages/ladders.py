@@ -5,10 +5,11 @@ import re
 from fastapi.responses import HTMLResponse, Response
 
 from arena.games.variants import parse_spec, spec_options
-from arena.league.use_cases.ladders import export_ladder, get_ladder, resolve_spec
+from arena.league.use_cases.ladders import export_ladder, get_ladder, list_ladders, resolve_spec
 from arena.protocol.formatting import option_value
 from arena.protocol.v1 import league_pb2 as pb
-from arena.web.context import PageNumber, Paging, Router, WithContext, download
+from arena.web.context import PageContext, PageNumber, Paging, Router, WithContext, download
+from arena.web.house_rules import house_rules
 
 router = Router()
 
@@ -17,6 +18,21 @@ def summary_of(spec: str) -> str:
     preset, changed = spec_options(parse_spec(spec))
     options = ", ".join(f"{name}={option_value(value)}" for name, value in changed.items())
     return f"A house variant of {preset.name}, with {options}" if changed else preset.summary
+
+
+def _first_spec(context: PageContext) -> str:
+    ladders = context.ask(list_ladders, pb.ListLaddersRequest()).ladders
+    return next((each for each in ladders if each.open), ladders[0]).variant
+
+
+@router.reads("/ladders")
+def first_ladder(context: WithContext, page: PageNumber = 1) -> HTMLResponse:
+    return ladder(context, _first_spec(context), page)
+
+
+@router.reads("/rules")
+def first_rules(context: WithContext) -> HTMLResponse:
+    return rules(context, _first_spec(context))
 
 
 @router.reads("/ladders/{variant}")
@@ -38,7 +54,5 @@ def ladder_file(context: WithContext, variant: str) -> Response:
 @router.reads("/rules/{variant}")
 def rules(context: WithContext, variant: str) -> HTMLResponse:
     found, names = parse_spec(context.ask(resolve_spec, pb.LadderRequest(variant=variant))), context.ladder_names()
-    preset, changed = spec_options(found)
-    return context.page(
-        "rules.html", variant=found, preset=preset, changed=changed, summary=summary_of(found.spec), names=names
-    )
+    changes = house_rules(found)
+    return context.page("rules.html", variant=found, house_rules=changes, summary=summary_of(found.spec), names=names)

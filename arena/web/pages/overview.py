@@ -29,7 +29,7 @@ def _upcoming(context: PageContext, most: int) -> dict[str, object]:
 def home(context: WithContext) -> HTMLResponse:
     ladders = context.ask(list_ladders, pb.ListLaddersRequest(leaders=5)).ladders
     recent = context.ask(list_tournaments, pb.ListTournamentsRequest(limit=20)).tournaments
-    finished = [tournament for tournament in recent if tournament.status == "finished"][:4]
+    finished = [each for each in recent if each.HasField("finished_at") and each.matches_done][:4]
     upcoming = _upcoming(context, most=4)
     others = (
         []

@@ -1,11 +1,13 @@
 """The list of tournaments, each one's page, and its downloads."""
 
+import re
 from typing import NamedTuple
 
 from fastapi.responses import HTMLResponse, Response
 
 from arena.games.errors import unknown
 from arena.league.errors import NotFoundError
+from arena.league.use_cases.ladders import resolve_spec
 from arena.league.use_cases.matches import list_matches
 from arena.league.use_cases.tournaments import export_tournament, get_tournament, list_tournaments
 from arena.protocol.v1 import league_pb2 as pb
@@ -25,11 +27,11 @@ class CrossTable(NamedTuple):
     largest: float
 
 
-def _checked_id(id: int) -> int:
+def checked_id(given: int | str) -> int:
     """Return an id from a path, or refuse one that a request's field cannot hold."""
-    if not 0 <= id <= LARGEST_ID:
-        raise NotFoundError(f"There is no tournament {id}. `arena tournament list` shows them all.")
-    return id
+    if not re.fullmatch(r"[0-9]{1,10}", text := str(given)) or int(text) > LARGEST_ID:
+        raise NotFoundError(f"There is no tournament {text[:40]}. `arena tournament list` shows them all.")
+    return int(text)
 
 
 def _cross_table(tournament: pb.Tournament) -> CrossTable:
@@ -49,6 +51,7 @@ def tournaments(
     context: WithContext, variant: str = "", placements: bool = False, kind: str = "", page: PageNumber = 1
 ) -> HTMLResponse:
     paging = Paging(page, 25)
+    variant = variant and context.ask(resolve_spec, pb.LadderRequest(variant=variant))
     wanted = pb.ListTournamentsRequest(
         variant=variant, with_placements=placements, kind=kind, offset=paging.offset, limit=paging.size
     )
@@ -60,7 +63,7 @@ def tournaments(
 @router.reads("/tournaments/{id}")
 def tournament(context: WithContext, id: int, page: PageNumber = 1, matches: PageNumber = 1) -> HTMLResponse:
     paging, match_paging = Paging(page, 50), Paging(matches, 15, "matches")
-    found = context.ask(get_tournament, pb.TournamentRequest(id=_checked_id(id)))
+    found = context.ask(get_tournament, pb.TournamentRequest(id=checked_id(id)))
     wanted = pb.ListMatchesRequest(tournament=id, offset=match_paging.offset, limit=match_paging.size)
     played, names = context.ask(list_matches, wanted), context.ladder_names()
     paging.check(len(found.standings[paging.rows]))
@@ -80,5 +83,5 @@ def tournament(context: WithContext, id: int, page: PageNumber = 1, matches: Pag
 def tournament_file(context: WithContext, id: int, filename: str) -> Response:
     if filename not in _EXPORTS:
         raise NotFoundError(unknown("download", filename, _EXPORTS))
-    wanted = pb.ExportTournamentRequest(id=_checked_id(id), format=_EXPORTS[filename])
+    wanted = pb.ExportTournamentRequest(id=checked_id(id), format=_EXPORTS[filename])
     return download(f"tournament-{id}-{filename}", context.ask(export_tournament, wanted))

@@ -1,10 +1,10 @@
-// Keeps live pages current, and copies commands. Every page but the replay reads well without it.
+// Keeps live pages current, copies commands, and sends forms once. Every page but the replay reads well without it.
 
 /** Changes only what differs, so that focus, selection and scrolling stay where they are. */
 function patch(old, fresh) {
   if (old.isEqualNode(fresh)) return;
   if (old.nodeName !== fresh.nodeName || old.nodeType !== Node.ELEMENT_NODE) return old.replaceWith(fresh);
-  for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name) && name !== "open") old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
   const [olds, news] = [[...old.childNodes], [...fresh.childNodes]];
   news.forEach((node, index) => (olds[index] ? patch(olds[index], node) : old.append(node)));
@@ -12,7 +12,8 @@ function patch(old, fresh) {
 }
 
 async function refresh(main) {
-  const reply = await fetch(location.href, { signal: AbortSignal.timeout(20_000) });
+  const reply = await fetch(location.href, { signal: AbortSignal.timeout(20_000), headers: { "Arena-Refresh": "1" } });
+  if (reply.redirected) return location.reload(); // The sign-in has ended.
   if (!reply.ok) throw new Error(reply.statusText);
   patch(main, new DOMParser().parseFromString(await reply.text(), "text/html").querySelector("main"));
 }
@@ -22,7 +23,8 @@ async function follow(main) {
   const offline = document.getElementById("offline");
   while (main.dataset.live) {
     await new Promise((resolve) => setTimeout(resolve, 1000 * main.dataset.live));
-    if (!document.hidden) offline.hidden = await refresh(main).then(() => true, () => false);
+    const typing = document.activeElement.matches("input, select, textarea");
+    if (!document.hidden && !typing) offline.hidden = await refresh(main).then(() => true, () => false);
   }
 }
 
@@ -35,5 +37,14 @@ async function copy(button) {
   setTimeout(() => (button.textContent = "Copy"), 1500);
 }
 
+/** Lets a form go once. A page that the Back button brings back can be sent again. */
+function sendOnce(event) {
+  if (event.defaultPrevented || event.target.method !== "post") return;
+  if (event.target.ariaBusy) event.preventDefault();
+  event.target.ariaBusy = "true";
+}
+
+addEventListener("pageshow", () => document.querySelectorAll("form").forEach((form) => (form.ariaBusy = null)));
+document.addEventListener("submit", sendOnce);
 document.addEventListener("click", ({ target }) => target.matches("[data-copy]") && copy(target));
 follow(document.querySelector("main"));

@@ -64,6 +64,15 @@ class ContestCalls(Connection):
     def account(self) -> pb.User:
         return self._call(self._league.GetAccount, pb.GetAccountRequest())
 
+    def tokens(self) -> list[pb.Token]:
+        return list(self._call(self._league.ListTokens, pb.ListTokensRequest()).tokens)
+
+    def create_token(self, name: str) -> pb.Token:
+        return self._call(self._league.CreateToken, pb.TokenRequest(token=name))
+
+    def revoke_token(self, name_or_id: str) -> pb.Token:
+        return self._call(self._league.RevokeToken, pb.TokenRequest(token=name_or_id))
+
     def add_users(self, names: Iterable[str], *, admin: bool = False, organiser: bool = False) -> list[pb.User]:
         if organiser:
             self._require_contests()

@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.local.starters import language_name, write_starter
+from arena.cli.local.starters import write_starter
 from arena.cli.options import JsonFlag
 from arena.cli.rendering.output import print_json, say
+from arena.install.starters import language_name
 
 
 def new(

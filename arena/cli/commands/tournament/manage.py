@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 from arena.cli import plan_options as plan
-from arena.cli.durations import parse_duration
 from arena.cli.options import (
     ChosenBots,
     Deals,
@@ -24,11 +23,12 @@ from arena.cli.options import (
 from arena.cli.rendering.messages import print_message, print_messages
 from arena.cli.rendering.output import note
 from arena.cli.rendering.progress import progress_bar
-from arena.cli.rendering.replies import estimate_line, print_estimate, print_tournament
+from arena.cli.rendering.replies import print_estimate, print_tournament
 from arena.cli.rendering.tables import print_table
 from arena.games.errors import ArenaError
+from arena.protocol.durations import parse_duration
 from arena.protocol.formatting import signed, when
-from arena.protocol.results import waiting_text
+from arena.protocol.results import estimate_line, waiting_text
 from arena.protocol.v1 import league_pb2 as pb
 from arena_sdk.client import Client
 

@@ -1,7 +1,6 @@
 """`arena user import`: reads a roster, says how it was read, and adds whoever is new."""
 
 import sys
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
@@ -16,10 +15,8 @@ from arena.games.text import read_bytes
 from arena.league.names import fold
 from arena.league.rosters import MOST_BYTES, ColumnError, EncodingError, Roster, RosterError, read_roster
 from arena.league.rosters.accounts import check_accounts
-from arena.league.rosters.details import DETAILS, detail_columns, people_of
-from arena.league.rosters.errors import listed
-from arena.protocol.formatting import counted
-from arena.protocol.spreadsheets import csv_bytes
+from arena.league.rosters.details import detail_columns, people_of
+from arena.league.rosters.summary import how_it_was_read, tokens_csv
 from arena.protocol.v1 import league_pb2 as pb
 from arena_sdk.client import Client
 
@@ -60,7 +57,8 @@ def import_roster(
         raise ArenaError(f"{roster}: {error}\nNobody was added.") from None
     by_name = {fold(user.name): user for user in imported.users}
     on_roster = [by_name.pop(fold(name)) for name in read.names]
-    _describe(read, columns, on_roster, imported.notes)
+    for remark in (*how_it_was_read(read, columns, on_roster), *imported.notes):
+        note(remark)
     if dry_run:
         _preview(read, columns, on_roster, as_json)
     else:
@@ -74,23 +72,6 @@ def _columns(roster: Roster, asked: Mapping[str, str | None], teams_unasked: boo
         heading = roster.headings[columns.pop("team")]
         note(f"To make teams, which own their bots together, add --team-column {heading!r}.")
     return columns
-
-
-def _describe(roster: Roster, columns: Mapping[str, int], users: Sequence[pb.User], notes: Sequence[str]) -> None:
-    source = f"the column {roster.heading!r}" if roster.headings else "a list with no heading"
-    note(f"Read {len(roster.rows)} name(s) from {source}, starting with {roster.names[0]!r}.")
-    for detail, column in columns.items():
-        note(f"Read each {detail.replace('_', ' ')} from the column {roster.headings[column]!r}.")
-    if sizes := Counter(user.team for user in users if user.team):
-        note(f"It makes {counted(len(sizes), 'team')} of up to {max(sizes.values())}, each with one entry.")
-    if roster.encoding_assumed and (accented := [name for name in roster.names if not name.isascii()]):
-        note(f"The file is not in UTF-8. It was read as {roster.encoding} (see --encoding): {listed(accented)}.")
-    for line, reason, text in roster.skipped:
-        note(f"Skipped line {line} ({reason}): {text!r}")
-    if existing := [user.name for user in users if not user.new]:
-        note(f"These have accounts already: {', '.join(existing)}.")
-    for remark in notes:
-        note(remark)
 
 
 def _preview(roster: Roster, columns: Mapping[str, int], users: Sequence[pb.User], as_json: bool) -> None:
@@ -123,11 +104,4 @@ def _print_tokens(users: Sequence[pb.User], everyone: bool, as_json: bool) -> No
     )
     if without := [user.name for user in shown if not user.token]:
         note(f"These have no token from your imports, and keep any that they have: {', '.join(without)}.")
-    if as_json:
-        print_messages(shown)
-        return
-    columns = ["name", "token", *(detail for detail in DETAILS if any(getattr(user, detail) for user in users))]
-    rows = [
-        [*(getattr(user, column) for column in columns), *["yes" if user.new else "no"] * everyone] for user in shown
-    ]
-    sys.stdout.buffer.write(csv_bytes([*columns, *["new"] * everyone], rows))
+    print_messages(shown) if as_json else sys.stdout.buffer.write(tokens_csv(users, everyone))

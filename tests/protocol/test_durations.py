@@ -1,7 +1,7 @@
 import pytest
 
-from arena.cli.durations import parse_duration
 from arena.games.errors import ArenaError
+from arena.protocol.durations import parse_duration
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,53 @@
+"""What a contest's feed announces."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from arena.league.ladders.lookup import ladder_ids
+from arena.league.reports.tournaments import standings_of
+from arena.league.use_cases.gate import Call, reads
+from arena.league.use_cases.permissions import VIEWER
+from arena.protocol.formatting import counted, signed
+from arena.store.models import Bot, Ladder, Leader, Status, Tournament, TournamentKind
+
+_MOST_LEADERS, _MOST_TOURNAMENTS = 20, 10
+
+
+class News(NamedTuple):
+    id: str
+    at: datetime
+    title: str
+    summary: str
+    page: tuple[object, ...]
+    """The parts of its page's address."""
+
+
+@reads(VIEWER)
+def get_news(call: Call, _request: None) -> list[News]:
+    """Return the latest finished round robins that are not hidden, and the latest leaders, newest first."""
+    own = ladder_ids(call.contest_id)
+    shown = Tournament.kind == TournamentKind.ROUND_ROBIN, Tournament.status == Status.FINISHED, ~Tournament.hidden
+    finished = select(Tournament).where(Tournament.ladder_id.in_(own), *shown).order_by(Tournament.finished_at.desc())
+    news = [_result(call, tournament) for tournament in call.session.scalars(finished.limit(_MOST_TOURNAMENTS)).all()]
+    leaders = select(Leader, Ladder, Bot.name).join(Ladder, Ladder.id == Leader.ladder_id)
+    leaders = leaders.join(Bot, Bot.id == Leader.bot_id).where(Ladder.id.in_(own)).order_by(Leader.id.desc())
+    for leader, ladder, bot in call.session.execute(leaders.limit(_MOST_LEADERS)):
+        title, id_ = f"{bot} leads {ladder.name or ladder.spec}", f"leader-{ladder.id}-{leader.created_at.timestamp()}"
+        news.append(News(id_, leader.created_at, title, "The ladder says how sure that is.", ("ladders", ladder.spec)))
+    return sorted(news, key=lambda each: each.at, reverse=True)
+
+
+def _result(call: Call, tournament: Tournament) -> News:
+    ranked = [row for row in standings_of(call.session, call.caller, tournament).values() if row.matches]
+    name, ladder = tournament.name or f"Tournament {tournament.id}", tournament.ladder.name or tournament.ladder.spec
+    winners = " and ".join(row.bot for row in ranked if row.rank == 1)
+    places = "".join(f" {row.rank}. {row.bot} ({signed(row.score)})" for row in ranked[:3])
+    return News(
+        f"tournament-{tournament.id}",
+        tournament.finished_at or tournament.created_at,
+        f"{name} has finished" + f": first is {winners}" * bool(winners),
+        f"{counted(tournament.matches_done, 'match', 'matches')} of {ladder}.{places}",
+        ("tournaments", tournament.id),
+    )

@@ -1,0 +1,46 @@
+"""Importing a roster that arrives as a file."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from arena.league.callers import Caller
+from arena.league.names import fold
+from arena.league.rosters import MOST_BYTES, read_roster
+from arena.league.rosters.accounts import check_accounts
+from arena.league.rosters.details import detail_columns, people_of
+from arena.league.rosters.summary import how_it_was_read, tokens_csv
+from arena.league.use_cases import accounts
+from arena.league.use_cases.gate import Arena, in_steps
+from arena.league.use_cases.permissions import ORGANISER
+from arena.protocol.v1 import league_pb2 as pb
+
+MOST_ROSTER_BYTES = MOST_BYTES
+
+
+class RosterFile(NamedTuple):
+    data: bytes
+    column: str | None
+    encoding: str | None
+    headings: Mapping[str, str | None]
+    """Of the details, as `detail_columns` takes them."""
+    dry_run: bool
+
+
+class Imported(NamedTuple):
+    users: list[pb.User]
+    """In the roster's order."""
+    notes: list[str]
+    csv: bytes
+
+
+@in_steps(ORGANISER)
+def import_roster(arena: Arena, caller: Caller, file: RosterFile) -> Imported:
+    roster = read_roster(file.data, file.column, file.encoding)
+    known = accounts.list_users(arena, caller, pb.ListUsersRequest()).users
+    check_accounts(roster, {fold(user.name) for user in known}, file.column is not None)
+    columns = detail_columns(roster, file.headings)
+    people = [pb.User(**person) for person in people_of(roster, columns)]  # type: ignore[arg-type]
+    reply = accounts.import_users(arena, caller, pb.ImportUsersRequest(users=people, dry_run=file.dry_run))
+    by_name = {fold(user.name): user for user in reply.users}
+    users = [by_name[fold(name)] for name in roster.names]
+    return Imported(users, [*how_it_was_read(roster, columns, users), *reply.notes], tokens_csv(users, everyone=True))

@@ -1,0 +1,83 @@
+"""A user's own tokens, and signing browsers in with them."""
+
+from sqlalchemy import select
+
+from arena.games.errors import ArenaError
+from arena.league import accounts, sign_ins
+from arena.league.bootstrap import renew_admin_token
+from arena.league.callers import Caller
+from arena.league.errors import LimitError, NotFoundError, UnauthenticatedError
+from arena.league.names import label
+from arena.league.reports.people import token_message
+from arena.league.use_cases.gate import Arena, Call, in_steps, reads, writes
+from arena.league.use_cases.permissions import ANYONE, USER
+from arena.protocol.v1 import league_pb2 as pb
+from arena.store.models import Token, User
+
+SIGN_IN_SECONDS = int(sign_ins.LIFETIME.total_seconds())
+_MOST_TOKENS = 20
+
+
+@reads(USER)
+def list_tokens(call: Call, _request: pb.ListTokensRequest) -> pb.Tokens:
+    own = select(Token).where(Token.user_id == call.caller.id).order_by(Token.created_at)
+    return pb.Tokens(tokens=[token_message(call.caller, token) for token in call.session.scalars(own)])
+
+
+@writes(USER)
+def create_token(call: Call, request: pb.TokenRequest) -> pb.Token:
+    own = call.session.scalars(select(Token.name).where(Token.user_id == call.caller.id)).all()
+    if not (name := label("token's name", request.token, longest=60)) or name.casefold() in map(str.casefold, own):
+        raise ArenaError("Give the token a name that none of yours has, such as laptop or ci.")
+    if len(own) >= _MOST_TOKENS:
+        raise LimitError(f"You have {len(own)} tokens, which is the limit. Revoke one first.")
+    secret = accounts.issue_token(call.session, call.session.get_one(User, call.caller.id), name=name)
+    made = token_message(call.caller, call.session.get_one(Token, accounts.digest_of(secret)))
+    made.token = secret
+    return made
+
+
+@in_steps(USER)
+def revoke_token(arena: Arena, caller: Caller, request: pb.TokenRequest) -> pb.Token:
+    with arena.database.write() as session:
+        tokens = session.scalars(select(Token).where(Token.user_id == caller.id))
+        own, given = [(token, token_message(caller, token)) for token in tokens], request.token.strip().casefold()
+        found = next((each for each in own if given and given in (each[1].id, each[1].name.casefold())), None)
+        if found is None:
+            raise NotFoundError(f"You have no token {request.token[:60]!r}. `arena token list` shows yours.")
+        if len(own) == 1:
+            raise ArenaError("This is your only token, so revoking it would lock you out. Make another first.")
+        session.delete(found[0])
+    if caller.admin:
+        renew_admin_token(arena.database, arena.settings)
+    return found[1]
+
+
+@writes(USER)
+def create_sign_in_link(call: Call, _request: pb.CreateSignInLinkRequest) -> pb.SignInLink:
+    code = sign_ins.sign_in(call.session, call.caller, as_link=True)
+    return pb.SignInLink(path=f"/login?link={code}", seconds=int(sign_ins.LINK_LIFETIME.total_seconds()))
+
+
+@in_steps(ANYONE)
+def use_link(arena: Arena, _caller: Caller, code: str) -> str:
+    """Exchange a one-time link for the secret of a sign-in."""
+    with arena.database.read() as session:  # So that a wrong code never waits for the write lock.
+        known = sign_ins.signed_in(session, code, as_link=True).is_user
+    if known:
+        with arena.database.write() as session:
+            if (caller := sign_ins.signed_in(session, code, as_link=True)).is_user:
+                sign_ins.sign_out(session, code)
+                return sign_ins.sign_in(session, caller)
+    raise UnauthenticatedError("This link has been used, or has expired. Run `arena open` for another.")
+
+
+@writes(USER)
+def sign_in(call: Call, _request: None) -> str:
+    """Return the secret of a new sign-in."""
+    return sign_ins.sign_in(call.session, call.caller)
+
+
+@writes(USER)
+def sign_out(call: Call, secret: str) -> None:
+    sign_ins.sign_out(call.session, secret)

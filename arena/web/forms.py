@@ -1,0 +1,172 @@
+"""Pages whose forms post back to them: reading the fields, doing each thing once, and showing how it went."""
+
+import asyncio
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from typing import Any, NamedTuple
+
+from fastapi.responses import Response
+from starlette.datastructures import FormData, UploadFile
+
+from arena.games.errors import ArenaError, unknown
+from arena.league.errors import UnauthenticatedError
+from arena.league.use_cases import UseCase
+from arena.protocol.v1 import league_pb2 as pb
+from arena.store.columns import LARGEST_ID
+from arena.web.context import PageContext, Router, WithContext
+from arena.web.refusals import status_of
+
+_USUAL_BYTES = 512 * 1024
+_REMEMBERED_SECONDS, _MOST_REMEMBERED = 120, 500
+
+
+class Form:
+    def __init__(self, data: FormData) -> None:
+        self.data = data
+
+    def text(self, name: str) -> str:
+        return next(iter(self.texts(name)), "")
+
+    def texts(self, name: str) -> list[str]:
+        return [value.strip() for value in self.data.getlist(name) if isinstance(value, str) and value.strip()]
+
+    def files(self, name: str) -> list[UploadFile]:
+        return [value for value in self.data.getlist(name) if isinstance(value, UploadFile) and value.filename]
+
+    def flag(self, name: str) -> bool:
+        return bool(self.text(name))
+
+    def number(self, name: str) -> int:
+        """Return a whole number, which is 0 if the field is empty."""
+        text = self.text(name) or "0"
+        if not (text.isascii() and text.isdecimal() and len(text) < 12 and int(text) <= LARGEST_ID):
+            raise ArenaError(f"The field {name} takes a whole number, not {text[:40]!r}.")
+        return int(text)
+
+    def decimal(self, name: str) -> float | None:
+        try:
+            return float(text.replace(",", ".")) if (text := self.text(name)) else None
+        except ValueError:
+            raise ArenaError(f"The field {name} takes a number, not {self.text(name)[:40]!r}.") from None
+
+    def repeated(self) -> list[tuple[str, str]]:
+        """Return the fields to send again from a page that asks for consent."""
+        fields = self.data.multi_items()
+        return [(name, value) for name, value in fields if isinstance(value, str) and name not in ("once", "do")]
+
+
+class Done(NamedTuple):
+    """What to tell the user, and on which page; by default, the form's own."""
+
+    message: str
+    at: str = ""
+
+
+Action = Callable[[PageContext, Form], str | Done | Response]
+
+
+def consent(context: PageContext, form: Form, question: str, effects: list[str], button: str) -> Response:
+    """Return a page that says what would happen, and sends the form again with `confirmed`."""
+    return context.page("consent.html", form=form, question=question, effects=effects, button=button)
+
+
+def destroying(
+    use_case: UseCase[pb.Confirmation, pb.Consequences], verb: str, then: Callable[[PageContext], str]
+) -> Action:
+    """Return an action that first says what it destroys. The form's `key` names that, unless it is the contest."""
+
+    def act(context: PageContext, form: Form) -> Done | Response:
+        name, confirmed = form.text("key"), form.flag("confirmed")
+        reply = context.ask(use_case, pb.Confirmation(name=name, confirmed=confirmed))
+        if not confirmed:
+            return consent(context, form, f"{verb} {name or 'this contest'}?", list(reply.effects), verb)
+        return Done(" ".join(reply.effects), then(context))
+
+    return act
+
+
+def add_form_page(
+    router: Router,
+    path: str,
+    admitted_by: UseCase[Any, Any],
+    show: Callable[[PageContext], Response],
+    actions: Mapping[str, Action],
+    most_bytes: int = _USUAL_BYTES,
+) -> None:
+    """Add a page, and the route to which its forms post. A form's field `do` names its action."""
+
+    @router.reads(path)
+    def get(context: WithContext) -> Response:
+        context.admit(admitted_by)
+        return show(context)
+
+    @router.writes(path)
+    async def post(context: WithContext) -> Response:
+        await asyncio.to_thread(context.admit, admitted_by)
+        context.request.state.most_body_bytes = most_bytes
+        async with context.request.form(max_files=1, max_part_size=most_bytes) as data:
+            form = Form(data)
+            return await asyncio.to_thread(_REPLIES.once, context, form, lambda: _act(context, form, show, actions))
+
+
+def _act(
+    context: PageContext, form: Form, show: Callable[[PageContext], Response], actions: Mapping[str, Action]
+) -> Response:
+    if form.text("do") not in actions:
+        raise ArenaError(unknown("action", form.text("do"), actions))
+    context.caller = context.caller._replace(reason=form.text("reason"))
+    try:
+        outcome = actions[form.text("do")](context, form)
+    except UnauthenticatedError:
+        raise
+    except ArenaError as refusal:
+        context.refuse(str(refusal), form.data)
+        page = show(context)
+        page.status_code = status_of(refusal)
+        return page
+    if isinstance(outcome, Response):
+        return outcome
+    message, at = Done(outcome) if isinstance(outcome, str) else outcome
+    return context.redirect(at or context.here, message)
+
+
+class _Replies:
+    """Gives a form that is sent twice, as by a double click or a reload, the reply that it got the first time."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._recent: OrderedDict[object, tuple[float, Future[Response]]] = OrderedDict()
+
+    def once(self, context: PageContext, form: Form, act: Callable[[], Response]) -> Response:
+        if not form.text("once"):
+            return act()
+        fields = [(name, getattr(value, "size", value)) for name, value in form.data.multi_items()]
+        key, own = (
+            (context.caller.token_digest, context.here, hash(tuple(fields)), form.text("once")[:64]),
+            Future[Response](),
+        )
+        with self._lock:
+            since = time.monotonic() - _REMEMBERED_SECONDS
+            while self._recent and (
+                len(self._recent) > _MOST_REMEMBERED or next(iter(self._recent.values()))[0] < since
+            ):
+                self._recent.popitem(last=False)
+            _, reply = self._recent.setdefault(key, (time.monotonic(), own))
+        if reply is own:
+            try:
+                own.set_result(act())
+            except BaseException as error:
+                own.set_exception(error)
+            if own.exception() or own.result().status_code >= 400:  # It changed nothing, and may be tried again.
+                with self._lock:
+                    self._recent.pop(key, None)
+        first = reply.result()
+        copy = Response(first.body, first.status_code)  # Middleware changes a reply's headers as it sends them.
+        copy.raw_headers = list(first.raw_headers)
+        return copy
+
+
+_REPLIES = _Replies()

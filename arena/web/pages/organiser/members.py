@@ -1,0 +1,130 @@
+"""Members, teams, invites and roster imports."""
+
+from base64 import b64decode, b64encode
+from binascii import Error as Base64Error
+
+from fastapi.responses import Response
+
+from arena.games.errors import ArenaError
+from arena.league.errors import NotFoundError
+from arena.league.use_cases import accounts, deletion, rosters
+from arena.protocol.formatting import counted
+from arena.protocol.v1 import league_pb2 as pb
+from arena.web.context import PageContext, Router
+from arena.web.forms import Done, Form, add_form_page, destroying
+
+router = Router(prefix="/organise")
+
+_DETAILS = ("team", "student_id", "email")
+_LEFT_OUT = "-"
+
+
+def _show_all(context: PageContext) -> Response:
+    users = context.ask(accounts.list_users, pb.ListUsersRequest()).users
+    return context.page(
+        "members.html", users=users, invites=context.ask(accounts.list_invites, pb.ListInvitesRequest()).invites
+    )
+
+
+def _token_page(context: PageContext, user: pb.User, onward: str) -> Response:
+    page = context.address + context.url("login")
+    about = f"Send this to {user.name}, who signs in with it at {page}. It is shown only this once."
+    return context.page(
+        "secret.html", heading=f"The token of {user.name}", about=about, secrets=[user.token], onward=onward
+    )
+
+
+def _add(context: PageContext, form: Form) -> str | Response:
+    added = context.ask(
+        accounts.add_users, pb.AddUsersRequest(names=[form.text("name")], organiser=form.flag("organiser"))
+    )
+    return _token_page(context, added.users[0], context.here) if added.users[0].token else " ".join(added.notes)
+
+
+def _invite(context: PageContext, form: Form) -> Response:
+    made = context.ask(
+        accounts.create_invite, pb.CreateInviteRequest(uses=form.number("uses"), days=form.number("days"))
+    )
+    return context.page(
+        "secret.html",
+        heading=f"An invite for {counted(made.uses, 'person', 'people')}",
+        about="Share the link, or the command. They are shown only this once.",
+        secrets=[
+            context.address + context.url("login", invite=made.code),
+            f"arena login {context.address}{context.root} --invite {made.code} --name NAME",
+        ],
+        onward=context.here,
+    )
+
+
+def _uninvite(context: PageContext, form: Form) -> str:
+    return f"Cancelled invite {context.ask(accounts.cancel_invite, pb.InviteRequest(invite=form.text('key'))).id}."
+
+
+def _roster_bytes(form: Form) -> bytes:
+    """Return the file that was chosen, or else the one that the preview carried along."""
+    try:
+        data = next((file.file.read() for file in form.files("roster")), None) or b64decode(form.text("kept"))
+    except (Base64Error, ValueError):
+        data = b""
+    if not 0 < len(data) <= rosters.MOST_ROSTER_BYTES:
+        raise ArenaError(f"Choose a roster of at most {rosters.MOST_ROSTER_BYTES // 2**20} MB that is not empty.")
+    return data
+
+
+def _import(context: PageContext, form: Form) -> Response:
+    data, previewing = _roster_bytes(form), not form.flag("confirmed")
+    headings = {name: "" if form.text(name) == _LEFT_OUT else form.text(name) or None for name in _DETAILS}
+    file = rosters.RosterFile(data, form.text("column") or None, form.text("encoding") or None, headings, previewing)
+    try:
+        imported = context.ask(rosters.import_roster, file)
+    except ArenaError as refusal:
+        context.refuse(f"{refusal}\nNobody was added.", form.data)
+        return context.page("roster.html", 400, form=form, kept=b64encode(data).decode(), imported=None, csv="")
+    csv = "" if previewing else b64encode(imported.csv).decode()
+    return context.page("roster.html", form=form, kept=b64encode(data).decode(), imported=imported, csv=csv)
+
+
+_ACTIONS = {"add": _add, "invite": _invite, "uninvite": _uninvite, "import": _import}
+add_form_page(router, "/members", accounts.list_users, _show_all, _ACTIONS, most_bytes=3 * rosters.MOST_ROSTER_BYTES)
+
+
+def _name(context: PageContext) -> str:
+    return str(context.request.path_params["name"])
+
+
+def _show_one(context: PageContext) -> Response:
+    users = context.ask(accounts.list_users, pb.ListUsersRequest()).users
+    if (user := next((each for each in users if each.name == _name(context)), None)) is None:
+        raise NotFoundError(f"There is no member {_name(context)[:60]!r}.")
+    return context.page("member.html", user=user, teams=sorted({each.team for each in users if each.team}))
+
+
+def _edit(context: PageContext, form: Form) -> Done:
+    request = pb.EditUserRequest(
+        name=_name(context), team=form.text("team"), student_id=form.text("student_id"), email=form.text("email")
+    )
+    if form.text("name") != _name(context):
+        request.new_name = form.text("name")
+    if form.flag("organiser") != form.flag("was_organiser"):
+        request.organiser = form.flag("organiser")
+    changed = context.ask(accounts.edit_user, request)
+    return Done(" ".join([f"Saved {changed.users[0].name}.", *changed.notes]), _all(context))
+
+
+def _revoke(context: PageContext, form: Form) -> str | Response:
+    user = context.ask(accounts.revoke_user, pb.RevokeUserRequest(name=_name(context), reissue=form.flag("reissue")))
+    return _token_page(context, user, _all(context)) if user.token else f"The tokens of {user.name} no longer work."
+
+
+def _all(context: PageContext) -> str:
+    return context.url("organise", "members")
+
+
+_MEMBER_ACTIONS = {
+    "edit": _edit,
+    "revoke": _revoke,
+    "remove": destroying(deletion.remove_user, "Remove", _all),
+    "delete": destroying(deletion.delete_user, "Delete", _all),
+}
+add_form_page(router, "/members/{name}", accounts.list_users, _show_one, _MEMBER_ACTIONS)

@@ -1,0 +1,164 @@
+"""Planning tournaments and schedules, steering one, settling its disputes, and its grades."""
+
+import re
+from typing import Annotated
+
+from fastapi import Query
+from fastapi.responses import Response
+
+from arena.games.errors import ArenaError
+from arena.league.use_cases import UseCase, contests, ladders, matches, tournaments
+from arena.protocol.durations import parse_duration
+from arena.protocol.formatting import counted
+from arena.protocol.spreadsheets import grades_csv
+from arena.protocol.v1 import league_pb2 as pb
+from arena.web.context import PageContext, Router, WithContext, download
+from arena.web.forms import Action, Done, Form, add_form_page, consent
+from arena.web.pages.tournaments import checked_id
+
+router = Router(prefix="/organise/tournaments")
+
+Baselines = Annotated[list[str] | None, Query()]
+
+
+def _show_all(context: PageContext, estimate: pb.Estimate | None = None) -> Response:
+    return context.page(
+        "planning.html",
+        estimate=estimate,
+        listed=context.ask(tournaments.list_tournaments, pb.ListTournamentsRequest(limit=30)),
+        schedules=context.ask(tournaments.list_schedules, pb.ListSchedulesRequest()).schedules,
+        ladders=context.ask(ladders.list_ladders, pb.ListLaddersRequest()).ladders,
+        names=context.ladder_names(),
+    )
+
+
+def _plan(form: Form) -> pb.TournamentPlan:
+    plan = pb.TournamentPlan(bots=filter(None, map(str.strip, re.split(r"[,\n]", form.text("bots")))))
+    for name in ("variant", "name", "as_of", "timezone"):
+        setattr(plan, name, form.text(name))
+    for name in ("rounds", "deals", "top", "qualifier", "settle"):
+        setattr(plan, name, form.number(name))
+    for name in ("hidden", "hosted_only", "unrated"):
+        setattr(plan, name, form.flag(name))
+    for line in filter(str.strip, form.text("extensions").splitlines()):
+        owner, _, until = (part.strip() for part in line.rpartition("="))
+        if not (owner and until):
+            raise ArenaError(f"Write each extension as OWNER=TIME, such as ann=2030-06-03 18:00, not {line[:80]!r}.")
+        plan.extensions.add(owner=owner, until=until)
+    return plan
+
+
+def _estimate(context: PageContext, form: Form, plan: pb.TournamentPlan) -> pb.Estimate:
+    budget = parse_duration(form.text("budget")) if form.flag("budget") else None
+    return context.ask(tournaments.estimate_tournament, pb.EstimateRequest(plan=plan, budget_seconds=budget))
+
+
+def _start(context: PageContext, form: Form) -> str | Done | Response:
+    plan = _plan(form)
+    if form.text("step") == "estimate":
+        estimate = _estimate(context, form, plan)
+        context.refuse("", form.data)
+        return _show_all(context, estimate)
+    if form.flag("budget"):
+        fitted = _estimate(context, form, plan)
+        plan.rounds, plan.deals = fitted.rounds, fitted.deals
+    if form.text("step") == "schedule":
+        request = pb.AddScheduleRequest(plan=plan, cron=form.text("cron"), at=form.text("at"), timezone=plan.timezone)
+        return f"Added schedule {context.ask(tournaments.add_schedule, request).id}."
+    if form.flag("cron") or form.flag("at"):
+        raise ArenaError("You gave a time at which to run it, so choose Schedule, or clear that time.")
+    return Done("", context.url("organise", "tournaments", context.ask(tournaments.start_tournament, plan).id))
+
+
+def _unschedule(context: PageContext, form: Form) -> str:
+    removed = context.ask(tournaments.remove_schedule, pb.RemoveScheduleRequest(id=form.number("key")))
+    return f"Removed schedule {removed.id}."
+
+
+add_form_page(router, "", contests.get_log, _show_all, {"plan": _start, "unschedule": _unschedule})
+
+
+def _id(context: PageContext) -> int:
+    return checked_id(context.request.path_params["id"])
+
+
+def _show_one(context: PageContext) -> Response:
+    tournament = context.ask(tournaments.get_tournament, pb.TournamentRequest(id=_id(context)))
+    return context.page("steering.html", tournament=tournament, names=context.ladder_names())
+
+
+def _steering(
+    use_case: UseCase[pb.TournamentRequest, pb.Tournament], done: str, verb: str = "", warning: str = ""
+) -> Action:
+    """Return an action on the tournament. With a warning, it asks first."""
+
+    def act(context: PageContext, form: Form) -> str | Response:
+        if warning and not form.flag("confirmed"):
+            return consent(context, form, f"{verb} tournament {_id(context)}?", [warning], verb)
+        return f"Tournament {context.ask(use_case, pb.TournamentRequest(id=_id(context))).id} {done}."
+
+    return act
+
+
+_CORRECTIONS = {
+    "void": (matches.void_matches, "Void", "Voided"),
+    "restore": (matches.restore_matches, "Restore", "Restored"),
+    "replay": (matches.replay_matches, "Play again", "Playing again"),
+}
+
+
+def _correct(context: PageContext, form: Form) -> str | Response:
+    use_case, verb, done = _CORRECTIONS.get(form.text("how"), _CORRECTIONS["void"])
+    request = pb.VoidMatchesRequest(bot=form.text("bot"), match=form.number("match"), reason=form.text("reason"))
+    if not request.match:
+        request.tournament = _id(context)
+    elif context.ask(matches.get_match, pb.GetMatchRequest(id=request.match)).tournament != _id(context):
+        raise ArenaError(f"Match {request.match} belongs to another tournament.")
+    request.dry_run = not form.flag("confirmed")
+    made = context.ask(use_case, request)
+    size = counted(made.voided, "match", "matches")
+    if not made.voided:
+        raise ArenaError("No match fits that, so there is nothing to change.")
+    if request.dry_run:
+        return consent(context, form, f"{verb}: {size}?", list(made.effects), verb)
+    return " ".join([f"{done}: {size}.", *made.effects])
+
+
+_ACTIONS = {
+    "pause": _steering(tournaments.pause_tournament, "is paused once the games in flight have ended"),
+    "resume": _steering(tournaments.resume_tournament, "plays on"),
+    "cancel": _steering(
+        tournaments.cancel_tournament, "has stopped", "Cancel", "Its finished matches stand, and no more are played."
+    ),
+    "reveal": _steering(
+        tournaments.reveal_tournament,
+        "is revealed",
+        "Reveal",
+        "Its results are shown and rated, and cannot be hidden again.",
+    ),
+    "correct": _correct,
+}
+add_form_page(router, "/{id}", contests.get_log, _show_one, _ACTIONS)
+
+
+def _grades(context: PageContext, baselines: list[str] | None) -> pb.Grades:
+    context.admit(tournaments.get_grades)
+    return context.ask(
+        tournaments.get_grades, pb.GetGradesRequest(id=_id(context), baselines=filter(None, baselines or ()))
+    )
+
+
+@router.reads("/{id}/grades")
+def grades(context: WithContext, baseline: Baselines = None) -> Response:
+    found = _grades(context, baseline)
+    return context.page(
+        "grades.html",
+        grades=found,
+        tournament=context.ask(tournaments.get_tournament, pb.TournamentRequest(id=_id(context))),
+    )
+
+
+@router.reads("/{id}/grades.csv")
+def grades_file(context: WithContext, baseline: Baselines = None) -> Response:
+    content = grades_csv(_grades(context, baseline))
+    return download(f"tournament-{_id(context)}-grades.csv", content)

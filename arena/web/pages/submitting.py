@@ -1,0 +1,83 @@
+"""Receiving a bot from a browser, and following its validation and placement."""
+
+import asyncio
+import tempfile
+from pathlib import Path
+
+from fastapi.responses import JSONResponse, Response
+from starlette.exceptions import HTTPException
+
+from arena.games.errors import ArenaError
+from arena.hosting.bundles.uploads import TOO_MANY_FILES
+from arena.hosting.limits import MAX_FILES, MAX_PACKED_BYTES, MB
+from arena.league.errors import LimitError, NotFoundError
+from arena.league.use_cases import OpenStreams, bots, server, uploads
+from arena.protocol.v1 import league_pb2 as pb
+from arena.store.columns import LARGEST_ID
+from arena.web.context import PageContext, Router, WithContext
+from arena.web.forms import Form
+from arena.web.uploads import TOO_LARGE, packed
+
+router = Router()
+
+_ROOM_FOR_HEADERS = 8 * MB
+
+
+@router.writes("/me/submissions")
+async def submit(context: WithContext) -> Response:
+    await asyncio.to_thread(context.ask, uploads.check_may_upload, None)
+    streams: OpenStreams = context.request.app.state.uploads
+    context.request.state.most_body_bytes = MAX_PACKED_BYTES + _ROOM_FOR_HEADERS
+    with streams.counting(context.caller):
+        try:
+            async with context.request.form(max_files=MAX_FILES + 1) as data:
+                sent = await asyncio.to_thread(_store, context, Form(data))
+        except HTTPException as error:
+            await asyncio.to_thread(context.ask, uploads.count_refused_upload, None)
+            causes = {413: TOO_LARGE, 408: "The upload stalled. Submit it again."}
+            raise LimitError(
+                causes.get(error.status_code, f"The upload cannot be read, or {TOO_MANY_FILES}.")
+            ) from None
+    onward = context.redirect(context.url("me", "submissions", sent.id), " ".join(sent.notes))
+    if "arena-upload" not in context.request.headers:
+        return onward
+    told = JSONResponse({"page": onward.headers["location"]})  # A script that followed would use the message up.
+    told.raw_headers += [header for header in onward.raw_headers if header[0] == b"set-cookie"]
+    return told
+
+
+def _store(context: PageContext, form: Form) -> pb.Submission:
+    with tempfile.TemporaryDirectory(prefix="arena-upload-") as scratch:
+        try:
+            if not form.flag("whole"):  # The last field.
+                raise ArenaError("The upload was cut short, so nothing was submitted. Submit it again.")
+            path, filename, notes = packed(form.files("files"), Path(scratch))
+        except ArenaError:
+            context.ask(uploads.count_refused_upload, None)
+            raise
+        header = pb.SubmissionHeader(
+            filename=filename,
+            name=form.text("name"),
+            variants=form.texts("variant"),
+            message=form.text("message"),
+            owner=form.text("owner"),
+        )
+        sent = context.ask(uploads.submit_bot, uploads.Upload(header, path))
+    sent.notes.extend(notes)
+    return sent
+
+
+@router.reads("/me/submissions/{id}")
+def submission(context: WithContext, id: int) -> Response:
+    context.admit(uploads.get_submission)
+    if not 0 <= id <= LARGEST_ID:
+        raise NotFoundError(f"There is no submission {id}.")
+    sent = context.ask(uploads.get_submission, pb.GetSubmissionRequest(id=id))
+    return context.page(
+        "submission.html",
+        sent=sent,
+        placements=context.ask(uploads.get_placements, pb.GetSubmissionRequest(id=id)).tournaments,
+        records=context.ask(bots.get_bot, pb.GetBotRequest(bot=sent.bot, version=sent.version)).records,
+        queue=context.ask(server.get_queue, pb.GetQueueRequest()),
+        names=context.ladder_names(),
+    )
