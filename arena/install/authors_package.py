@@ -45,7 +45,7 @@ def package_files() -> Iterator[tuple[str, Path]]:
         assert spec and spec.origin, f"{package} is part of this distribution"
         for name, path in shipped_files(Path(spec.origin).parent):
             for_authors = package == "arena_sdk" or not name.startswith(_FOR_SERVERS) or name.startswith(_BUT_FOR_ALL)
-            if for_authors and path.suffix in (".py", ".pyi", ".typed"):
+            if for_authors and path.suffix in (".py", ".pyi", ".typed", ".css", ".js", ".html"):
                 yield f"{package}/{name}", path
     for folder in _BUNDLED:
         yield from ((f"arena/_bundled/{folder}/{name}", path) for name, path in shipped_files(resource(folder)))

@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from arena.league.use_cases import Arena, OpenStreams
+from arena.viewer.pages import HEADERS
 from arena.web import api, refusals
 from arena.web.attempts import Attempts
 from arena.web.context import Router
@@ -25,21 +26,15 @@ from arena.web.pages import (
     manual,
     matches,
     overview,
+    replays,
     sign_in,
     submitting,
     tournaments,
 )
 from arena.web.pages.organiser import members, running, settings
 
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-    "connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
-    "X-Content-Type-Options": "nosniff",
-    "Referrer-Policy": "same-origin",
-    "Cache-Control": "private, no-cache",
-}
 _MODULES = (
-    *(overview, ladders, bots, tournaments, matches, developers, manual, feed, api),
+    *(overview, ladders, bots, tournaments, matches, replays, developers, manual, feed, api),
     *(sign_in, author, submitting, members, settings, running),
 )
 CONTEST_PREFIX = "/c/{contest}"
@@ -64,7 +59,7 @@ class _Strict:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_strictly(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                MutableHeaders(scope=message).update(HEADERS)
                 if scope["method"] == "POST":  # Its reply may show a token.
                     MutableHeaders(scope=message)["Cache-Control"] = "no-store"
             await send(message)
@@ -96,7 +91,7 @@ def create_app(arena: Arena, trouble: Callable[[], str] = lambda: "") -> FastAPI
     front_page.reads(CONTEST_PREFIX)(overview.home)
     app.include_router(front_page)
     app.include_router(monitoring_routes(trouble))
-    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static"), packages=["arena.viewer"]))
     refusals.install(app)
     app.add_middleware(GZipMiddleware, compresslevel=4)
     app.add_middleware(_Strict)

@@ -8,6 +8,7 @@ from arena.games.stepping import steps
 from arena.league.errors import LimitError
 from arena.league.use_cases.matches import Game
 from arena.protocol.v1 import league_pb2 as pb
+from arena.viewer.packing import pack_frames, seat_marks
 
 MOST_ACTIONS = 20_000
 
@@ -25,15 +26,8 @@ def packed_frames(game: Game, seat: int | None) -> dict[str, object]:
             f"This game has {len(game.actions):,} actions, and the site draws at most {MOST_ACTIONS:,}. "
             "Download its record, and read it with `arena replay show`."
         )
-    # The page puts the names in, so that a bot called AS is not drawn as the ace of spades.
-    marks = [f"{{{number}}}" for number in range(game.variant.players)]
-    drawn = frames(game.variant, game.deal, game.actions, seat, marks)
-    parts: dict[object, int] = {}
-    packed = []
-    for move, (scene, _, mover, lines) in zip(_move_numbers(drawn, game), drawn, strict=True):
-        shown = [parts.setdefault(part, len(parts)) for part in (scene.facts, scene.middle, *scene.seats)]
-        packed.append((move, scene.hand, mover, lines, shown))
-    return {"parts": list(parts), "frames": packed}
+    drawn = frames(game.variant, game.deal, game.actions, seat, seat_marks(game.variant.players))
+    return pack_frames(drawn, _move_numbers(drawn, game))
 
 
 def _move_numbers(drawn: Sequence[Frame], game: Game) -> Iterator[int]:

@@ -1,15 +1,13 @@
-"""A match's grid of games, and the replay of each."""
+"""A match's grid of games."""
 
 from statistics import fmean
 from typing import NamedTuple
 
-from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.responses import HTMLResponse
 
-from arena.league.errors import NotFoundError
-from arena.league.use_cases.matches import DealScores, GameRequest, ScoresRequest, get_game, get_scores
-from arena.web.api import GAME_PATH
+from arena.league.use_cases.matches import DealScores, ScoresRequest, get_scores
 from arena.web.context import PageNumber, Paging, Router, WithContext
-from arena.web.games import packed_frames, table_names
+from arena.web.games import table_names
 
 router = Router()
 
@@ -44,18 +42,3 @@ def match(context: WithContext, id: int, page: PageNumber = 1) -> HTMLResponse:
     return context.page(
         "match.html", match=found, players=table_names(found), grid=grid, largest=largest, names=names, paging=paging
     )
-
-
-@router.reads(GAME_PATH)
-def replay(context: WithContext, id: int, deal: int, rotation: int, seat: int | None = None) -> HTMLResponse:
-    game, names = context.ask(get_game, GameRequest(id, deal, rotation)), context.ladder_names()
-    if seat is not None and not 0 <= seat < game.variant.players:
-        raise NotFoundError(f"This table has seats 0 to {game.variant.players - 1}.")
-    players = table_names(game.match)
-    return context.page("replay.html", game=game, deal=deal, rotation=rotation, seat=seat, players=players, names=names)
-
-
-@router.reads(GAME_PATH + "/frames")
-def frames(context: WithContext, id: int, deal: int, rotation: int, seat: int | None = None) -> JSONResponse:
-    game = context.ask(get_game, GameRequest(id, deal, rotation))
-    return JSONResponse(packed_frames(game, seat))

@@ -70,6 +70,22 @@ function heap(box, cards) {
   shown.forEach((card, index) => put(box, card, left + step * index, spare > 2 ? 0 : -2 * index, width));
 }
 
+/** Returns the lettered disc that stands for a bot's position in its match. */
+export const chip = (position) => element("span", `chip chip${position}`, "ABCDEFGH"[position]);
+
+/** Returns an empty table for `new Table`, with a seat for each name. */
+export function buildFelt(names, positions = names.map((_, seat) => seat)) {
+  const seats = names.map((name, seat) => {
+    const total = Object.assign(element("b", "total"), { title: "Score from the finished hands" });
+    const plate = element("div", "plate", chip(positions[seat]), element("span", "name", name), total);
+    const standing = element("div", "standing", element("span", "roles"), element("span", "note"));
+    const parts = [plate, standing, element("div", "piles")];
+    return Object.assign(element("section", "seat", ...parts), { ariaLabel: name, hidden: true });
+  });
+  const areas = ["side top", "side left", "centre", "side right", "side bottom"].map((area) => element("div", area));
+  return element("div", "felt", ...areas, ...seats);
+}
+
 export class Table {
   constructor(felt) {
     this.felt = felt;

@@ -1,7 +1,7 @@
 // The replay's controls and commentary.
 
 import { writeCard } from "./cards.js";
-import { loadFrames } from "./frames.js";
+import { fetchJson, unpackFrames } from "./frames.js";
 import { Table, element } from "./table.js";
 
 const [PLAY, PAUSE] = ["M4 2v12l10-6z", "M3 2h4v12H3zM9 2h4v12H9z"];
@@ -91,7 +91,7 @@ const linkedMove = () => Number(location.hash.match(/^#move-(\d+)$/)?.[1] ?? fra
 async function load(move) {
   const seat = get("view").value;
   try {
-    const loaded = await loadFrames(viewQuery(get("replay").dataset.frames));
+    const loaded = unpackFrames(await fetchJson(viewQuery(get("replay").dataset.frames)));
     if (seat !== get("view").value) return;
     frames = loaded;
     get("trouble").hidden = true;

@@ -1,0 +1,26 @@
+// Fetches and unpacks frames, as arena/viewer/packing.py packs them. The browser knows no rules.
+
+/** Returns the JSON at an address, or throws the cause that the site or the local server gives. */
+export async function fetchJson(address, options = {}) {
+  const reply = await fetch(address, options);
+  if (reply.ok) return reply.json();
+  const text = await reply.text();
+  if (reply.headers.get("Content-Type")?.startsWith("text/plain")) throw new Error(text);
+  const page = new DOMParser().parseFromString(text, "text/html");
+  throw new Error(page.getElementById("cause")?.textContent ?? reply.statusText);
+}
+
+export function unpackFrames({ parts, frames }) {
+  const seat = ([piles, roles, note, total]) => ({ piles: Object.fromEntries(piles), roles, note, total });
+  return frames.map(([move, hand, mover, lines, [facts, middle, ...seats]]) => ({
+    move,
+    hand,
+    mover,
+    lines,
+    facts: parts[facts],
+    middle: parts[middle],
+    get seats() {
+      return seats.map((part) => seat(parts[part]));
+    },
+  }));
+}
