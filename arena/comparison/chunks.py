@@ -1,11 +1,12 @@
 """A chunk: one side of a comparison, on a run of deals, in one rotation. Its bot processes meet each deal once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from arena.games.deals import MatchDeals, match_key
 from arena.games.game import Variant
+from arena.games.notes import GAME_CHARACTERS
 from arena.hosting.builds.programs import Program
 from arena.hosting.sandbox.detection import NO_SANDBOX
 from arena.protocol.conditions import Conditions
@@ -54,6 +55,12 @@ class Played(NamedTuple):
     actions: str
     """One a line: a single string is quick to send and to compare."""
     faults: list[Forfeit]
+    notes: Mapping[int, str] | None = None
+    """By the index of the action."""
+
+    def went_like(self, other: "Played") -> bool:
+        """Say whether the games were the same, whatever their notes."""
+        return (self.actions, self.faults) == (other.actions, other.faults)
 
 
 class ChunkResult(NamedTuple):
@@ -76,7 +83,10 @@ class Chunk:
         players = [self._player(contender) for contender in (self.bot, *self.setup.field)]
         variant, deals = self.setup.variant, self.setup.deals
         # No strike is allowed: the random move that stands in for one might be better than the bot's own.
-        return [Match(variant, players, deals(deal), 1, rotations=[self.rotation], strikes=1) for deal in self.deals]
+        return [
+            Match(variant, players, deals(deal), 1, rotations=[self.rotation], strikes=1, note_room=GAME_CHARACTERS)
+            for deal in self.deals
+        ]
 
     def _player(self, contender: Contender) -> Player:
         name, program = contender
@@ -86,12 +96,17 @@ class Chunk:
 
 
 def result_of(matches: Sequence[Match]) -> ChunkResult:
-    games = [Played(match.scores[0][0], "\n".join(match.actions[0][0]), _faults(match)) for match in matches]
+    games = list(map(_played, matches))
     advice = [
         advice_for(player, [fault for match in matches for fault in match.conduct[position].faults])
         for position, player in enumerate(matches[0].players)
     ]
     return ChunkResult(games, ["".join(player.logs) for player in matches[0].players], advice)
+
+
+def _played(match: Match) -> Played:
+    notes = match.notes_by_action(0, match.rotations[0]) if match.notes else None
+    return Played(match.scores[0][0], "\n".join(match.actions[0][0]), _faults(match), notes)
 
 
 def _faults(match: Match) -> list[Forfeit]:

@@ -121,7 +121,7 @@ class Duel:
         earned = [lowest if _forfeited(games) else fmean(game.scores[0] for game in games) for games in (new, old)]
         deal = _Deal(earned[1] - earned[0], self.test.deals, new, old)
         self.test.add(earned[0] - earned[1])
-        self.deals_that_differed += new != old
+        self.deals_that_differed += not all(map(Played.went_like, new, old))
         if deal.loss > TIE_TOLERANCE and not _forfeited(new) and not _forfeited(old):
             heapq.heappush(self._worst, deal)
             if len(self._worst) > _CANDIDATES:
@@ -149,7 +149,9 @@ class Duel:
 
     def _seated(self, side: int, deal: int, rotation: int, played: Played, position: int = 0) -> SeatedGame:
         variant, deals, actions = self.setup.variant, self.setup.deals(deal), played.actions.split("\n")
-        return SeatedGame(variant, deals, 0, rotation, self._table(side), played.scores, actions, position)
+        return SeatedGame(
+            variant, deals, 0, rotation, self._table(side), played.scores, actions, position, played.notes
+        )
 
     def losses(self) -> list[pb.Loss]:
         """Return the deals on which NEW lost most against OLD by its play, the worst first."""

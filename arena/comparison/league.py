@@ -35,18 +35,18 @@ class League:
         self._scores: dict[int, ScoreTally] = defaultdict(ScoreTally)
         self._pairs: dict[tuple[int, int], PairTally] = defaultdict(PairTally)
 
-    def batches(self) -> Iterator[list[Match]]:
+    def batches(self, note_room: int = 0) -> Iterator[list[Match]]:
         """Yield the matches in groups that share few enough bots, and hold few enough games, to be played together."""
         left, numbers = list(self.tables), count()
         most = max(MOST_HANDS_AT_ONCE // (self.deals * self.variant.players * self.variant.hands), 1)
         while left:
             taken = dict.fromkeys(islice(_among_few_bots(left), most))
-            yield [self._match(left[index], next(numbers)) for index in taken]
+            yield [self._match(left[index], next(numbers), note_room) for index in taken]
             left = [table for index, table in enumerate(left) if index not in taken]
 
-    def _match(self, table: Table, number: int) -> Match:
+    def _match(self, table: Table, number: int, note_room: int) -> Match:
         deals = MatchDeals(match_key(self._key, number), self.variant.players)
-        return Match(self.variant, [self._field[index] for index in table], deals, self.deals)
+        return Match(self.variant, [self._field[index] for index in table], deals, self.deals, note_room=note_room)
 
     def add(self, match: Match) -> None:
         ids = [self._field.index(player) for player in match.players]

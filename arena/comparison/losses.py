@@ -1,7 +1,7 @@
 """Finds the decision at which a bot and a rival with the same cards parted ways."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Final, NamedTuple
 
@@ -44,6 +44,8 @@ class SeatedGame:
     scores: Sequence[float]
     actions: Sequence[str]
     position: int
+    notes: Mapping[int, str] | None = None
+    """For its record, by the index of the action. A server gives none, as others may read a loss."""
 
     @property
     def seat(self) -> int:
@@ -69,7 +71,7 @@ class SeatedGame:
     def record(self) -> str:
         """Return the game as one line of JSON, with what is needed to put the player's turns again."""
         names = [self.bots[position] for position in self.deals.seating(self.deal, self.rotation)]
-        record = record_game(self.variant, self.deals.deal(self.deal, self.rotation), self.actions, names)
+        record = record_game(self.variant, self.deals.deal(self.deal, self.rotation), self.actions, names, self.notes)
         record.extra["turns"] = {
             "seat": self.seat,
             "game": self._begin().seats[self.seat].game_id,

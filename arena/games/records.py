@@ -12,6 +12,7 @@ from arena.games.deals import Deal
 from arena.games.errors import ArenaError, MalformedError, unknown
 from arena.games.game import Layout, Variant
 from arena.games.layouts import ListedDeal, read_layout, stack_deck
+from arena.games.notes import clean_note
 from arena.games.stepping import steps
 from arena.games.text import unpasted
 from arena.games.variants import parse_spec
@@ -20,6 +21,7 @@ FORMAT_VERSION: Final = 1
 MOST_SLIPS: Final = 1000
 """To place a slip, `json` counts lines from the top of the file, so a file of slips would take quadratic time."""
 _KEYS: Final = ("format_version", "variant", "rules_version", "bots", "scores", "hands")
+_NOTES_KEY: Final = "decision_notes"
 _CONTENT: Final = re.compile(r"[^\s,]")
 _RECORD_START: Final = re.compile(r'(?<![,\[]\n)^\{|(?<=\n)\{.*"variant"', re.MULTILINE | re.IGNORECASE)
 """After a slip in the JSON: a line that opens a record, rather than a hand inside the spoilt one."""
@@ -47,6 +49,15 @@ class Record:
     def actions(self) -> list[str]:
         return [action for hand in self.hands for action in hand.actions]
 
+    def notes(self) -> dict[int, str]:
+        """Return the bots' notes by the index of the action in `actions()`, or raise MalformedError."""
+        notes, indexes = self.extra.get(_NOTES_KEY, {}), set(map(str, range(len(self.actions()))))
+        if not isinstance(notes, dict) or not all(key in indexes and type(notes[key]) is str for key in notes):
+            raise MalformedError(
+                f'"{_NOTES_KEY}" must give texts by the index of an action, from 0, such as {{"3": "a weak hand"}}'
+            )
+        return {int(index): clean_note(text) for index, text in notes.items()}
+
     def deal(self) -> ListedDeal:
         return ListedDeal([stack_deck(self.variant, number, hand.layout) for number, hand in enumerate(self.hands)])
 
@@ -63,7 +74,13 @@ class Record:
         return {**stated, **self.extra, "hands": hands}
 
 
-def record_game(variant: Variant, deal: Deal, actions: Sequence[str], bots: Sequence[str] | None = None) -> Record:
+def record_game(
+    variant: Variant,
+    deal: Deal,
+    actions: Sequence[str],
+    bots: Sequence[str] | None = None,
+    notes: Mapping[int, str] | None = None,
+) -> Record:
     """Return the record of a game from its deal and all of its actions, forced ones too."""
     state = variant.start(deal, logged=False)
     by_hand: dict[int, list[str]] = defaultdict(list)
@@ -75,7 +92,8 @@ def record_game(variant: Variant, deal: Deal, actions: Sequence[str], bots: Sequ
         for number in range(hands_dealt)
     ]
     scores = state.scores() if state.finished else None
-    return Record(variant, hands, None if bots is None else list(bots), scores, variant.rules_version)
+    extra = {_NOTES_KEY: {str(index): text for index, text in notes.items()}} if notes else {}
+    return Record(variant, hands, None if bots is None else list(bots), scores, variant.rules_version, extra)
 
 
 def read_records(text: str, find_variant: Callable[[str], Variant] = parse_spec) -> Iterator[Record | ArenaError]:

@@ -32,6 +32,8 @@ class Reply:
     seconds: float
     offence: Offence | None = None
     crashed: list[Seat] = field(default_factory=list)
+    notes: Sequence[str] = ()
+    """For the first of the seats, in order; empty where the bot attached none."""
 
 
 class Agent(ABC):

@@ -78,6 +78,10 @@ class GamePool:
             self._charge_time(seats, reply.seconds)
             if reply.offence is not None:
                 self._charge_fault(reply, reply.offence, queue)
+        if reply.notes:
+            for seat, action, note in zip(seats, actions, reply.notes, strict=False):
+                if action:  # Else the move is not the bot's.
+                    seat.add_note(note)
         for index in range(len(seats)):
             seat = seats[index]
             seat.turns += 1
@@ -168,6 +172,8 @@ class GamePool:
     def _finish(self, game: Game) -> None:
         match = game.match
         match.add_game(game.deal, [seat.position for seat in game.seats], game.state, game.actions)
+        if game.notes is not None:
+            match.notes[game.deal, game.rotation] = game.notes
         for seat in game.seats:
             if queue := self.queues.get(match.players[seat.position]):
                 queue.agent.tell(seat, match.conduct[seat.position].forfeited)

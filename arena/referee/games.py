@@ -7,11 +7,13 @@ from typing import Final
 
 from arena.games.actions import Action
 from arena.games.game import EVERYONE, NOBODY, View
+from arena.games.notes import clean_note
 from arena.protocol.turns import TurnEncoder, encode_event, encode_seat
-from arena.referee.matches import Match, Place
+from arena.referee.matches import Match, Note, Place
 
 _ID_MASK: Final = (1 << 52) - 1
 _SEED_STEP: Final = 0x9E3779B97F4A7  # Odd and large, so that one turn's seed is far from the next one's.
+NO_ROOM: Final = "(This game's notes have reached their limit. Later ones are not kept.)"
 
 
 class Seat:
@@ -33,6 +35,8 @@ class Seat:
         """How many of the game's public events it has been sent, or has in `_unsent`."""
         self._unsent = b""
         self._rng: Random | None = None
+        self._noted = 0
+        """How many characters of notes it has attached."""
 
     @property
     def turn_id(self) -> int:
@@ -66,6 +70,16 @@ class Seat:
         self._unsent = self._unsent + b"".join(public[self._sent :]) + event
         self._sent = len(public)
 
+    def add_note(self, text: str) -> None:
+        """Keep a note on the turn that is waiting. In place of the first for which there is no room, say so."""
+        game = self.game
+        room = game.match.note_room
+        if room and self._noted <= room and (text := clean_note(text)):
+            self._noted += len(text)
+            if game.notes is None:
+                game.notes = []
+            game.notes.append(Note(self.position, len(game.actions), text if self._noted <= room else NO_ROOM))
+
     def rng(self) -> Random:
         """Return the generator for the moves that the referee's process makes in this seat."""
         if self._rng is None:
@@ -82,6 +96,7 @@ class Game:
         self.rotation = rotation
         self.state = match.variant.start(match.deals.deal(deal, rotation), logged)
         self.actions: list[Action] = []
+        self.notes: list[Note] | None = None
         self.legal: list[Action] = []
         self.public: list[bytes] = []
         """The encoded events that every seat sees."""

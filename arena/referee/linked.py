@@ -93,6 +93,7 @@ class LinkedAgent(Agent):
         else:
             self._late_in_a_row = 0
             reply = _judge(seats, exchange.answers, exchange.seconds)
+            reply.notes = exchange.answers.turn_notes[: len(seats)]
         if reply.offence and not reply.crashed:
             strike = pb.Strike(id=message_id, cause=f"The bot {cause_text(*reply.offence)}")
             self._link.send(pb.PlayResponse(strike=strike).SerializeToString())

@@ -32,6 +32,15 @@ class Place(NamedTuple):
     action: int | None = None
 
 
+class Note(NamedTuple):
+    """What a bot attached to one of its decisions."""
+
+    position: int
+    action: int
+    """The index of the decision among the game's actions."""
+    text: str
+
+
 @dataclass
 class Footprint:
     """What a player has cost the host so far, over all its processes. Batches are planned by it."""
@@ -78,6 +87,7 @@ class Match:
         deal_count: int,
         rotations: Sequence[int] | None = None,
         strikes: int = STRIKES_TO_FORFEIT,
+        note_room: int = 0,
     ) -> None:
         self.variant = variant
         self.players = players
@@ -87,6 +97,10 @@ class Match:
         """The rotations to play, in order."""
         self.strikes = strikes
         """The strike at which a bot forfeits."""
+        self.note_room = note_room
+        """How many characters of notes are kept for each seat of each game."""
+        self.notes: dict[tuple[int, int], list[Note]] = {}
+        """By deal and rotation, for the finished games that have any."""
         self.conduct = [Conduct() for _ in players]
         self.scores: list[list[list[float]]] = [[] for _ in range(deal_count)]
         """By deal, rotation as played, and position."""
@@ -126,6 +140,9 @@ class Match:
         """Sum up a match that belongs to no tournament, under today's forfeit rule."""
         needs_penalty = any(conduct.forfeited for conduct in self.conduct)  # Finding it may take a thousand hands.
         return self.evidence(range(len(self.players)), current_penalty(self.variant) if needs_penalty else None)
+
+    def notes_by_action(self, deal: int, rotation: int) -> dict[int, str]:
+        return {note.action: note.text for note in self.notes.get((deal, rotation), ())}
 
     def add_game(self, deal: int, seating: Sequence[int], state: State, actions: Sequence[str]) -> None:
         by_position = [0.0] * len(seating)

@@ -9,6 +9,9 @@ from typing import Any, NamedTuple
 _FORMAT = 1
 _FIRST_LETTER = ord("0")
 
+NoteRow = tuple[int, int, int, str]
+"""The deal, the rotation, the index of the action, and the text."""
+
 
 class Outcome(NamedTuple):
     scores: Sequence[Sequence[Sequence[float]]]
@@ -48,3 +51,11 @@ def unpack_actions(data: bytes) -> list[list[list[str]]]:
     content = _unpack(data)
     alphabet = content["alphabet"]
     return [[[alphabet[ord(letter) - _FIRST_LETTER] for letter in game] for game in deal] for deal in content["games"]]
+
+
+def pack_notes(notes: Sequence[NoteRow]) -> bytes:
+    return _pack(notes=notes)
+
+
+def unpack_notes(data: bytes) -> list[NoteRow]:
+    return list(map(tuple, _unpack(data)["notes"]))

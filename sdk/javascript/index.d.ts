@@ -50,6 +50,11 @@ interface TurnOf<Family, Rules, View, Memory> {
   /** Yours to fill. It lasts for this game; the bot's own fields are shared by many games at once. */
   readonly memory: Partial<Memory>;
   readonly rng: Rng;
+  /**
+   * Has replays show this at the move, to you alone: a text, or a table such as your value for each action.
+   * A later note on the same turn replaces it. It is cut at 500 characters.
+   */
+  attachNote(note: string | Readonly<Record<string, unknown>> | ReadonlyMap<Choice, unknown>): void;
 }
 
 export type SheepsheadTurn<Memory = Anything> = TurnOf<

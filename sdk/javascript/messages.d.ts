@@ -421,6 +421,11 @@ export interface Answers {
   crashedTurns: number[];
   /** Why there is a crash or an illegal choice, for your own fault reports. Cut at 500 characters. */
   note: string;
+  /**
+   * Optional. For each turn, in order, a note on your decision, such as your value for each action, or
+   * "" for none. Replays show it at that move, to you alone. Each is cut at 500 characters.
+   */
+  turnNotes: string[];
 }
 
 /** Games that have ended. */

@@ -228,6 +228,7 @@ export const MESSAGES = {
     [2, "choices", "uint32", "repeated"],
     [3, "crashedTurns", "uint64", "repeated"],
     [4, "note", "string", "single"],
+    [5, "turnNotes", "string", "repeated"],
   ],
   Results: [
     [1, "variant", "Variant", "optional"],

@@ -2,6 +2,7 @@
 import { setImmediate } from "node:timers/promises";
 import { inspect } from "node:util";
 import { ArenaError } from "./errors.js";
+import { noteText } from "./notes.js";
 import { Rng } from "./rng.js";
 
 const FAMILIES = ["sheepshead", "shithead"];
@@ -13,8 +14,10 @@ const LONGEST_RUN_MS = 200;
 class Turn {
   #memories;
   #rng;
+  #id;
+  #notes;
 
-  constructor(turn, { variant, clock, turns }, family, memories) {
+  constructor(turn, { variant, clock, turns }, family, memories, notes) {
     this.family = family;
     this.variant = variant;
     this.rules = variant[family];
@@ -28,6 +31,8 @@ class Turn {
     this.seconds = clock.allowanceSeconds / turns.length;
     this.bankSeconds = clock.bankSeconds;
     this.#memories = memories;
+    this.#id = turn.id;
+    this.#notes = notes;
   }
 
   get memory() {
@@ -37,6 +42,10 @@ class Turn {
 
   get rng() {
     return (this.#rng ??= new Rng(this.seed));
+  }
+
+  attachNote(note) {
+    this.#notes.set(this.#id, noteText(note));
   }
 }
 
@@ -78,7 +87,8 @@ export class Session {
   async #answer(message) {
     const family = FAMILIES.find((name) => message.variant[name]);
     const mismatch = family ? "" : this.#unknownFamily(message.variant);
-    const turns = message.turns.map((turn) => new Turn(turn, message, family, this.#memories));
+    const notes = new Map();
+    const turns = message.turns.map((turn) => new Turn(turn, message, family, this.#memories, notes));
     const decided = await (this.#bot.actMany ? this.#decideTogether(turns) : this.#decideEach(turns));
     const answers = { id: message.id, choices: [], crashedTurns: [], note: "" };
     for (const [index, { id, legal }] of message.turns.entries()) {
@@ -93,6 +103,7 @@ export class Session {
       }
       answers.choices.push(choice < 0 ? NO_CHOICE : choice);
     }
+    if (notes.size) answers.turnNotes = message.turns.map(({ id }) => notes.get(id) ?? "");
     if (answers.note && mismatch) answers.note = `${mismatch} ${answers.note}`;
     answers.note = answers.note.slice(0, NOTE_LENGTH);
     return answers;

@@ -21,6 +21,7 @@ from arena.cli.rendering.tables import print_cross_table
 from arena.comparison.league import MOST_HANDS_AT_ONCE, League
 from arena.games.deals import new_key
 from arena.games.errors import ArenaError
+from arena.games.notes import GAME_CHARACTERS
 from arena.games.variant_files import load_variant
 from arena.hosting.sandbox.detection import NO_SANDBOX
 from arena.protocol.formatting import counted
@@ -73,7 +74,7 @@ def _play(planned: League, file: IO[str] | None) -> list[Match]:
         def advance_by(batch: Sequence[Match], done: float, total: float) -> None:
             advance(len(played) + len(batch) * done / total, len(planned.tables))
 
-        for batch in planned.batches():
+        for batch in planned.batches(note_room=GAME_CHARACTERS if file else 0):
             asyncio.run(play_with_progress(batch, partial(advance_by, batch)))
             for match in batch:
                 planned.add(match)
@@ -81,6 +82,7 @@ def _play(planned: League, file: IO[str] | None) -> list[Match]:
                     write_records(match, file)
                 match.actions.clear()
                 match.scores.clear()
+                match.notes.clear()
             played += batch
     return played
 

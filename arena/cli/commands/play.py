@@ -1,7 +1,6 @@
 """`arena play`: one match, with no server."""
 
 import asyncio
-import json
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from arena.cli.local.bots import local_players, required_sandbox
+from arena.cli.local.playing import write_records
 from arena.cli.local.troubles import note_troubles
 from arena.cli.options import Deals, JsonFlag, Seed, Spec
 from arena.cli.rendering.output import print_json, say
@@ -17,7 +17,7 @@ from arena.cli.rendering.progress import progress_bar
 from arena.cli.rendering.tables import print_table
 from arena.games.deals import MatchDeals, new_key
 from arena.games.errors import ArenaError
-from arena.games.records import record_game
+from arena.games.notes import GAME_CHARACTERS
 from arena.games.variant_files import load_variant
 from arena.hosting.sandbox.detection import NO_SANDBOX
 from arena.protocol.formatting import interval, signed
@@ -47,6 +47,7 @@ def play(
     match = _set_up(spec, bots or [], deals, seed, sandbox)
     if record:
         record.open("a").close()  # Find out now, not after the match, that it cannot be written.
+        match.note_room = GAME_CHARACTERS
     started = time.perf_counter()
     with progress_bar(match.variant.spec) as advance:
         asyncio.run(_play_with_progress([match], advance))
@@ -84,11 +85,7 @@ async def _play_with_progress(matches: Sequence[Match], advance: Callable[[float
 
 def _write_records(match: Match, path: Path) -> None:
     with path.open("w", encoding="utf-8") as file:
-        for deal, rotations in enumerate(match.actions):
-            for rotation, actions in enumerate(rotations):
-                names = [match.players[position].name for position in match.deals.seating(deal, rotation)]
-                game = record_game(match.variant, match.deals.deal(deal, rotation), actions, names)
-                file.write(json.dumps(game.to_json()) + "\n")
+        write_records(match, file)
 
 
 def _note_logs_and_faults(match: Match, logs: bool) -> None:

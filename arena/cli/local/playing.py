@@ -29,7 +29,9 @@ def write_records(match: Match, file: IO[str]) -> None:
     for deal, rotations in enumerate(match.actions):
         for rotation, actions in enumerate(rotations):
             names = [match.players[position].name for position in match.deals.seating(deal, rotation)]
-            game = record_game(match.variant, match.deals.deal(deal, rotation), actions, names)
+            game = record_game(
+                match.variant, match.deals.deal(deal, rotation), actions, names, match.notes_by_action(deal, rotation)
+            )
             file.write(json.dumps(game.to_json()) + "\n")
 
 

@@ -24,6 +24,7 @@ from arena.store.models import (
     LogEntry,
     Match,
     MatchFault,
+    MatchNotes,
     MatchSeat,
     Status,
     Submission,
@@ -56,6 +57,7 @@ def delete_bot(session: Session, caller: Caller, bot: Bot) -> None:
     session.execute(update(Submission).where(own, Submission.status.in_(UNDONE)).values(status=Status.FAILED))
     session.execute(update(Submission).where(own).values(report=b"", cause=""))
     session.execute(delete(BotLog).where(BotLog.version_id.in_([version.id for version in versions])))
+    session.execute(delete(MatchNotes).where(MatchNotes.bot_id == bot.id))
     at_its_seat = and_(MatchSeat.match_id == MatchFault.match_id, MatchSeat.position == MatchFault.position)
     its_fault = select(MatchSeat).where(at_its_seat, MatchSeat.bot_id == bot.id).exists()
     session.execute(update(MatchFault).where(its_fault).values(detail=""))

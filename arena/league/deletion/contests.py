@@ -83,7 +83,7 @@ def delete_matches(database: Database) -> None:
     while True:
         with database.write() as session:
             ids = session.scalars(select(Match.id).where(gone).limit(_MATCHES_AT_ONCE)).all()
-            for model in (models.MatchSeat, models.MatchFault, models.MatchGames, models.Checkpoint):
+            for model in (models.MatchSeat, models.MatchFault, models.MatchGames, models.MatchNotes, models.Checkpoint):
                 session.execute(delete(model).where(model.match_id.in_(ids)))
             last = session.scalar(select(func.max(Match.id)))
             session.execute(delete(Match).where(Match.id.in_(ids), Match.id != last))

@@ -17,6 +17,7 @@ from arena.league.jobs.leases import Lease, claimable, worth_trying
 from arena.league.jobs.priorities import in_play, is_free, placeable_owners
 from arena.league.jobs.workers import live_workers, memory_budget_mb
 from arena.league.results.apply_results import apply_results
+from arena.league.results.notes import PackedNotes, drop_notes_of_lost_games, store_notes
 from arena.league.results.stored import deals_of, penalty_of
 from arena.league.results.storing import PackedMatch, store_matches
 from arena.league.tournaments.challenges import stop_if_overdue
@@ -67,6 +68,7 @@ class News:
     """Of the unfinished matches that have moved on."""
     checkpoints: dict[int, tuple[int, bytes]] = field(default_factory=dict)
     """The number and the data of each."""
+    notes: dict[int, PackedNotes] = field(default_factory=dict)
 
 
 def claim_batch(session: Session, tournament_id: int, sandbox: bool, settings: Settings) -> Batch | None:
@@ -96,6 +98,7 @@ def claim_batch(session: Session, tournament_id: int, sandbox: bool, settings: S
 
     claimed = [matches[each.id] for each in chosen]
     drop_outdated_checkpoints(session, [match.id for match in claimed], variant.rules_version)
+    drop_notes_of_lost_games(session, [match.id for match in claimed])
     lease, tournament.served_at = Lease(session, claimed, settings), now()
     contest = session.get_one(Contest, tournament.ladder.contest_id)
     if tournament.kind == TournamentKind.ROUND_ROBIN:
@@ -159,6 +162,8 @@ def record_news(session: Session, batch: Batch, news: News) -> list[int]:
     tournament = session.get_one(Tournament, batch.tournament_id)
     held = batch.lease.held(session, among=[*news.finished, *news.games_played])
     for match in held:
+        if match.id in news.notes:
+            store_notes(session, match, news.notes[match.id], batch.versions)
         if (played := news.games_played.get(match.id)) is not None:
             _set_progress(tournament, match, played / (batch.deal_count * batch.variant.players))
             if match.id in news.checkpoints:

@@ -20,6 +20,7 @@ from arena.league.jobs.players import PlayerFactory
 from arena.league.jobs.priorities import others_wait
 from arena.league.jobs.yielding import Yielding
 from arena.league.results.apply_results import MOST_AT_ONCE
+from arena.league.results.notes import drop_oldest_notes, room_in_each_game, take_notes
 from arena.league.results.storing import PackedMatch
 from arena.protocol.faults import located_text
 from arena.referee.dispatcher import play_matches
@@ -54,8 +55,11 @@ class _BatchInPlay:
         yielding: Yielding | None,
     ) -> None:
         self._database, self._batch, self._players, self._yielding = database, batch, players, yielding
+        room = room_in_each_game(batch.deal_count * batch.variant.players)
         self._unstored = {
-            match_id: SavedMatch(Match(batch.variant, [players[id_] for id_ in seated], deals, batch.deal_count))
+            match_id: SavedMatch(
+                Match(batch.variant, [players[id_] for id_ in seated], deals, batch.deal_count, note_room=room)
+            )
             for match_id, (seated, deals) in batch.tables.items()
         }
         with database.read() as session:
@@ -67,6 +71,8 @@ class _BatchInPlay:
         self._stored: list[int] = []
         self._brake = Brake()
         self._slowed: list[int] = []
+        self._with_notes: set[int] = set()
+        """The ids of the versions that have attached any."""
         self._reported_at = time.monotonic()
         starting = sum(cost.start_seconds for cost in batch.costs.values())
         self._turn_ends_at = self._reported_at + turn_seconds(starting, settings.batch_seconds)
@@ -139,6 +145,9 @@ class _BatchInPlay:
                 news.games_played[match_id], data = saved.match.games_played, saved.take_news()
                 if self._batch.resumable:
                     news.checkpoints[match_id] = saved.number, data
+            if saved.match.notes:
+                notes = news.notes[match_id] = take_notes(saved.match)
+                self._with_notes |= {self._batch.tables[match_id][0][position] for position in notes.by_position}
         self._has_played |= bool(news.finished or news.games_played)
         return news
 
@@ -179,6 +188,8 @@ class _BatchInPlay:
             for version in self._versions(session, list(self._players)):
                 self._learn(version, played[version.id])
                 self._log(session, version, played[version.id])
+                if version.id in self._with_notes:
+                    drop_oldest_notes(session, version.bot_id, session.get_one(Tournament, self._batch.tournament_id))
 
     def _learn(self, version: Version, places: list[tuple[int, int]]) -> None:
         footprint, variant = self._players[version.id].footprint, self._batch.variant

@@ -23,6 +23,7 @@ from arena.store.models import (
     Match,
     MatchFault,
     MatchGames,
+    MatchNotes,
     MatchSeat,
     Status,
     Tournament,
@@ -98,7 +99,7 @@ def replay(session: Session, caller: Caller, request: pb.VoidMatchesRequest) -> 
         return Correction(0, [], bot, set())
     tournament, ids = matches[0].tournament, [match.id for match in matches]
     _check_replayable(session, tournament, matches)
-    for model in (MatchSeat, MatchFault, MatchGames):
+    for model in (MatchSeat, MatchFault, MatchGames, MatchNotes):
         session.execute(delete(model).where(model.match_id.in_(ids)))
     for match in matches:
         tournament.matches_void -= match.status == Status.VOID

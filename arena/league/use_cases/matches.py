@@ -13,6 +13,7 @@ from arena.league.contests.log import record
 from arena.league.contests.state import require_open
 from arena.league.reports import matches as reports
 from arena.league.results import disputes, records
+from arena.league.results.notes import own_notes
 from arena.league.results.rebuilding import rebuild_ratings
 from arena.league.results.stored import Result, deals_of, find_match
 from arena.league.use_cases.gate import Arena, Call, in_steps, reads
@@ -92,6 +93,13 @@ def get_game(call: Call, request: GameRequest) -> Game:
     (match,) = reports.match_messages(call.session, [result.match], call.caller)
     scores = [result.outcome.scores[request.deal][request.rotation][position] for position in seating]
     return Game(match, parse_spec(match.variant), shuffles, seating, actions, scores)
+
+
+@reads(VIEWER)
+def get_notes(call: Call, request: GameRequest) -> dict[int, str]:
+    """Return the notes of the caller's own bots in a game, by the index of the action. Organisers get no others."""
+    match = find_match(call.session, call.caller, request.id)
+    return own_notes(call.session, call.caller, match, request.deal, request.rotation)
 
 
 @reads(VIEWER)

@@ -459,6 +459,7 @@ class Answers(_message.Message):
     CHOICES_FIELD_NUMBER: _builtins.int
     CRASHED_TURNS_FIELD_NUMBER: _builtins.int
     NOTE_FIELD_NUMBER: _builtins.int
+    TURN_NOTES_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Turns.id. An answer that comes after its time is dropped; it never answers later turns."""
     note: _builtins.str
@@ -475,6 +476,12 @@ class Answers(_message.Message):
         dies forfeits all its unfinished matches. Keep a place for them in `choices`.
         """
 
+    @_builtins.property
+    def turn_notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Optional. For each turn, in order, a note on your decision, such as your value for each action, or
+        "" for none. Replays show it at that move, to you alone. Each is cut at 500 characters.
+        """
+
     def __init__(
         self,
         *,
@@ -482,10 +489,11 @@ class Answers(_message.Message):
         choices: _abc.Iterable[_builtins.int] | None = ...,
         crashed_turns: _abc.Iterable[_builtins.int] | None = ...,
         note: _builtins.str = ...,
+        turn_notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices", "crashed_turns", b"crashed_turns", "id", b"id", "note", b"note"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices", "crashed_turns", b"crashed_turns", "id", b"id", "note", b"note", "turn_notes", b"turn_notes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

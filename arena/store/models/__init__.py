@@ -16,7 +16,7 @@ from arena.store.models.bots import (
     known_families,
 )
 from arena.store.models.ladders import FrozenVersion, Ladder, LadderPair, Leader, MatchmakingUse, Pair, Rating
-from arena.store.models.matches import Checkpoint, Match, MatchFault, MatchGames, MatchSeat
+from arena.store.models.matches import Checkpoint, Match, MatchFault, MatchGames, MatchNotes, MatchSeat
 from arena.store.models.people import (
     DEFAULT_CONTEST,
     Contest,
@@ -58,6 +58,7 @@ __all__ = [
     "Match",
     "MatchFault",
     "MatchGames",
+    "MatchNotes",
     "MatchSeat",
     "MatchmakingUse",
     "Member",

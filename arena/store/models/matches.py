@@ -89,6 +89,21 @@ class MatchGames(Base):
     actions: Mapped[bytes] = mapped_column(deferred=True)
 
 
+class MatchNotes(Base):
+    """One position's notes on the games that ended between two reports of a batch, as arena.store.packed has them."""
+
+    __tablename__ = "match_notes"
+    __table_args__ = (Index(None, "bot_id", "match_id"),)
+    match_id: Mapped[int] = mapped_column(ForeignKey("matches.id"), primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    games_played: Mapped[int] = mapped_column(primary_key=True)
+    """How many games the match had by then."""
+    bot_id: Mapped[int]
+    size: Mapped[int]
+    """Of the data, in bytes."""
+    data: Mapped[bytes]
+
+
 class Checkpoint(Base):
     """Games of an unfinished match, in the form of league.jobs.checkpoints. Whoever takes it up goes on from them."""
 

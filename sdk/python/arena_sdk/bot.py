@@ -1,7 +1,7 @@
 """What an author writes against: a bot, its turns and its results."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from random import Random
 from typing import Any, NamedTuple
@@ -39,7 +39,7 @@ class Turn(ABC):
     @property
     @abstractmethod
     def memory(self) -> dict[Any, Any]:
-        """A dict for your notes on this game. Attributes of the bot are shared by many games at once."""
+        """A dict for what you want to remember in this game. Attributes of the bot are shared by many games at once."""
 
     @cached_property
     def rng(self) -> Random:
@@ -50,6 +50,12 @@ class Turn(ABC):
         """Return a full state that agrees with all that the seat knows, to copy and play on."""
         state: State = self.view.sample_state(rng or self.rng)
         return state
+
+    def attach_note(self, note: str | Mapping[Any, Any]) -> None:  # noqa: B027
+        """Have replays show this at the move, to you alone: a text, or a dict such as your value for each action.
+
+        A later note on the same turn replaces it. It is cut at 500 characters, and ignored where nothing is recorded.
+        """
 
     def __repr__(self) -> str:
         return f"Turn({self.variant.spec}, seat {self.seat}, legal={self.legal})"

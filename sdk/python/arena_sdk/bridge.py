@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from arena.games.errors import MalformedError, VariantError
+from arena.games.notes import clean_note
 from arena.games.variants import parse_spec
 from arena.protocol.v1 import referee_pb2 as pb
 from arena_sdk.json_lines import result_lines, turn_lines
@@ -77,8 +78,13 @@ def _crashed(message: pb.Turns, note: str) -> pb.Answers:
 
 
 def _answers(message: pb.Turns, lines: Sequence[str]) -> pb.Answers:
-    choices = [_choice(message.variant, turn, line) for turn, line in zip(message.turns, lines, strict=True)]
-    answers = pb.Answers(id=message.id, choices=choices)
+    answers, chosen = pb.Answers(id=message.id), lines
+    if "#" in "".join(lines):
+        parts = [line.partition("#") for line in lines]
+        chosen = [choice.rstrip() for choice, _, _ in parts]
+        answers.turn_notes.extend(clean_note(note.lstrip()) for _, _, note in parts)
+    choices = [_choice(message.variant, turn, line) for turn, line in zip(message.turns, chosen, strict=True)]
+    answers.choices.extend(choices)
     if NO_CHOICE in choices:
         wrong = choices.index(NO_CHOICE)
         legal = [action.text for action in message.turns[wrong].legal]

@@ -1,7 +1,7 @@
 """Answers the referee's messages on behalf of a Bot."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -12,6 +12,7 @@ from arena.games.variants import parse_spec
 from arena.protocol.families import codec_for
 from arena.protocol.turns import decode_event
 from arena.protocol.v1 import referee_pb2 as pb
+from arena_sdk._notes import note_text
 from arena_sdk.bot import Bot, Result, Turn, ask_many, choice_index, illegal_answer
 from arena_sdk.releases import RulesCheck
 
@@ -46,6 +47,8 @@ class _Batch:
         self.seconds = message.clock.allowance_seconds / max(len(message.turns), 1)
         self.bank_seconds = message.clock.bank_seconds
         self.memories = memories
+        self.notes: dict[int, str] = {}
+        """By turn id."""
 
 
 class _ReceivedTurn(Turn):
@@ -77,6 +80,9 @@ class _ReceivedTurn(Turn):
     @property
     def memory(self) -> dict[Any, Any]:
         return self._batch.memories.setdefault(self.game, {})
+
+    def attach_note(self, note: str | Mapping[Any, Any]) -> None:
+        self._batch.notes[self._message.id] = note_text(note)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle what the turn says, and not the message and the other games that it came with."""
@@ -138,6 +144,8 @@ class Session:
                 answers.note = illegal_answer(legal, answer)
             choices.append(NO_CHOICE if choice is None else choice)
         answers.choices.extend(choices)
+        if batch.notes:
+            answers.turn_notes.extend(batch.notes.get(turn.id, "") for turn in message.turns)
         if answers.note and batch.mismatch and batch.mismatch not in answers.note:
             answers.note = f"{batch.mismatch} {answers.note}"
         return answers

@@ -12,7 +12,7 @@ static int parameter(const char *variable, int otherwise) {
     return text ? atoi(text) : otherwise;
 }
 
-static int pick_above;
+static int pick_above, notes;
 
 static int place(const char *order, char item) {
     const char *found = strchr(order, item);
@@ -111,14 +111,21 @@ static int shithead_worth(Json rules, const char *action) {
     return 1000 - 10 * value + (value < RANKS ? cards : -cards);
 }
 
-// Returns the index of the best legal action.
-static int choose(Json turn) {
+enum { NOTE_SIZE = 512 };
+
+// Returns the index of the best legal action. With notes=1, it lists every action's worth in the note.
+static int choose(Json turn, char note[NOTE_SIZE]) {
     bool sheepshead = json_is(json_get(turn, "family"), "sheepshead");
     Json view = json_get(turn, "view"), rules = json_get(turn, "rules");
     int index = 0, best = 0, best_worth = 0;
     for (Json legal = json_first(json_get(turn, "legal")); legal; legal = json_next(legal), index++) {
         const char *action = json_text(legal);
         int worth = sheepshead ? sheepshead_worth(view, action) : shithead_worth(rules, action);
+        if (notes) {
+            size_t used = strlen(note);
+            snprintf(note + used, NOTE_SIZE - used, "%s%.*s: %d", used ? ", " : "", (int)strcspn(action, "\""), action,
+                     worth);
+        }
         if (index == 0 || worth > best_worth) {
             best = index;
             best_worth = worth;
@@ -127,17 +134,23 @@ static int choose(Json turn) {
     return best;
 }
 
-static void answer(int index) {
-    printf("%d\n", index);
+// Replays show the note at this move, to you alone. Only its first line is sent.
+static void answer(int index, const char *note) {
+    if (*note) printf("%d # %.*s\n", index, (int)strcspn(note, "\n"), note);
+    else printf("%d\n", index);
     fflush(stdout);  // Or the answer would wait in a buffer.
 }
 
 int main(void) {
     pick_above = parameter("ARENA_PARAM_PICK_ABOVE", 60);
+    notes = parameter("ARENA_PARAM_NOTES", 0);
     char *line = NULL;
     size_t capacity = 0;
     while (getline(&line, &capacity, stdin) > 0) {
-        if (json_is(json_get(line, "type"), "turn")) answer(choose(line));
+        if (!json_is(json_get(line, "type"), "turn")) continue;
+        char note[NOTE_SIZE] = "";
+        int index = choose(line, note);
+        answer(index, note);
     }
     free(line);
     return 0;

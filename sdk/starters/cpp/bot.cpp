@@ -12,6 +12,7 @@
 // The values of bot.toml's [params].
 struct Params {
     int pick_above = 60;
+    int notes = 0;
 };
 
 static Params read_params() {
@@ -19,11 +20,12 @@ static Params read_params() {
     const Json given = Json::parse(text ? text : "{}");
     Params params;
     if (!given["pick_above"].is_null()) params.pick_above = given["pick_above"].integer();
+    if (!given["notes"].is_null()) params.notes = given["notes"].integer();
     return params;
 }
 
-// Returns the index of the best legal action.
-static size_t choose(const Json& turn, const Params& params) {
+// Returns the index of the best legal action. With notes=1, it lists every action's worth in the note.
+static size_t choose(const Json& turn, const Params& params, std::string& note) {
     const auto& legal = turn["legal"].items();
     size_t best = 0;
     int best_worth = 0;
@@ -31,6 +33,7 @@ static size_t choose(const Json& turn, const Params& params) {
         const Action action(legal[index].text());
         const int worth = turn["family"].text() == "sheepshead" ? sheepshead::worth(turn, action, params.pick_above)
                                                                 : shithead::worth(turn, action);
+        if (params.notes) note += (index ? ", " : "") + legal[index].text() + ": " + std::to_string(worth);
         if (index == 0 || worth > best_worth) {
             best = index;
             best_worth = worth;
@@ -39,8 +42,11 @@ static size_t choose(const Json& turn, const Params& params) {
     return best;
 }
 
-static void answer(size_t index) {
-    std::cout << index << std::endl;  // std::endl flushes, or the answer would wait in a buffer.
+// Replays show the note at this move, to you alone. Only its first line is sent.
+static void answer(size_t index, const std::string& note) {
+    std::cout << index;
+    if (!note.empty()) std::cout << " # " << note.substr(0, note.find('\n'));
+    std::cout << std::endl;  // std::endl flushes, or the answer would wait in a buffer.
 }
 
 int main() {
@@ -48,6 +54,9 @@ int main() {
     const Params params = read_params();
     for (std::string line; std::getline(std::cin, line);) {
         const Json message = Json::parse(line);
-        if (message["type"].text() == "turn") answer(choose(message, params));
+        if (message["type"].text() != "turn") continue;
+        std::string note;
+        const size_t index = choose(message, params, note);
+        answer(index, note);
     }
 }

@@ -12,9 +12,10 @@ public final class Bot {
     /** The values of bot.toml's [params]. */
     private static final Json PARAMS = Json.parse(System.getenv().getOrDefault("ARENA_PARAMS", "{}"));
     private static final int PICK_ABOVE = PARAMS.get("pick_above").isNull() ? 60 : PARAMS.get("pick_above").integer();
+    private static final boolean NOTES = !PARAMS.get("notes").isNull() && PARAMS.get("notes").integer() != 0;
 
-    /** Returns the index of the best legal action. */
-    static int choose(Json turn) {
+    /** Returns the index of the best legal action. With notes=1, it lists every action's worth in the note. */
+    static int choose(Json turn, StringBuilder note) {
         boolean sheepshead = turn.get("family").text().equals("sheepshead");
         List<String> legal = turn.get("legal").texts();
         int best = 0;
@@ -22,6 +23,7 @@ public final class Bot {
         for (int index = 0; index < legal.size(); index++) {
             Action action = Action.parse(legal.get(index));
             int worth = sheepshead ? Sheepshead.worth(turn, action, PICK_ABOVE) : Shithead.worth(turn, action);
+            if (NOTES) note.append(index > 0 ? ", " : "").append(legal.get(index)).append(": ").append(worth);
             if (worth > bestWorth) {
                 best = index;
                 bestWorth = worth;
@@ -30,8 +32,11 @@ public final class Bot {
         return best;
     }
 
-    static void answer(int index) {
-        System.out.println(index);
+    /** Replays show the note at this move, to you alone. Only its first line is sent. */
+    static void answer(int index, String note) {
+        var line = new StringBuilder().append(index);
+        if (!note.isEmpty()) line.append(" # ").append(note.split("\n", 2)[0]);
+        System.out.writeBytes(line.append('\n').toString().getBytes(StandardCharsets.UTF_8));
         System.out.flush(); // Or the answer could wait in a buffer.
     }
 
@@ -39,7 +44,10 @@ public final class Bot {
         var input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         for (String line = input.readLine(); line != null; line = input.readLine()) {
             Json message = Json.parse(line);
-            if (message.get("type").text().equals("turn")) answer(choose(message));
+            if (!message.get("type").text().equals("turn")) continue;
+            var note = new StringBuilder();
+            int index = choose(message, note);
+            answer(index, note.toString());
         }
     }
 }

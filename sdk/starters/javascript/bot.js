@@ -10,6 +10,7 @@ await run({
     const worths = turn.legal.map((action) =>
       turn.family === "sheepshead" ? sheepsheadWorth(turn, action) : shitheadWorth(turn, action),
     );
+    // To see these in replays: turn.attachNote(new Map(turn.legal.map((action, index) => [action, worths[index]])));
     return turn.legal[worths.indexOf(Math.max(...worths))];
   },
 });

@@ -13,12 +13,14 @@ use std::io::{self, Write};
 /// The values of bot.toml's [params].
 struct Params {
     pick_above: i64,
+    notes: bool,
 }
 
 fn read_params() -> Result<Params, String> {
     let given = Json::parse(&std::env::var("ARENA_PARAMS").unwrap_or_else(|_| "{}".into()))?;
     Ok(Params {
         pick_above: given.get("pick_above").map_or(60, Json::integer),
+        notes: given.get("notes").map_or(0, Json::integer) != 0,
     })
 }
 
@@ -41,16 +43,25 @@ fn worth(turn: &Json, text: &str, params: &Params) -> i64 {
 }
 
 /// Returns the index of the best legal action: the first, if several are as good.
-fn choose(turn: &Json, params: &Params) -> usize {
+/// With it comes a note, which with notes=1 lists every action's worth.
+fn choose(turn: &Json, params: &Params) -> (usize, String) {
     let legal = turn["legal"].texts();
-    (0..legal.len())
-        .min_by_key(|&index| Reverse(worth(turn, legal[index], params)))
-        .expect("a turn has legal actions")
+    let worths: Vec<i64> = legal.iter().map(|text| worth(turn, text, params)).collect();
+    let best = (0..legal.len()).min_by_key(|&index| Reverse(worths[index]));
+    let mut note = Vec::new();
+    if params.notes {
+        note.extend((0..legal.len()).map(|index| format!("{}: {}", legal[index], worths[index])));
+    }
+    (best.expect("a turn has legal actions"), note.join(", "))
 }
 
-fn answer(index: usize) -> io::Result<()> {
+/// Replays show the note at this move, to you alone. Only its first line is sent.
+fn answer(index: usize, note: &str) -> io::Result<()> {
     let mut output = io::stdout().lock();
-    writeln!(output, "{index}")?;
+    match note.lines().next() {
+        Some(line) => writeln!(output, "{index} # {line}")?,
+        None => writeln!(output, "{index}")?,
+    }
     output.flush() // Or the answer could wait in a buffer.
 }
 
@@ -59,7 +70,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     for line in io::stdin().lines() {
         let message = Json::parse(&line?)?;
         if message["type"].text() == "turn" {
-            answer(choose(&message, &params))?;
+            let (index, note) = choose(&message, &params);
+            answer(index, &note)?;
         }
     }
     Ok(())
