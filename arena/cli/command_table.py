@@ -158,6 +158,7 @@ COMMANDS: tuple[Command | Group, ...] = (
         "List the variants, or explain one with its options and its rules as configured.",
     ),
     Command("play", "play:play", "Play one match on this machine."),
+    Command("table", "table:table", "Play against bots in your browser."),
     Command("compare", "compare:compare", "Find out whether NEW is better than OLD."),
     Command("league", "league:league", "Rank any number of bots on this machine, in a round robin."),
     Command("challenge", "challenge:challenge", "Play your bot against chosen bots on the server, now and unrated."),

@@ -26,16 +26,18 @@ from arena.web.pages import (
     manual,
     matches,
     overview,
+    play,
     replays,
     sign_in,
     submitting,
     tournaments,
 )
 from arena.web.pages.organiser import members, running, settings
+from arena.web.visitors_games import PlayLimits, VisitorsGames
 
 _MODULES = (
     *(overview, ladders, bots, tournaments, matches, replays, developers, manual, feed, api),
-    *(sign_in, author, submitting, members, settings, running),
+    *(sign_in, author, submitting, members, settings, running, play),
 )
 CONTEST_PREFIX = "/c/{contest}"
 _MOST_BODY_BYTES = 64 * 1024
@@ -84,6 +86,7 @@ def create_app(arena: Arena, trouble: Callable[[], str] = lambda: "") -> FastAPI
     app.state.arena = arena
     app.state.uploads = OpenStreams(arena.settings)
     app.state.failed_sign_ins = Attempts("failed attempts to sign in", most=20, seconds=60)
+    app.state.visitors_games = VisitorsGames(PlayLimits())
     for module in _MODULES:
         app.include_router(module.router)
         app.include_router(module.router, prefix=CONTEST_PREFIX)

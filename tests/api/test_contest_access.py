@@ -1,5 +1,6 @@
 """Walks every RPC and route of a members-only contest, as each kind of caller. One that is not listed here fails."""
 
+import re
 from types import SimpleNamespace
 from urllib.parse import urlencode
 
@@ -22,7 +23,7 @@ OUTSIDE = ("visitor", "outsider", "rival")
 ROLES = (*OUTSIDE, "member", "teammate")
 ADMITTED = {
     ROLES: "GetServer ListContests",
-    ROLES[1:]: "GetAccount",
+    ROLES[1:]: "GetAccount ListTokens CreateToken CreateSignInLink",
     ("rival",): "CreateContest",
     ("member", "teammate"): "GetContest GetQueue ListBots GetBot ListLadders GetLadder ListSchedules GetTournament "
     "ListTournaments ExportTournament ExportRecords ListMatches GetMatch",
@@ -32,7 +33,7 @@ ADMITTED = {
     "ListUsers EditUser RevokeUser RemoveUser DeleteUser CreateInvite ListInvites CancelInvite OpenLadder "
     "SetConditions SetMatchmaking CloseLadder RebuildLadder StartTournament EstimateTournament PauseTournament "
     "ResumeTournament CancelTournament RevealTournament GetGrades VoidMatches RestoreMatches ReplayMatches "
-    "AddSchedule RemoveSchedule",
+    "AddSchedule RemoveSchedule RevokeToken",
 }
 """Who gets through with a request about the team's bot, which has played, or with no invite."""
 RPCS = {name: roles for roles, names in ADMITTED.items() for name in names.split()}
@@ -46,6 +47,7 @@ GAME = "/matches/{id}/games/{deal}/{rotation}"
 FOR_MEMBERS = {
     *("", "/", "/queue", "/bots", "/bots/{name}", "/bots/{name}/badge.svg", "/ladders/{variant}", "/rules/{variant}"),
     *("/ladders/{variant}/ladder.csv", "/tournaments", "/tournaments/{id}", "/tournaments/{id}/{filename}"),
+    *("/ladders", "/rules", "/play"),
     *("/matches/{id}", GAME, f"{GAME}/frames"),
     *(f"/api/v1/{path}" for path in ("ladders", "ladders/{variant}", "bots", "bots/{bot}", "schedules", "queue")),
     *(f"/api/v1/{path}" for path in ("tournaments", "tournaments/{id}", "matches", "matches/{id}", "contest")),
@@ -53,7 +55,23 @@ FOR_MEMBERS = {
 }
 FOR_ANYONE = {
     *("/login", "/logout", "/sdk", "/sdk/{filename}", "/sdk/protos/{name}", "/docs", "/openapi.json"),
-    *("/api/v1/server", "/api/v1/contests"),
+    *("/api/v1/server", "/api/v1/contests", "/sdk/starters/{language}.zip", "/sdk/examples/{name}.zip"),
+    *("/manual", "/manual/{name}", "/manual/images/{name}"),
+}
+ORGANISE = "/organise/tournaments/{id}"
+FOR_SOME = {
+    ROLES[1:]: "/me",
+    ("member", "teammate"): "/feed.atom",
+    ("teammate",): "/me/bots/{name} /me/bots/{name}/code.zip /me/submissions/{id} /bots/{name}/losses",
+    (): f"/play/{{game}} /me/submissions /organise /organise/members /organise/members/{{name}} /organise/ladders /organise/log "
+    f"/organise/tournaments {ORGANISE} {ORGANISE}/grades {ORGANISE}/grades.csv",
+}
+"""Who gets the page."""
+GUARDED = {route: roles for roles, names in FOR_SOME.items() for route in names.split()}
+NAMES = {
+    "/sdk/protos": "arena/protocol/v1/league.proto",
+    "/sdk/examples": "bold",
+    "/manual/images": "ladder.png",
 }
 OF_THE_SERVER = {"/healthz", "/metrics"}
 
@@ -124,23 +142,24 @@ def routes():
     return {route.path_format for route in iter_route_contexts(create_app(None).routes)}
 
 
-def fetch(scene, route, role, contest="course", id_=1):
+def fetch(scene, route, role, contest="course", id_=1, method="GET"):
     sdk = route.startswith("/sdk")
     values = {"id": id_, "deal": 0, "rotation": 0, "variant": "shithead", "bot": "acebot"}
-    values["name"] = "arena/protocol/v1/league.proto" if sdk else "acebot"
+    values["name"] = {**NAMES, "/manual": "bots"}.get(route.rpartition("/")[0], "acebot")
+    values["language"], values["game"] = "python", "unknown"
     values["filename"] = "protos.zip" if sdk else "results.json"
     path = f"/c/{contest}" * bool(contest) + route.format(**values) + f"?tournament={id_}" * route.endswith("/matches")
     headers = {"Sec-Fetch-Site": "same-origin"}
     if scene.tokens[role]:
         headers["Authorization"] = f"Bearer {scene.tokens[role]}"
-    method = "POST" if route == "/logout" else "GET"
+    method = "POST" if route == "/logout" else method
     reply = scene.web.request(method, path, headers=headers)
     return reply.status_code, reply.text.replace(urlencode({"next": path}), "")  # Their own address comes back.
 
 
 def test_every_route_and_rpc_is_known():
     assert {method.name for method in METHODS} == set(RPCS)
-    known = FOR_MEMBERS | FOR_ANYONE
+    known = FOR_MEMBERS | FOR_ANYONE | set(GUARDED)
     assert routes() == {*(CONTEST_PREFIX + route for route in known), *known, *OF_THE_SERVER, "/static/{path}"} - {""}
 
 
@@ -157,6 +176,25 @@ def test_a_route_shows_each_visitor_only_their_share(scene, route):
         elif "{id}" in route or route.endswith("/matches"):
             status, text = fetch(scene, route, role, id_=2)
             assert status == 404 and not leaked(text, role)
+
+
+@pytest.mark.parametrize("route", GUARDED)
+def test_a_signed_in_page_opens_only_for_those_it_is_for(scene, route):
+    for role in ROLES:
+        status, text = fetch(scene, route, role)
+        assert (status == 200) == (role in GUARDED[route]) and status < 500, (role, status)
+        assert not leaked(text, role), role
+        if route.startswith("/organise"):
+            assert fetch(scene, route, role, method="POST")[0] in (401, 403, 404, 405), role
+
+
+def test_every_write_is_refused_when_another_site_sends_it(scene):
+    headers = {"Authorization": f"Bearer {scene.arena.admin_token.strip()}", "Sec-Fetch-Site": "cross-site"}
+    posts = [route for route in iter_route_contexts(create_app(None).routes) if "POST" in (route.methods or ())]
+    assert len(posts) > 20
+    for route in posts:
+        path = re.sub(r"{\w+}", "1", route.path_format.replace("{contest}", "course"))
+        assert "not sent from this site" in scene.web.post(path, headers=headers).text, path
 
 
 @pytest.mark.parametrize("route", sorted(OF_THE_SERVER))

@@ -1,0 +1,59 @@
+"""`arena table`: a seat in the browser, against bots on this machine."""
+
+import asyncio
+import threading
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from arena.cli.browser import NoBrowser, open_in_browser
+from arena.cli.local.bots import local_players, required_sandbox
+from arena.cli.local.troubles import note_troubles
+from arena.cli.options import Seed, Spec
+from arena.cli.rendering.output import note, say
+from arena.games.deals import new_key
+from arena.games.errors import ArenaError
+from arena.games.variant_files import load_variant
+from arena.hosting.sandbox.detection import NO_SANDBOX
+from arena.referee.house import FILLER
+from arena.settings import load_settings
+from arena.table.local_games import LocalGames
+from arena.viewer.local_server import LocalServer
+
+
+def table(
+    spec: Spec,
+    bots: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="BOT...", help="Folders, .py files, archives, or house:random, :heuristic or :search."),
+    ] = None,
+    seed: Seed = None,
+    sandbox: Annotated[bool, typer.Option("--sandbox", help="Confine the bots as the server does.")] = False,
+    logs: Annotated[bool, typer.Option("--logs", help="Show what the bots printed, after each game.")] = False,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on. 0 takes any that is free.")] = 0,
+    no_browser: NoBrowser = False,
+) -> None:
+    """Play against bots in your browser, until Ctrl-C. house:heuristic fills the empty seats."""
+    variant, bots = load_variant(spec).variant, bots or []
+    if len(bots) >= variant.players:
+        raise ArenaError(f"{variant.spec} seats you and {variant.players - 1} more, and {len(bots)} bots were given.")
+    sources = bots + [FILLER] * (variant.players - 1 - len(bots))
+    players = local_players(sources, load_settings(), required_sandbox() if sandbox else NO_SANDBOX)
+
+    async def serve() -> None:
+        loop = asyncio.get_running_loop()
+        games = LocalGames(variant, players, new_key(seed), loop, lambda match: note_troubles([match], logs))
+        with LocalServer(games, port) as server:
+            threading.Thread(target=server.serve_forever, daemon=True).start()
+            try:
+                say(server.address)
+                note("Your seat is at that address. Ctrl-C ends the game.")
+                if not no_browser:
+                    threading.Thread(target=open_in_browser, args=[server.address], daemon=True).start()
+                await asyncio.Event().wait()
+            finally:
+                server.shutdown()
+
+    with suppress(KeyboardInterrupt):
+        asyncio.run(serve())

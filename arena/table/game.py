@@ -1,0 +1,176 @@
+"""One game between a person and bots, and the requests that its page makes."""
+
+import json
+from collections import deque
+from collections.abc import Callable, Sequence
+from random import Random
+from typing import Any, Final, NamedTuple
+
+from arena.bots.house import house_bot
+from arena.games.actions import Action
+from arena.games.deals import Deal
+from arena.games.errors import ArenaError, IllegalActionError, MalformedError
+from arena.games.game import Variant
+from arena.games.records import Record, record_game
+from arena.games.replay import Frame
+from arena.table.opponents import ADVISER, Opponents
+from arena.table.seat_frames import SeatFrames
+from arena.table.turns import describe_turn, label, refusal
+from arena.viewer.packing import pack_frames
+
+REPLY_STEP_SECONDS: Final = 0.25
+_FRAMES_A_REPLY: Final = 16
+_ADVISERS_ACTIONS_A_REPLY: Final = 60
+"""These two bound the work of one request."""
+_STORY_LENGTH: Final = 40
+_REQUESTS: Final = ("look", "move", "wait", "hint")
+
+
+class Ask(NamedTuple):
+    """A request from the page."""
+
+    do: str
+    """`look` at the table, make a `move`, `wait` for the bots, or get a `hint`."""
+    seen: int = 0
+    """How many frames the page has had. If it is behind, as after a move in another tab, it only gets to look."""
+    action: str = ""
+
+    @classmethod
+    def parse(cls, body: bytes) -> "Ask":
+        try:
+            ask = cls(**json.loads(body))
+        except (ValueError, TypeError, RecursionError):
+            ask = cls("")
+        if ask.do not in _REQUESTS or not isinstance(ask.seen, int) or not isinstance(ask.action, str):
+            raise MalformedError(f'A request is JSON with "do" ({", ".join(_REQUESTS)}), "seen" and "action".')
+        return ask
+
+    def delay(self, seconds_taken: float, step: float) -> float:
+        """Return how long to hold the reply back. Its time would else tell how many bots had a choice to make."""
+        return step - seconds_taken % step if step and self.do == "wait" else 0.0
+
+
+class TableGame:
+    """It answers one request at a time, and until the game is over only with what the person's seat may know."""
+
+    def __init__(
+        self, variant: Variant, deal: Deal, bots: Sequence[str | None], seat_bots: Callable[[str | None], Opponents]
+    ) -> None:
+        """Take the bots' names by seat, with None for the person.
+
+        `seat_bots` starts them for one game, with the named house bot in the person's seat, or with the person.
+        """
+        self.variant, self._deal, self._bots, self._seat_bots = variant, deal, bots, seat_bots
+        self.seat = bots.index(None)
+        self._frames = SeatFrames(variant, deal, self.seat)
+        self._state = self._frames.state
+        self._opponents = seat_bots(None)
+        self._actions: list[Action] = []
+        self._advisers_state = variant.start(deal, logged=False)
+        self._advisers_opponents: Opponents | None = None
+        self._advisers_actions: list[Action] = []
+        self._latest = self._frames.take()[-1]
+        self._story = deque([self._latest.lines], _STORY_LENGTH)
+        self._seen = 1
+        self._has_waited = False
+        """Whether the bots have had their chance since the person moved. Until then, whose turn it is stays secret."""
+        self._hint: Action | None = None
+
+    @property
+    def finished(self) -> bool:
+        """Whether the adviser too has played these cards to the end."""
+        return self._advisers_state.finished
+
+    def answer(self, ask: Ask) -> dict[str, Any]:
+        if ask.do == "look" or ask.seen != self._seen:
+            whole = {"names": self._names("You"), "seat": self.seat, "story": list(self._story)}
+            return self._report([self._latest]) | whole
+        if ask.do == "hint":
+            return self._advise()
+        if ask.do == "move":
+            return self._report(self._move(ask.action))
+        if self._state.finished:
+            self._let_adviser_play()
+            return self._report([])
+        return self._report(self._let_bots_play())
+
+    def records(self) -> list[Record]:
+        """Return the person's game, and the adviser's with the same cards."""
+        if not self.finished:
+            raise ArenaError("The replay shows every card, so it opens when the game is over.")
+        games = (("Player", self._actions), (f"{ADVISER} in your seat", self._advisers_actions))
+        return [record_game(self.variant, self._deal, actions, self._names(name)) for name, actions in games]
+
+    def close(self) -> None:
+        self._opponents.close()
+        if self._advisers_opponents:
+            self._advisers_opponents.close()
+
+    def _names(self, own: str) -> list[str]:
+        """Name the seats. A bot that has several is numbered."""
+        bots = list(self._bots)
+        return [
+            own if bot is None else f"{bot} #{bots[: seat + 1].count(bot)}" if bots.count(bot) > 1 else bot
+            for seat, bot in enumerate(bots)
+        ]
+
+    @property
+    def _is_own_turn(self) -> bool:
+        return self._has_waited and self._state.to_move == self.seat
+
+    def _require_own_turn(self) -> None:
+        if not self._is_own_turn:
+            raise ArenaError("The game is over." if self._state.finished else "It is not your turn.")
+
+    def _move(self, text: str) -> list[Frame]:
+        self._require_own_turn()
+        action, had_choice = self.variant.parse_action(text), len(self._state.legal()) > 1
+        try:
+            frames = self._play(action)
+        except IllegalActionError as error:
+            raise IllegalActionError(refusal(error, self.seat)) from None
+        if had_choice:
+            self._opponents.hear(action)
+        self._has_waited, self._hint = False, None
+        return frames
+
+    def _let_bots_play(self) -> list[Frame]:
+        frames: list[Frame] = []
+        while len(frames) < _FRAMES_A_REPLY and not self._state.finished and not self._is_own_turn:
+            if self._state.to_move == self.seat:
+                self._has_waited = True
+            else:
+                frames += self._play(self._opponents.decide(self._state, len(self._actions)))
+        return frames
+
+    def _play(self, action: Action) -> list[Frame]:
+        self._frames.play(action)
+        self._actions.append(action)
+        frames = self._frames.take()
+        self._seen += len(frames)
+        self._story.extend(frame.lines for frame in frames)
+        self._latest = frames[-1] if frames else self._latest
+        return frames
+
+    def _advise(self) -> dict[str, Any]:
+        self._require_own_turn()
+        self._hint = self._hint or house_bot(ADVISER)(self._state.view(self.seat), self._state.legal(), Random())
+        return {"hint": {"by": ADVISER, "action": self._hint, "label": label(self._hint)}}
+
+    def _let_adviser_play(self) -> None:
+        state, actions = self._advisers_state, self._advisers_actions
+        opponents = self._advisers_opponents = self._advisers_opponents or self._seat_bots(ADVISER)
+        for _ in range(_ADVISERS_ACTIONS_A_REPLY):
+            if not state.finished:
+                actions.append(opponents.decide(state, len(actions)))
+                state.apply(actions[-1])
+
+    def _report(self, frames: Sequence[Frame]) -> dict[str, Any]:
+        return {
+            "seen": self._seen,
+            "frames": pack_frames(frames),
+            "turn": describe_turn(self.variant, self._state) if self._is_own_turn else None,
+            "notices": self._opponents.notices(),
+            "scores": self._state.scores() if self._state.finished else None,
+            "adviser": {"name": ADVISER, "score": self._advisers_state.scores()[self.seat]} if self.finished else None,
+        }

@@ -1,0 +1,84 @@
+"""Bots of any kind as opponents. The referee runs them, with its usual clocks and faults, on an event loop."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from queue import SimpleQueue
+
+from arena.games.actions import Action
+from arena.games.deals import MatchDeals
+from arena.games.errors import ArenaError
+from arena.games.game import State, Variant
+from arena.referee.agents import Agent, Reply
+from arena.referee.dispatcher import play_matches
+from arena.referee.games import Seat
+from arena.referee.house import FILLER
+from arena.referee.matches import Match, Player
+from arena.table.opponents import Opponents
+
+Reports = SimpleQueue[Sequence[str] | ArenaError]
+
+
+class _PersonAgent(Agent):
+    """Reports the game's actions whenever the person must choose, and waits for the choice."""
+
+    def __init__(self, reports: Reports) -> None:
+        self._reports = reports
+        self.choices: asyncio.Queue[Action] = asyncio.Queue()
+
+    async def ask(self, waiting: Sequence[Seat]) -> Reply:
+        self._reports.put(list(waiting[0].game.actions))
+        return Reply(waiting[:1], [await self.choices.get()], 0.0)
+
+
+class RefereedOpponents(Opponents):
+    """Plays the first game of `deals`. Call its methods from any thread but the loop's."""
+
+    def __init__(
+        self,
+        variant: Variant,
+        deals: MatchDeals,
+        players: Sequence[Player | None],
+        loop: asyncio.AbstractEventLoop,
+        on_end: Callable[[Match], None],
+    ) -> None:
+        """Take the players by position, with None for the person."""
+        self._reports = Reports()
+        self._person = _PersonAgent(self._reports)
+        self._known: Sequence[str] | ArenaError = []
+        seated = [player or Player("you", lambda: self._person) for player in players]
+        self._match = Match(variant, seated, deals, 1, rotations=[0])
+        self._loop = loop
+        self._playing = asyncio.run_coroutine_threadsafe(self._play(on_end), loop)
+
+    async def _play(self, on_end: Callable[[Match], None]) -> None:
+        last_report: Sequence[str] | ArenaError = ArenaError("This game was stopped.")
+        try:
+            await play_matches([self._match])
+            last_report = self._match.actions[0][0]
+        except Exception as error:
+            last_report = ArenaError(f"The bots could not be run: {error}")
+        finally:
+            self._reports.put(last_report)
+            on_end(self._match)
+
+    def decide(self, state: State, played: int) -> Action:
+        while not isinstance(self._known, ArenaError):
+            if played < len(self._known):
+                return Action(self._known[played])
+            self._known = self._reports.get()
+        raise self._known
+
+    def hear(self, action: Action) -> None:
+        self._loop.call_soon_threadsafe(self._person.choices.put_nowait, action)
+
+    def notices(self) -> list[str]:
+        notices = []
+        for player, conduct in zip(self._match.players, self._match.conduct, strict=True):
+            if conduct.forfeited:
+                notices.append(f"{player.name} has forfeited, and {FILLER} plays its cards.")
+            elif conduct.faults:
+                notices.append(f"{player.name} was late or answered illegally, and a random move was made for it.")
+        return [*notices, "The terminal gives the cause when this game ends."] if notices else []
+
+    def close(self) -> None:
+        self._playing.cancel()

@@ -1,0 +1,42 @@
+"""A game in progress, as frames for the person in one seat."""
+
+from arena.games.actions import Action
+from arena.games.deals import Deal
+from arena.games.game import Variant
+from arena.games.replay import Frame
+from arena.table.second_person import addressed
+from arena.viewer.packing import seat_marks
+
+
+class SeatFrames:
+    """Plays actions one at a time. One that the seat does not see, such as another's declined rap, leaves no trace."""
+
+    def __init__(self, variant: Variant, deal: Deal, seat: int) -> None:
+        self._variant, self._seat = variant, seat
+        self._marks = seat_marks(variant.players)
+        self._mover: int | None = None
+        self._new: list[Frame] = []
+        self.state = variant.start(deal)
+        self.state.on_hand_end = self._add_frame
+        self._add_frame()
+
+    def play(self, action: Action) -> None:
+        self._mover = self.state.to_move
+        self.state.apply(action)
+        self._add_frame()
+
+    def take(self) -> list[Frame]:
+        """Return the frames that have not been taken yet."""
+        taken, self._new = self._new, []
+        return taken
+
+    def _add_frame(self) -> None:
+        assert self.state.log is not None
+        events = self.state.events(self._seat)
+        self.state.log.clear()
+        # After a hand's last frame, the same action deals the next, which has no mover.
+        mover, self._mover = self._mover, None
+        if events:
+            told = (self._variant.narrate(event, self._marks) for event in events)
+            lines = tuple(addressed(line, self._marks[self._seat]) for line in told if line)
+            self._new.append(Frame(self.state.scene(self._seat), None, mover, lines))

@@ -1,0 +1,232 @@
+// A person's game against bots. The server, in arena/table/game.py, knows the rules; this shows its frames in time.
+
+import { told } from "./commentary.js";
+import { unpackFrames } from "./frames.js";
+import { OWN_PILES, OwnCards, button } from "./play-turn.js";
+import { Table, buildFelt, element } from "./table.js";
+
+/** By name: the milliseconds for which a plain move stays on the table. */
+const PACES = { Slow: 1400, Normal: 750, Fast: 300, Instant: 0 };
+const STORY_LENGTH = 40;
+
+const root = document.getElementById("table");
+const again = document.getElementById("again");
+const keepsStill = matchMedia("(prefers-reduced-motion: reduce)");
+const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+const part = (tag, id, className = "", ...children) => Object.assign(element(tag, className, ...children), { id });
+const signed = (score) => `${score > 0 ? "+" : ""}${Number(score.toFixed(2))}`.replace("-", "−");
+
+const own = new OwnCards(move, say);
+const commentary = Object.assign(part("p", "latest"), { ariaLive: "polite" });
+const prompt = Object.assign(part("p", "prompt", "", "Shuffling…"), { role: "status" });
+const hint = Object.assign(button("Hint", askForHint), { id: "hint", disabled: true, title: "Hint (H)" });
+const notices = Object.assign(part("p", "notices", "notice"), { role: "alert", hidden: true });
+const result = Object.assign(part("section", "outcome", "panel"), { hidden: true });
+const [facts, story] = [part("dl", "play-facts", "facts"), part("ol", "play-story")];
+const pace = part("select", "pace", "", ...Object.keys(PACES).map((name) => new Option(name)));
+const stage = element("div", "stage");
+const dock = element("div", "dock", own.rack, element("div", "turn", prompt, own.buttons, hint));
+
+let table, names, seat, frame;
+let seen = 0;
+let usesKeys = false;
+
+function say(line, tone = "") {
+  prompt.replaceChildren(...told(line, names));
+  prompt.className = tone;
+}
+
+async function refusalIn(reply) {
+  const text = await reply.text();
+  if (reply.headers.get("Content-Type")?.startsWith("text/plain")) return text;
+  return new DOMParser().parseFromString(text, "text/html").getElementById("cause")?.textContent ?? reply.statusText;
+}
+
+/** Asks until the server answers. A request that arrives twice does no harm, as it says what the page has seen. */
+async function ask(request) {
+  for (;;) {
+    const body = JSON.stringify({ ...request, seen });
+    const reply = await fetch(root.dataset.game, { method: "POST", body }).catch(() => null);
+    if (reply?.ok) return reply.json();
+    if (reply && reply.status !== 429 && reply.status < 502) throw new Error(await refusalIn(reply));
+    say(reply?.status === 429 ? "The tables are busy. Waiting for a moment…" : "The server is not answering. Trying again…", "refused");
+    await sleep(1000 * (reply?.headers.get("Retry-After") ?? 2));
+  }
+}
+
+function seatPlayers(report) {
+  ({ names, seat } = report);
+  table = new Table(buildFelt(names));
+  table.seats[seat].classList.add("own");
+  stage.replaceChildren(table.felt, commentary, dock);
+  story.replaceChildren();
+  report.story.slice(0, -1).forEach(record);
+  result.hidden = true;
+}
+
+function record(lines) {
+  story.prepend(element("li", "", ...told(lines.join(" "), names)));
+  story.children[STORY_LENGTH]?.remove();
+}
+
+function draw(milliseconds = 0) {
+  const seats = frame.seats;
+  const others = Object.entries(seats[seat].piles).filter(([name]) => !OWN_PILES.includes(name));
+  const drawn = { ...frame, seats: seats.with(seat, { ...seats[seat], piles: Object.fromEntries(others) }) };
+  table.arrange(seat, [frame]);
+  table.show(drawn, milliseconds);
+}
+
+function show(next) {
+  frame = next;
+  draw(frame.mover === null || keepsStill.matches ? 0 : Math.min(320, PACES[pace.value]));
+  own.show(frame.seats[seat].piles);
+  commentary.replaceChildren(...told(frame.lines.join(" "), names));
+  record(frame.lines);
+  const pairs = [["Hand", String(frame.hand + 1)], ...frame.facts];
+  const pair = ([label, value]) => element("div", "", element("dt", "", label), element("dd", "", ...told(value, names)));
+  facts.replaceChildren(...pairs.map(pair));
+}
+
+/** Keeps the end of a hand on the table until the person has read it. */
+function untilNextHand() {
+  say("The hand is over.");
+  root.dataset.state = "between";
+  return new Promise((resolve) => {
+    own.buttons.replaceChildren(button("Next hand", resolve, "primary"));
+    if (usesKeys) own.focus(0);
+  }).then(() => wait());
+}
+
+function wait() {
+  root.dataset.state = "waiting";
+  hint.disabled = true;
+  own.withdraw();
+  say("Waiting for the others…", "quiet");
+}
+
+let readUntil = 0;
+
+async function showInTime(frames, atOnce) {
+  for (const [index, next] of frames.entries()) {
+    if (!(atOnce && index === 0)) {
+      if (next.hand > frame.hand) await untilNextHand();
+      else if (readUntil > performance.now()) await sleep(readUntil - performance.now());
+    }
+    show(next);
+    // A move that ends a trick or burns the pile has more to read.
+    readUntil = performance.now() + PACES[pace.value] * Math.min(0.3 + 0.7 * next.lines.length, 2.4);
+  }
+}
+
+function showResult({ scores, adviser }) {
+  const ahead = scores.filter((score) => score > scores[seat]).length;
+  const tied = scores.filter((score) => score === scores[seat]).length > 1;
+  const place = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"][ahead];
+  const verdict = tied ? `You share ${place} place.` : ahead ? `You finish ${place}.` : "You win!";
+  const ranked = scores.map((score, each) => [score, names[each]]).sort(([a], [b]) => b - a);
+  const row = ([score, name]) => element("p", "tally", element("span", "", name), element("b", "", signed(score)));
+  const link = (text, game) => Object.assign(element("a", "button", text), { href: root.dataset.replay + game });
+  const comparison = adviser
+    ? `With your cards, ${adviser.name} scored ${signed(adviser.score)} to your ${signed(scores[seat])}.`
+    : "The house bot is now playing your cards…";
+  const links = adviser ? [link("Your replay", `?seat=${seat}`), link("Side by side", `?seat=${seat}&beside=2`)] : [];
+  result.replaceChildren(
+    element("h2", "", "Game scores"),
+    ...ranked.map(row),
+    part("p", "comparison", "", comparison),
+    element("p", "actions", ...links),
+  );
+  result.hidden = false;
+  say(verdict);
+  if (adviser) own.buttons.replaceChildren(button("Play again", () => again.click(), "primary"));
+  if (adviser) result.scrollIntoView({ block: "nearest" });
+}
+
+/** Sends a request, and shows all that follows from it until the person has a turn or the game is over. */
+async function follow(request) {
+  wait();
+  try {
+    let report = await ask(request);
+    for (let atOnce = request.do === "move"; ; atOnce = false) {
+      seen = report.seen;
+      if (report.names) seatPlayers(report);
+      // The bots think while the moves that are known are shown.
+      const next = report.turn || report.adviser ? null : ask({ do: "wait" });
+      next?.catch(() => {});
+      await showInTime(unpackFrames(report.frames), atOnce || report.names);
+      Object.assign(notices, { textContent: report.notices.join(" "), hidden: !report.notices.length });
+      if (report.scores) showResult(report);
+      if (!next) break;
+      report = await next;
+    }
+    root.dataset.state = report.turn ? "turn" : "over";
+    if (report.turn) {
+      own.offer(report.turn);
+      say(report.turn.question);
+      hint.disabled = false;
+    }
+    if (usesKeys) own.focus(0);
+  } catch (error) {
+    fail(error);
+  }
+}
+
+function fail(error) {
+  wait();
+  root.dataset.state = "failed";
+  Object.assign(prompt, { textContent: error.message, className: "refused" });
+  own.buttons.replaceChildren(button("Try again", () => follow({ do: "look" })));
+}
+
+function move(action) {
+  follow({ do: "move", action });
+}
+
+async function askForHint() {
+  const turn = own.turn;
+  try {
+    const reply = await ask({ do: "hint" });
+    if (own.turn !== turn) return;
+    if (!reply.hint) return follow({ do: "look" });
+    own.point(reply.hint.action);
+    say(`${reply.hint.by} says: ${reply.hint.label}.`, "advice");
+  } catch (error) {
+    if (own.turn === turn) fail(error);
+  }
+}
+
+const KEYS = {
+  ArrowLeft: () => own.focus(-1),
+  ArrowRight: () => own.focus(1),
+  Escape: () => (own.clear(), own.focus(0)),
+  h: () => hint.click(),
+  H: () => hint.click(),
+};
+
+function press(event) {
+  usesKeys = true;
+  if (event.metaKey || event.ctrlKey || event.altKey || event.target === pace || !KEYS[event.key]) return;
+  event.preventDefault();
+  KEYS[event.key]();
+}
+
+function keyLegend() {
+  const key = (name) => element("kbd", "", name);
+  return element("p", "legend roomy", key("←"), " ", key("→"), " choose · ", key("Enter"), " play · ", key("H"), " hint");
+}
+
+const settings = element("label", "tally", "Pace", pace);
+const side = element("aside", "", result, element("section", "panel play-about", facts, settings), element("section", "panel play-log", story), keyLegend());
+story.ariaLabel = "The moves so far, latest first";
+stage.append(dock);
+root.append(notices, stage, side);
+pace.value = localStorage.pace in PACES ? localStorage.pace : "Normal";
+pace.addEventListener("change", () => (localStorage.pace = pace.value));
+if (again.dataset.post) {
+  again.addEventListener("click", () => fetch(again.dataset.post, { method: "POST" }).then(() => location.reload(), fail));
+}
+addEventListener("keydown", press);
+addEventListener("pointerdown", () => (usesKeys = false));
+addEventListener("resize", () => frame && draw());
+follow({ do: "look" });
