@@ -10,7 +10,7 @@ from arena.games.actions import Action
 from arena.games.cards import Card
 from arena.games.deals import Deal
 from arena.games.portability import attributes_of, mypyc_attr, public_data, restored_state
-from arena.games.scene import Scene
+from arena.games.scene import Scene, ScoreUnits
 
 NOBODY: Final = -1
 EVERYONE: Final = -1
@@ -159,6 +159,7 @@ class Variant(ABC):
         """The deals of a match of the default length."""
         self.score_limit = 1.0
         """No game score is further from zero. That of place scores, unless a variant says otherwise."""
+        self.score_units = ScoreUnits("Points", "A higher score is better.")
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Variant) and other.spec == self.spec

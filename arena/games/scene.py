@@ -9,7 +9,7 @@ class Pile(NamedTuple):
     """Cards that lie together, bottom first. Those that the viewer may not see are `HIDDEN`."""
 
     name: str
-    """At a seat: `hand`, `face-up`, `face-down`, `played` (to this trick), `buried` or `under`.
+    """At a seat: `hand`, `face-up`, `face-down`, `played` (to this trick), `buried`, `under` or `blind`.
     In the middle: `pile`, `stock`, `burnt` or `blind`."""
     cards: tuple[Card, ...]
 
@@ -30,3 +30,12 @@ class Scene(NamedTuple):
     middle: tuple[Pile, ...]
     facts: tuple[tuple[str, str], ...]
     """Labelled facts about the hand: trump, the called card, the stakes, what may be played next."""
+    winning: int | None = None
+    """The seat whose `played` card is taking the trick, or has taken it."""
+
+
+class ScoreUnits(NamedTuple):
+    total: str
+    """What a seat's total counts, such as `Game points`."""
+    score: str
+    """How the game's score follows from the totals, in a sentence."""

@@ -1,10 +1,12 @@
 """Sheepshead in words: the commentary on a game, and the rules as configured."""
 
 from collections.abc import Sequence
+from math import prod
 from typing import Final
 
 from arena.games.cards import HIDDEN, SUIT_NAMES, SUITS
 from arena.games.game import NOBODY, Event
+from arena.games.scene import ScoreUnits
 from arena.games.sheepshead.rules import Rules
 
 _LINES: Final = {
@@ -61,21 +63,65 @@ def narrate(rules: Rules, event: Event, names: Sequence[str]) -> str:
 
 def _narrate_outcome(rules: Rules, kind: str, who: str, numbers: list[int], names: Sequence[str]) -> str:
     if kind == "card-points":
-        return "Card points: " + ", ".join([f"{names[seat]} {n}" for seat, n in enumerate(numbers)]) + "."
-    if kind in ("leaster", "moster"):
-        if not numbers:
-            return f"The {kind} is tied."
-        return f"{who} {'wins' if kind == 'leaster' else 'loses'} the {kind} with {numbers[0]} points."
+        return "Card points: " + ", ".join([f"{n} for {names[seat]}" for seat, n in enumerate(numbers)]) + "."
+    if kind in ("leaster", "moster") and not numbers:
+        return f"The {kind} is tied."
+    if kind == "leaster":
+        return f"{who} wins the leaster with {numbers[0]} points, and gets 1 from each other player."
+    if kind == "moster":
+        paid = "2, for being over 60," if numbers[0] > 60 else "1"
+        return f"{who} loses the moster with {numbers[0]} points, and pays {paid} to each other player."
     if kind in ("offence-won", "offence-lost"):
         points, tricks, partner, stakes = numbers
-        verb = "win" if kind == "offence-won" else "lose"
-        side = f"{who}, alone, {verb}s" if partner == NOBODY else f"{who} and {names[partner]} {verb}"
+        won, alone = kind == "offence-won", partner == NOBODY
+        verb = "win" if won else "lose"
+        side = f"{who}, alone, {verb}s" if alone else f"{who} and {names[partner]} {verb}"
         taken = "every trick" if tricks == rules.tricks else _counted(tricks, "trick") if tricks else "no trick"
-        return f"{side} with {points} points and {taken}{f', at stakes of ×{stakes}' if stakes > 1 else ''}."
+        if rules.target:
+            return f"{side} with {points} points and {taken}. {_award(rules, won, points, tricks)}"
+        share = _share(rules, won, points, tricks, stakes)
+        return f"{side} with {points} points and {taken}. {share} {_payment(won, alone)}"
     if kind == "hand-ended":
-        scored = [f"{names[seat]} {points:+d}" for seat, points in enumerate(numbers) if points]
+        scored = [f"{points:+d} for {names[seat]}" for seat, points in enumerate(numbers) if points]
         return f"Game points: {', '.join(scored)}." if scored else "Nobody scores."
     return ""
+
+
+def _share(rules: Rules, won: bool, points: int, tricks: int, stakes: int) -> str:
+    """Name every factor of what a defender wins or loses."""
+    factors = [(stakes, "the stakes")] if stakes > 1 else []
+    if tricks == 0 or tricks == rules.tricks:
+        factors.append((3, "every trick" if tricks else "no trick"))
+    elif points >= 91 or points <= 30:
+        factors.append((2, "91 or more" if won else "30 or fewer"))
+    if rules.bump and not won:
+        factors.append((2, "the bump"))
+    if not factors:
+        return "A share is 1."
+    named = ", ".join([f"×{factor} for {cause}" for factor, cause in factors])
+    return f"A share is {prod([factor for factor, _ in factors])}: {named}."
+
+
+def _payment(won: bool, alone: bool) -> str:
+    offence, defender = ("gets", "pays") if won else ("pays", "gets")
+    shares = "4 shares for being alone" if alone else "2 shares and the partner 1"
+    return f"The picker {offence} {shares}; each defender {defender} 1."
+
+
+def _award(rules: Rules, won: bool, points: int, tricks: int) -> str:
+    """Tell what a hand is worth in a game that is played to a target."""
+    if not won:
+        return f"Each defender gets {'3, for taking every trick' if rules.blind_size and not tricks else '1'}."
+    if not rules.blind_size:
+        return "That is worth 2."
+    worth = "3, for all 120" if points == 120 else "2, for 91 or more" if points >= 91 else "1"
+    return f"That is worth {worth}."
+
+
+def score_units(rules: Rules) -> ScoreUnits:
+    if rules.target:
+        return ScoreUnits("Game points", "The score is the place by game points, from +1 for first to −1 for last.")
+    return ScoreUnits("Game points", "The score is the sum of the game points.")
 
 
 _PARTNER_RULES: Final = {

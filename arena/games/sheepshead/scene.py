@@ -3,6 +3,7 @@
 from arena.games.cards import HIDDEN, SUIT_NAMES, SUITS, Card
 from arena.games.game import NOBODY
 from arena.games.scene import Pile, Scene, SeatScene
+from arena.games.sheepshead.choices import OVER
 from arena.games.sheepshead.deck import ALL_CARDS, NAMES, NONE, POINTS, UNDER, members, points_of, trumps_of
 from arena.games.sheepshead.objections import suit_name
 from arena.games.sheepshead.table import Table
@@ -13,8 +14,24 @@ def draw(table: Table, viewer: int | None, hand: int, totals: tuple[int, ...], d
         SeatScene(_piles(table, seat, viewer), _roles(table, seat, viewer), _note(table, seat, viewer), total)
         for seat, total in enumerate(totals)
     ]
-    blind = tuple([NAMES[card] if viewer is None else HIDDEN for card in table.blind])
-    return Scene(hand, tuple(seats), (Pile("blind", blind),) if blind else (), _facts(table, doublers))
+    return Scene(hand, tuple(seats), _blind_pile(table, NOBODY, viewer), _facts(table, doublers), _winning(table))
+
+
+def _winning(table: Table) -> int | None:
+    if not table.plays:
+        return None
+    return table.winner if table.trick_size else table.leaders[-1]
+
+
+def _blind_cards(table: Table, taker: int) -> list[int]:
+    """Return the blind cards that went to a seat with its tricks or, for NOBODY, those still in the middle."""
+    takers = [table.leaders[trick] if trick < len(table.leaders) else NOBODY for trick in table.contract.blind_tricks]
+    return [card for index, card in enumerate(table.blind) if (takers[index] if takers else NOBODY) == taker]
+
+
+def _blind_pile(table: Table, taker: int, viewer: int | None) -> tuple[Pile, ...]:
+    cards = tuple([NAMES[card] if viewer is None else HIDDEN for card in _blind_cards(table, taker)])
+    return (Pile("blind", cards),) if cards else ()
 
 
 def _faces(table: Table, cards: int, visible: int) -> tuple[Card, ...]:
@@ -42,6 +59,7 @@ def _piles(table: Table, seat: int, viewer: int | None) -> tuple[Pile, ...]:
         piles.append(Pile("under", (_face(table, UNDER, viewer),)))
     if seat == contract.picker and table.buried:
         piles.append(Pile("buried", _faces(table, table.buried, ALL_CARDS if is_own else 0)))
+    piles.extend(_blind_pile(table, seat, viewer))
     if table.plays:
         # A full trick stays on the table until the next lead.
         trick = (len(table.plays) - 1) // table.players
@@ -68,13 +86,36 @@ def _roles(table: Table, seat: int, viewer: int | None) -> tuple[str, ...]:
 
 
 def _note(table: Table, seat: int, viewer: int | None) -> str:
-    tricks, points = table.leaders[1:].count(seat), table.taken[seat]
-    if seat == table.under_taker and _sees_under(table, viewer):
-        points += POINTS[table.under_card]
-    parts = [f"{tricks} trick{'' if tricks == 1 else 's'}, {points} points"] if tricks else []
-    if seat == table.contract.picker and table.buried and (viewer is None or viewer == seat):
-        parts.append(f"{points_of(table.buried)} buried")
-    return ", ".join(parts)
+    """Count a seat's points, with those of its face-down cards once the viewer knows them."""
+    # The card points are announced when the hand ends, which gives away what lay face down.
+    all_known = viewer is None or table.phase == OVER
+    blind, extras, unknown = _blind_cards(table, seat), [], ""
+    if seat == table.contract.picker and table.buried and (all_known or viewer == seat):
+        extras.append((points_of(table.buried), "buried"))
+    if seat == table.under_taker and (all_known or _sees_under(table, viewer)):
+        extras.append((POINTS[table.under_card], "under"))
+    elif seat == table.under_taker:
+        unknown = " and the under card"
+    if blind and all_known:
+        extras.append((sum([POINTS[card] for card in blind]), "from the blind"))
+    elif blind:
+        unknown = " and a blind card" if len(blind) == 1 else " and the blind"
+    tricks, extra = table.leaders[1:].count(seat), sum([points for points, _ in extras])
+    if not tricks:
+        return f"{extra} points buried" if extras else ""
+    among = f" ({extra} of them {' or '.join([place for _, place in extras])})" if extras else ""
+    return f"{tricks} trick{'' if tricks == 1 else 's'}, {table.taken[seat] + extra} points{among}{unknown}"
+
+
+def _stakes(table: Table, doubled: bool) -> str:
+    contract = table.contract
+    doublings = [
+        ("doubler", doubled),
+        ("blitz", contract.blitzer != NOBODY),
+        ("rap", contract.rapper != NOBODY),
+        ("re-rap", contract.re_rapper != NOBODY),
+    ]
+    return f"×{contract.stakes(doubled)} ({', '.join([cause for cause, applies in doublings if applies])})"
 
 
 def _facts(table: Table, doublers: int) -> tuple[tuple[str, str], ...]:
@@ -91,7 +132,7 @@ def _facts(table: Table, doublers: int) -> tuple[tuple[str, str], ...]:
     if contract.blind_tricks:
         facts.append(("Blind goes to", "tricks {} and {}".format(*contract.blind_tricks)))
     if contract.stakes(doublers > 0) > 1:
-        facts.append(("Stakes", f"×{contract.stakes(doublers > 0)}"))
+        facts.append(("Stakes", _stakes(table, doublers > 0)))
     if doublers > 1:
         facts.append(("Doublers waiting", str(doublers - 1)))
     if table.rules.target:

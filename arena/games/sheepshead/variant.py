@@ -11,7 +11,7 @@ from arena.games.presets import Option, Options, Preset, canonical_spec
 from arena.games.sheepshead.choices import parse_action
 from arena.games.sheepshead.deck import DECK, NONE
 from arena.games.sheepshead.figures import figures_of
-from arena.games.sheepshead.narration import explain, narrate
+from arena.games.sheepshead.narration import explain, narrate, score_units
 from arena.games.sheepshead.rules import Rules
 from arena.games.sheepshead.state import SheepsheadState
 from arena.games.sheepshead.table import Table
@@ -32,6 +32,7 @@ class SheepsheadVariant(Variant):
         match_deals = max(2, round(_MATCH_HANDS / (rules.players * usual_hands)))
         super().__init__(spec, rules.players, hands, _RULES_VERSION, match_deals)
         self.rules = rules
+        self.score_units = score_units(rules)
         if not rules.target:
             self.score_limit = float("inf")
 

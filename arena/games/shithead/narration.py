@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Final
 
 from arena.games.game import Event
+from arena.games.scene import ScoreUnits
 from arena.games.shithead.rules import Rules
 
 _LINES: Final = {
@@ -59,9 +60,17 @@ def narrate(rules: Rules, event: Event, names: Sequence[str]) -> str:
 
 def _result(rules: Rules, points: tuple[float, ...], names: Sequence[str]) -> str:
     if rules.first_out_wins:
-        penalties = [f"{names[seat]} {penalty:.0f}" for seat, penalty in enumerate(points)]
+        penalties = [f"{penalty:.0f} for {names[seat]}" for seat, penalty in enumerate(points)]
         return f"The hand is over. Penalties: {', '.join(penalties)}."
     order = sorted(range(len(points)), key=lambda seat: -points[seat])
-    scores = ", ".join([f"{names[seat]} {round(points[seat], 2):+g}" for seat in order])
+    scores = ", ".join([f"{round(points[seat], 2):+g} for {names[seat]}" for seat in order])
     loser = f", and {names[order[-1]]} is the Shithead" if points[order[-1]] == -1 else ""
     return f"The hand is over{loser}. Place scores: {scores}."
+
+
+def score_units(rules: Rules) -> ScoreUnits:
+    if rules.first_out_wins:
+        places = "from +1 for the fewest to −1 for the most. Hands won break a tie"
+        return ScoreUnits("Penalty points", f"The score is the place by penalty points, {places}.")
+    places = "from +1 for first out to −1 for last"
+    return ScoreUnits("Place scores", f"The score is the mean of the hands' place scores, which run {places}.")

@@ -54,6 +54,8 @@ def _facts(view: ShitheadView) -> list[tuple[str, str]]:
         facts.append(("Turns", f"{view.turns} of at most {rules.turn_limit}"))
     if "reverse" in rules.powers.values():
         facts.append(("Direction", "clockwise" if view.direction > 0 else "anticlockwise"))
+    if rules.first_out_wins:
+        facts.append(("Penalties", "5 for a 4 to 8, 10 for a court card, 15 for an ace"))
     if rules.target:
         facts.append(("Game ends at", f"{rules.target} penalty points"))
     return facts

@@ -9,7 +9,7 @@ from arena.games.deals import Deal
 from arena.games.game import Event, Figure, Layout, Variant
 from arena.games.shithead.explanation import explain
 from arena.games.shithead.moves import parse_action
-from arena.games.shithead.narration import narrate
+from arena.games.shithead.narration import narrate, score_units
 from arena.games.shithead.opening import deal_cards
 from arena.games.shithead.rules import Rules
 from arena.games.shithead.scoring import figures_of, fresh_standings
@@ -38,6 +38,7 @@ class ShitheadVariant(Variant):
     def __init__(self, spec: str, rules: Rules) -> None:
         super().__init__(spec, rules.players, rules.hands, RULES_VERSION, _match_deals(rules))
         self.rules = rules
+        self.score_units = score_units(rules)
 
     def __repr__(self) -> str:
         return f"ShitheadVariant({self.spec!r})"

@@ -181,7 +181,8 @@ def test_the_commentary_tells_how_a_hand_came_out():
     state = position(f"{BURIED}, call AS", "hands=1")
     play_out(state)
     assert [state.variant.narrate(event, "ABCDE") for event in state.events(1)[-3:]] == [
-        "Card points: A 84, B 0, C 22, D 14, E 0.",
-        "A and C win with 106 points and 5 tricks.",
-        "Game points: A +4, B -2, C +2, D -2, E -2.",
+        "Card points: 84 for A, 0 for B, 22 for C, 14 for D, 0 for E.",
+        "A and C win with 106 points and 5 tricks. A share is 2: ×2 for 91 or more. "
+        "The picker gets 2 shares and the partner 1; each defender pays 1.",
+        "Game points: +4 for A, -2 for B, +2 for C, -2 for D, -2 for E.",
     ]

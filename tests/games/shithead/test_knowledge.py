@@ -131,7 +131,7 @@ def test_the_commentary_tells_how_a_hand_ended():
         "North burns the pile of 2 cards.",
         "North is out 1st.",
         "South is left with 2 cards.",
-        "The hand is over, and South is the Shithead. Place scores: North +1, South -1.",
+        "The hand is over, and South is the Shithead. Place scores: +1 for North, -1 for South.",
     ]
 
 
