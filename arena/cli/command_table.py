@@ -161,6 +161,7 @@ COMMANDS: tuple[Command | Group, ...] = (
     Command("table", "table:table", "Play against bots in your browser."),
     Command("compare", "compare:compare", "Find out whether NEW is better than OLD."),
     Command("league", "league:league", "Rank any number of bots on this machine, in a round robin."),
+    Command("watch", "watch:watch", "Replay the games in a file in your browser."),
     Command("challenge", "challenge:challenge", "Play your bot against chosen bots on the server, now and unrated."),
     Command("ladder", "ladders:ladder", "Show a variant's ranking."),
     Command("login", "login:login", "Use this server from now on."),

@@ -12,6 +12,7 @@ from typing import Final, NamedTuple
 from arena.comparison.chunks import Chunk, ChunkResult, Contender, Forfeit, Played, Setup
 from arena.comparison.losses import LOSSES_LISTED, SeatedGame, explain_loss
 from arena.games.game import Variant
+from arena.protocol.game_faults import faults_in_game
 from arena.protocol.v1 import league_pb2 as pb
 from arena.ratings.evidence import TIE_TOLERANCE
 from arena.ratings.intervals import Interval
@@ -149,8 +150,14 @@ class Duel:
 
     def _seated(self, side: int, deal: int, rotation: int, played: Played, position: int = 0) -> SeatedGame:
         variant, deals, actions = self.setup.variant, self.setup.deals(deal), played.actions.split("\n")
+        seat_of = deals.seating(0, rotation).index
+        faults = [
+            fault
+            for each in played.faults
+            for fault in faults_in_game(seat_of(each.position), [each.fault], 0, rotation)
+        ]
         return SeatedGame(
-            variant, deals, 0, rotation, self._table(side), played.scores, actions, position, played.notes
+            variant, deals, 0, rotation, self._table(side), played.scores, actions, position, played.notes, faults
         )
 
     def losses(self) -> list[pb.Loss]:

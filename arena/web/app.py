@@ -61,7 +61,8 @@ class _Strict:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_strictly(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(HEADERS)
+                for name, value in HEADERS.items():
+                    MutableHeaders(scope=message).setdefault(name, value)
                 if scope["method"] == "POST":  # Its reply may show a token.
                     MutableHeaders(scope=message)["Cache-Control"] = "no-store"
             await send(message)

@@ -12,7 +12,7 @@ import typer
 
 from arena.cli.files import check_writable
 from arena.cli.local.bots import local_players, required_sandbox
-from arena.cli.local.playing import play_with_progress, print_standings, write_records
+from arena.cli.local.playing import play_with_progress, print_standings, print_way_to_watch, write_records
 from arena.cli.local.troubles import note_troubles
 from arena.cli.options import Deals, JsonFlag, Rounds, Seed, Spec
 from arena.cli.rendering.output import print_json, say
@@ -51,6 +51,8 @@ def league(
         matches = _play(planned, file)
     note_troubles(matches, logs)
     _report(planned, time.perf_counter() - started, as_json)
+    if not as_json:
+        print_way_to_watch(record)
 
 
 def _set_up(spec: str, bots: Sequence[str], rounds: int, deals: int | None, seed: str | None, sandbox: bool) -> League:

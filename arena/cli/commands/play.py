@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from arena.cli.local.bots import local_players, required_sandbox
-from arena.cli.local.playing import write_records
+from arena.cli.local.playing import print_way_to_watch, write_records
 from arena.cli.local.troubles import note_troubles
 from arena.cli.options import Deals, JsonFlag, Seed, Spec
 from arena.cli.rendering.output import print_json, say
@@ -56,6 +56,8 @@ def play(
         _write_records(match, record)
     _note_logs_and_faults(match, logs)
     _report(match, seconds, as_json)
+    if not as_json:
+        print_way_to_watch(record)
 
 
 def _set_up(spec: str, bots: list[str], deals: int | None, seed: str | None, sandbox: bool) -> Match:

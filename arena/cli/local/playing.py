@@ -2,12 +2,16 @@
 
 import asyncio
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import IO, Any
 
+from arena.cli.rendering.losses import watch_command
+from arena.cli.rendering.output import say
 from arena.cli.rendering.tables import print_table
 from arena.games.records import record_game
 from arena.protocol.formatting import interval, signed
+from arena.protocol.game_faults import GameFault, add_faults, faults_in_game
 from arena.referee.dispatcher import play_matches
 from arena.referee.matches import Match
 
@@ -32,7 +36,18 @@ def write_records(match: Match, file: IO[str]) -> None:
             game = record_game(
                 match.variant, match.deals.deal(deal, rotation), actions, names, match.notes_by_action(deal, rotation)
             )
+            add_faults(game, _faults_by_seat(match, deal, rotation))
             file.write(json.dumps(game.to_json()) + "\n")
+
+
+def _faults_by_seat(match: Match, deal: int, rotation: int) -> Iterator[GameFault]:
+    for seat, position in enumerate(match.deals.seating(deal, rotation)):
+        yield from faults_in_game(seat, match.conduct[position].faults, deal, rotation)
+
+
+def print_way_to_watch(record: Path | None) -> None:
+    command = watch_command(record) if record else "add --record FILE, then run `arena watch FILE`."
+    say(f"To watch the games: {command}")
 
 
 def print_standings(title: str, standings: Sequence[Mapping[str, Any]]) -> None:

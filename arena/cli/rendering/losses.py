@@ -35,6 +35,10 @@ def turn_command(file: Path | None, bot: str, game: int, hand: int, action: int)
     return f"arena replay turn {shlex.join(paths)} --game {game} --hand {hand} --action {action}"
 
 
+def watch_command(file: Path | None) -> str:
+    return f"arena watch {shlex.quote(f'./{file}' if str(file).startswith('-') else str(file))}"
+
+
 def losses_as_json(losses: Sequence[pb.Loss], file: Path | None, bot: str) -> list[dict[str, Any]]:
     """Return the losses as JSON, with their places in the saved file instead of their records."""
     return [
@@ -64,6 +68,7 @@ def print_losses(title: str, losses: Sequence[dict[str, Any]], file: Path | None
     print_table(title, ("Deal", "Lost", "First difference", "It chose (and scored)", "With the same cards"), rows)
     if not all(loss["same_position"] for loss in losses):
         say("* The other seats had already played differently in this hand.")
+    say(f"To watch them side by side: {watch_command(file)}")
     say(f"Each of these games is in {file}, followed by the rival's. To put the turns to the bot again:")
     for loss in losses:
         say(f"  {loss['command']}")

@@ -12,8 +12,9 @@ export async function fetchJson(address, options = {}) {
 
 export function unpackFrames({ parts, frames }) {
   const seat = ([piles, roles, note, total]) => ({ piles: Object.fromEntries(piles), roles, note, total });
-  return frames.map(([move, hand, mover, lines, [facts, middle, ...seats]]) => ({
+  return frames.map(([move, hand, mover, lines, [facts, middle, ...seats], winning]) => ({
     move,
+    winning,
     hand,
     mover,
     lines,

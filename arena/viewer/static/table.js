@@ -91,6 +91,7 @@ export class Table {
     this.felt = felt;
     this.seats = [...felt.querySelectorAll(".seat")];
     this.centre = felt.querySelector(".centre");
+    this.legend = felt.appendChild(element("p", "felt-legend"));
     felt.dataset.seats = this.seats.length;
   }
 
@@ -105,6 +106,7 @@ export class Table {
       seat.hidden = false;
     });
     this.hasTricks = frames.some((frame) => frame.seats.some((seat) => seat.piles.played));
+    this.isSeatView = frames.some((frame) => frame.seats.some((seat) => seat.piles.hand?.includes(HIDDEN)));
     const opening = frames[0].seats[0].piles;
     this.columns = Math.max(opening["face-down"]?.length ?? 0, opening["face-up"]?.length ?? 0, 3);
   }
@@ -115,7 +117,8 @@ export class Table {
     // All the boxes are in place before any is measured and filled.
     const fills = [...seats.flatMap((seat, index) => this.#seat(index, seat, frame.mover)), ...this.#middle(frame)];
     fills.forEach((fill) => fill());
-    if (this.hasTricks) this.#trick(seats, frame.mover);
+    if (this.hasTricks) this.#trick(seats, frame.winning);
+    this.#explain();
     if (before) this.#slide(before, frame.mover, milliseconds);
   }
 
@@ -141,14 +144,25 @@ export class Table {
     return boxes.map(([box, fill]) => () => fill(box));
   }
 
+  /** Says why a card is in sight that would be hidden at a real table. */
+  #explain() {
+    const faces = `.card:not([data-card="${HIDDEN}"])`;
+    const others = this.isSeatView ? this.seats.filter((_, seat) => seat !== this.viewer) : [];
+    const known = others.flatMap((seat) => [...seat.querySelectorAll(`.hand ${faces}`)]);
+    for (const card of known) card.classList.add("known");
+    const shaded = this.felt.querySelector(`.covered, [data-name="stock"] ${faces}`);
+    const key = known.length ? [element("i"), "Known to this seat: it saw them picked up, given or shown"] : [];
+    this.legend.replaceChildren(...(shaded ? ["Shaded cards lie face down: no player has seen them"] : key));
+  }
+
   #middle({ middle }) {
     const boxes = middle.map(([name, cards]) => pile("heap", name, cards, `${name} · ${cards.length}`));
     this.centre.replaceChildren(...boxes, ...(this.hasTricks ? [element("div", "trick")] : []));
     return middle.map(([, cards], index) => () => heap(boxes[index], cards));
   }
 
-  /** Each card of the trick lies towards the seat that played it. */
-  #trick(seats, mover) {
+  /** Each card of the trick lies towards the seat that played it. The one that is winning is marked. */
+  #trick(seats, winning) {
     const box = this.centre.querySelector(".trick");
     const area = box.getBoundingClientRect();
     const width = this.felt.querySelector(".hand").clientHeight / HEIGHT;
@@ -159,7 +173,7 @@ export class Table {
       const angle = angleOf(seat);
       const x = area.width / 2 - Math.sin(angle) * width * 1.6;
       const y = area.height / 2 + Math.cos(angle) * width * 0.92 - (seats.length % 2) * width * 0.09;
-      put(box, card, x - width / 2, y - (width * HEIGHT) / 2, width).classList.toggle("latest", seat === mover);
+      put(box, card, x - width / 2, y - (width * HEIGHT) / 2, width).classList.toggle("winning", seat === winning);
     }
     box.role = "img";
     box.ariaLabel = `trick: ${played.map(([card]) => cardName(card)).join(", ") || "empty"}`;

@@ -1,0 +1,88 @@
+// One game in the viewer: its table, commentary, facts, result and list of moves.
+
+import { told } from "./commentary.js";
+import { namesAt } from "./games.js";
+import { Table, buildFelt, chip, element } from "./table.js";
+
+const STORY_MOVES = 40;
+
+export function figure(value, plus = "") {
+  const rounded = Number(value.toFixed(2));
+  return rounded < 0 ? `−${-rounded}` : `${rounded > 0 ? plus : ""}${rounded}`;
+}
+
+export class Board {
+  /** `linkTo` gives the address of one of this game's frames. The first board's parts have plain ids. */
+  constructor(game, title, idSuffix, linkTo) {
+    Object.assign(this, { game, linkTo, index: null, parts: {} });
+    this.root = document.getElementById("board").content.firstElementChild.cloneNode(true);
+    for (const part of this.root.querySelectorAll("[data-part]")) {
+      this.parts[part.dataset.part] = Object.assign(part, { id: part.dataset.part + idSuffix });
+    }
+    this.root.querySelector("h2").textContent = title;
+    this.table = new Table(this.root.querySelector(".stage").appendChild(buildFelt(game.names, game.positions)));
+    this.table.arrange(game.seat ?? 0, game.frames);
+    for (const total of this.root.querySelectorAll(".total")) total.title = game.units.total;
+    this.parts.result.append(...this.#result());
+  }
+
+  show(index, milliseconds) {
+    const { frames } = this.game;
+    const names = namesAt(this.game, index);
+    this.table.seats.forEach((seat, number) => {
+      seat.querySelector(".name").textContent = seat.ariaLabel = names[number];
+      seat.classList.toggle("forfeited", names[number] !== this.game.names[number]);
+    });
+    this.table.show(frames[index], frames[index].mover === null ? 0 : milliseconds);
+    if (index !== this.index) this.#tell(index, names);
+    this.index = index;
+  }
+
+  #tell(index, names) {
+    const { frames, notes, units } = this.game;
+    const { commentary, facts, story, result, "bot-note": note } = this.parts;
+    const frame = frames[index];
+    const hand = ["Hand", `${frame.hand + 1} of ${frames.at(-1).hand + 1}`];
+    const listed = [hand, ...frame.facts, ["Beside each name", units.total.toLowerCase()]];
+    facts.replaceChildren(
+      ...listed.flatMap(([label, value]) => [element("dt", "", label), element("dd", "", ...told(value, names))]),
+    );
+    commentary.replaceChildren(...this.#said(index));
+    note.hidden = !(index in notes);
+    note.firstElementChild.textContent = note.hidden ? "" : `Note by ${this.game.names[frame.mover]}`;
+    note.lastElementChild.textContent = notes[index] ?? "";
+    result.hidden = index < frames.length - 1;
+    const recent = Array.from({ length: Math.min(index + 1, STORY_MOVES) }, (_, back) => index - back);
+    const link = (each) =>
+      Object.assign(element("a", each in notes ? "noted" : "", ...this.#said(each)), {
+        href: this.linkTo(each),
+        tabIndex: -1,
+      });
+    story.replaceChildren(...recent.map((each) => element("li", "", link(each))));
+  }
+
+  #said(index) {
+    const names = namesAt(this.game, index);
+    const faults = (this.game.faults[index] ?? []).map((line) => element("span", "line fault", line));
+    const lines = this.game.frames[index].lines.map((line) => element("span", "line", ...told(line, names)));
+    return [...faults, ...lines].flatMap((line) => [line, " "]);
+  }
+
+  #result() {
+    const { frames, scores, positions, units } = this.game;
+    if (!scores) return [element("h2", "", "Unfinished"), element("p", "quiet", "The record stops here.")];
+    const [names, seats] = [namesAt(this.game, frames.length - 1), frames.at(-1).seats];
+    const row = (seat) =>
+      element(
+        "tr",
+        "",
+        element("th", "", chip(positions[seat]), " ", names[seat]),
+        element("td", "", figure(seats[seat].total)),
+        element("td", "", element("b", "", figure(scores[seat], "+"))),
+      );
+    const head = element("tr", "", ...["", units.total, "Score"].map((label) => element("th", "", label)));
+    const rows = [...scores.keys()].sort((a, b) => scores[b] - scores[a]).map(row);
+    const table = element("table", "", element("thead", "", head), element("tbody", "", ...rows));
+    return [element("h2", "", "Final scores"), table, element("small", "", units.score)];
+  }
+}

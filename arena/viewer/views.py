@@ -1,0 +1,121 @@
+"""One game as JSON for static/replay.js, with all cards open or from one seat."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from arena.games.actions import Action
+from arena.games.deals import Deal
+from arena.games.game import Variant
+from arena.games.replay import Frame, frames
+from arena.games.stepping import steps
+from arena.protocol.faults import cause_text
+from arena.protocol.game_faults import GameFault
+from arena.viewer.packing import pack_frames, seat_marks
+
+
+class ViewedGame(NamedTuple):
+    variant: Variant
+    deal: Deal
+    actions: Sequence[str]
+    """Legal and canonical. They may stop before the game's end."""
+    names: Sequence[str]
+    """By seat, as are the positions."""
+    positions: Sequence[int]
+    """Each gives its bot a letter and a colour."""
+    faults: Sequence[GameFault] = ()
+    notes: Mapping[int, str] = {}
+    """By the index of the action. Only those that the reader may see."""
+    warnings: Sequence[str] = ()
+
+
+class _Turn(NamedTuple):
+    seat: int
+    hand: int
+    action: Action
+    legal: list[Action]
+
+
+def numbered_names(bots: Sequence[str]) -> list[str]:
+    """Tell apart the places of a bot that holds several."""
+    return [f"{bot} #{bots[: index + 1].count(bot)}" if bots.count(bot) > 1 else bot for index, bot in enumerate(bots)]
+
+
+def view_of(game: ViewedGame, seat: int | None) -> dict[str, object]:
+    """A frame's `move` is its number with all cards open, by which a place is found again in another view."""
+    variant = game.variant
+    drawn = frames(variant, game.deal, game.actions, seat, seat_marks(variant.players))
+    state = variant.start(game.deal, logged=False)
+    turns = [_Turn(state.to_move, state.hand, Action(text), state.legal()) for text in steps(state, game.actions)]
+    played = list(_actions_played(drawn, turns))
+
+    def frame_of(action: int) -> int:
+        """Return the first frame that comes after this action."""
+        return bisect_left(played, action + 1)
+
+    return {
+        **pack_frames(drawn, (count + frame.scene.hand for count, frame in zip(played, drawn, strict=True))),
+        "names": game.names,
+        "positions": game.positions,
+        "scores": state.scores() if state.finished else None,
+        "units": variant.score_units._asdict(),
+        "warnings": [*game.warnings, *(_forfeit_text(fault, game.names) for fault in game.faults if fault.forfeit)],
+        "standIns": [
+            (fault.seat, frame_of(fault.when) if isinstance(fault.when, int) else 0, _stand_in(fault, game.names))
+            for fault in game.faults
+            if fault.forfeit
+        ],
+        "faults": _grouped(
+            (frame_of(fault.when), _fault_line(fault, game.names))
+            for fault in game.faults
+            if isinstance(fault.when, int)
+        ),
+        # Another seat's note may name its hidden cards.
+        "notes": {
+            frame_of(action): note
+            for action, note in game.notes.items()
+            if 0 <= action < len(turns) and seat in (None, turns[action].seat)
+        },
+        "decisions": [
+            (frame_of(action), turn.hand, turn.action, turn.legal)
+            for action, turn in enumerate(turns)
+            if turn.seat == seat and len(turn.legal) > 1
+        ],
+    }
+
+
+def _actions_played(drawn: Sequence[Frame], turns: Sequence[_Turn]) -> Iterator[int]:
+    """Count the actions up to each frame. A seat's view skips those that it never knew of."""
+    played, numbered = 0, enumerate(turns, start=1)
+    for frame in drawn:
+        if frame.action is not None:
+            shown = frame.mover, Action(frame.action).kind
+            played = next(number for number, turn in numbered if (turn.seat, turn.action.kind) == shown)
+        yield played
+
+
+def _grouped(lines: Iterator[tuple[int, str]]) -> dict[int, list[str]]:
+    by_frame = defaultdict(list)
+    for frame, line in lines:
+        by_frame[frame].append(line)
+    return by_frame
+
+
+def _stand_in(fault: GameFault, names: Sequence[str]) -> str:
+    name = names[fault.seat]
+    return f"{name} or its stand-in" if fault.when == "meanwhile" else f"stand-in for {name}"
+
+
+def _forfeit_text(fault: GameFault, names: Sequence[str]) -> str:
+    opening = f"{names[fault.seat]} forfeited the match: it {cause_text(fault.kind)}"
+    if fault.when == "before":
+        return f"{opening}, before this game. Its stand-in, house:heuristic, made all its moves."
+    if fault.when == "meanwhile":
+        return f"{opening}, elsewhere in this rotation. Its stand-in, house:heuristic, may have made any of its moves."
+    return f"{opening}, in this game. Its stand-in, house:heuristic, made its moves from then on."
+
+
+def _fault_line(fault: GameFault, names: Sequence[str]) -> str:
+    result = "forfeits. Its stand-in takes over" if fault.forfeit else "gets a strike. A random move is made for it"
+    return f"{names[fault.seat]} {cause_text(fault.kind)}, and {result}."

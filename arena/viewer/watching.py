@@ -1,0 +1,153 @@
+"""The pages of `arena watch`: a list of records, and the replay of each."""
+
+from collections.abc import Sequence
+from html import escape
+from itertools import groupby
+
+from arena.games.checking import check_record
+from arena.games.errors import ArenaError, MalformedError
+from arena.games.records import Record
+from arena.protocol.game_faults import GameFault, recorded_faults
+from arena.viewer.local_server import Reply, Request, json_reply
+from arena.viewer.pages import Rotation, served_page, viewer_markup
+from arena.viewer.views import ViewedGame, numbered_names, view_of
+
+_MOST_TABS = 8
+_GAMES_A_PAGE = 100
+
+
+class RecordViewer:
+    """Routes for a LocalServer, under `root`. Games count from 1, and an error stands for one that cannot be read."""
+
+    def __init__(self, records: Sequence[Record | ArenaError], title: str, root: str = "/") -> None:
+        self.records, self.title, self.root = records, title, root
+        self._frames_path = root.rstrip("/") + "/frames"
+        self._same_cards: dict[int, list[int]] = {}
+        for _, run in groupby(range(1, len(records) + 1), key=self._cards):
+            numbers = list(run)
+            for start in range(0, len(numbers), _MOST_TABS):
+                group = numbers[start : start + _MOST_TABS]
+                self._same_cards |= dict.fromkeys(group, group)
+
+    def __call__(self, request: Request) -> Reply | None:
+        query = request.query
+        if request.path == self._frames_path:
+            seat = _number(query, "seat") if "seat" in query else None
+            return json_reply(view_of(self.game(_number(query, "game")), seat))
+        if request.path != self.root:
+            return None
+        if "game" in query or len(self.records) == 1:
+            number = _number(query, "game")
+            back = f'<a href="{self.root}?page={(number - 1) // _GAMES_A_PAGE + 1}">All games</a>'
+            body = self.replay_body(number, self.root, back if len(self.records) > 1 else "")
+            return Reply(served_page(f"{self.title}, game {number}", body, ["replay.css"], "replay.js"))
+        return Reply(served_page(self.title, self._list(_number(query, "page")), ["replay.css"]))
+
+    def record(self, number: int) -> Record:
+        if not 1 <= number <= len(self.records):
+            raise ArenaError(f"there is no game {number}: the games of {self.title} are 1 to {len(self.records)}")
+        record = self.records[number - 1]
+        if isinstance(record, ArenaError):
+            raise MalformedError(f"game {number}: {record}")
+        return record
+
+    def game(self, number: int) -> ViewedGame:
+        """Return as much of a game as is legal, with a warning for whatever is left out."""
+        record = self.record(number)
+        check = check_record(record)
+        warnings = [f"This record is not legal, and is shown as far as it is: {check.error}."] if check.error else []
+        faults: list[GameFault] = []
+        notes: dict[int, str] = {}
+        try:
+            faults = recorded_faults(record)
+            notes = record.notes()
+        except MalformedError as error:
+            warnings.append(f"Some of this record is left out: {error}.")
+        names, positions = self._seating(number)
+        return ViewedGame(record.variant, record.deal(), check.actions, names, positions, faults, notes, warnings)
+
+    def rotations(self, number: int, page: str) -> list[Rotation]:
+        """Return a game among its neighbours that have the same cards."""
+        self.record(number)
+        return [
+            Rotation(each, str(each), f"{page}?game={each}", f"{self._frames_path}?game={each}", self._seating(each)[0])
+            for each in self._same_cards[number]
+        ]
+
+    def replay_body(self, number: int, page: str, link: str = "") -> str:
+        rotations = self.rotations(number, page)
+        about = " · ".join(filter(None, (escape(self.record(number).variant.spec), link)))
+        heading = f'<div class="heading replay-heading"><div><h1>{escape(self.title)}</h1><p>{about}</p></div></div>'
+        return heading + viewer_markup(rotations, number, "Game")
+
+    def _cards(self, number: int) -> object:
+        record = self.records[number - 1]
+        return number if isinstance(record, ArenaError) else (record.variant, record.hands[0].layout)
+
+    def _seating(self, number: int) -> tuple[list[str], list[int]]:
+        """Return names and positions by seat. A bot keeps both through the rotations of a deal."""
+        group = self._same_cards[number]
+        first, bots = _bots(self.record(group[0])), _bots(self.record(number))
+        positions = [(seat + number - group[0]) % len(bots) for seat in range(len(bots))]
+        if [first[position] for position in positions] != bots:
+            return numbered_names(bots), list(range(len(bots)))
+        names = numbered_names(first)
+        return [names[position] for position in positions], positions
+
+    def _list(self, page: int) -> str:
+        pages = (len(self.records) - 1) // _GAMES_A_PAGE + 1
+        if not 1 <= page <= pages:
+            raise ArenaError(f"there is no page {page}: the pages are 1 to {pages}")
+        numbers = range(1, len(self.records) + 1)[(page - 1) * _GAMES_A_PAGE : page * _GAMES_A_PAGE]
+        groups = "".join(
+            f'<ol class="panel games">{"".join(map(self._row, group))}</ol>'
+            for _, group in groupby(numbers, key=self._same_cards.get)
+        )
+        links = "".join(
+            f'<a class="button" href="{self.root}?page={other}">{label}</a>'
+            for other, label in ((page - 1, "Earlier games"), (page + 1, "Later games"))
+            if 1 <= other <= pages
+        )
+        about = f"{len(self.records):,} games. Those in one box have the same cards, and a name opens that seat's view."
+        heading = f'<div class="heading replay-heading"><div><h1>{escape(self.title)}</h1><p>{about}</p></div></div>'
+        return f'{heading}{groups}<nav class="actions">{links}</nav>'
+
+    def _row(self, number: int) -> str:
+        record, address = self.records[number - 1], f"{self.root}?game={number}"
+        if isinstance(record, ArenaError):
+            return f'<li><b>Game {number}</b><span class="quiet">cannot be read: {escape(str(record))}</span></li>'
+        cells = [f'<a href="{address}"><b>Game {number}</b></a>']
+        for seat, name in enumerate(self._seating(number)[0]):
+            score = "" if record.scores is None else f"<b>{_score_text(record.scores[seat])}</b>"
+            cells.append(f'<a class="seated" href="{address}&amp;seat={seat}">{escape(name)}{score}</a>')
+        if (rival := self._rival(number)) and (seat_at_issue := _seat_at_issue(record)) is not None:
+            cells.append(f'<a href="{address}&amp;seat={seat_at_issue}&amp;beside={rival}">Beside game {rival}</a>')
+        return f"<li>{''.join(cells)}</li>"
+
+    def _rival(self, number: int) -> int | None:
+        group = self._same_cards[number]
+        return next(each for each in group if each != number) if len(group) == 2 else None
+
+
+def _bots(record: Record) -> list[str]:
+    return record.bots or [f"Seat {seat}" for seat in range(record.variant.players)]
+
+
+def _seat_at_issue(record: Record) -> int | None:
+    """Return the seat for which a list of losses saved this game."""
+    turns = record.extra.get("turns")
+    seat = turns.get("seat") if isinstance(turns, dict) else None
+    return seat if type(seat) is int else None
+
+
+def _score_text(score: float) -> str:
+    """A typed record may hold a whole number too large for a float."""
+    text = f"{score:+}" if isinstance(score, int) else f"{round(score, 2):+g}"
+    return text.replace("-", "−") if score else "0"
+
+
+def _number(query: dict[str, str], name: str) -> int:
+    text = query.get(name, "1")
+    if not (text.isascii() and text.isdecimal()) or len(text) > 9:
+        raise ArenaError(f"{name} must be a whole number")
+    return int(text)
