@@ -2,7 +2,7 @@
 
 import { told } from "./commentary.js";
 import { namesAt } from "./games.js";
-import { Table, buildFelt, chip, element } from "./table.js";
+import { Table, breakable, buildFelt, chip, element } from "./table.js";
 
 const STORY_MOVES = 40;
 
@@ -19,7 +19,7 @@ export class Board {
     for (const part of this.root.querySelectorAll("[data-part]")) {
       this.parts[part.dataset.part] = Object.assign(part, { id: part.dataset.part + idSuffix });
     }
-    this.root.querySelector("h2").textContent = title;
+    for (const heading of this.root.querySelectorAll(".title")) heading.textContent = title;
     this.table = new Table(this.root.querySelector(".stage").appendChild(buildFelt(game.names, game.positions)));
     this.table.arrange(game.seat ?? 0, game.frames);
     for (const total of this.root.querySelectorAll(".total")) total.title = game.units.total;
@@ -30,7 +30,8 @@ export class Board {
     const { frames } = this.game;
     const names = namesAt(this.game, index);
     this.table.seats.forEach((seat, number) => {
-      seat.querySelector(".name").textContent = seat.ariaLabel = names[number];
+      seat.ariaLabel = names[number];
+      seat.querySelector(".name").replaceChildren(...breakable(names[number]));
       seat.classList.toggle("forfeited", names[number] !== this.game.names[number]);
     });
     this.table.show(frames[index], frames[index].mover === null ? 0 : milliseconds);
@@ -48,6 +49,7 @@ export class Board {
       ...listed.flatMap(([label, value]) => [element("dt", "", label), element("dd", "", ...told(value, names))]),
     );
     commentary.replaceChildren(...this.#said(index));
+    commentary.className = frame.lines.length <= 3 ? "" : frame.mover === null ? "long deal" : "long";
     note.hidden = !(index in notes);
     note.firstElementChild.textContent = note.hidden ? "" : `Note by ${this.game.names[frame.mover]}`;
     note.lastElementChild.textContent = notes[index] ?? "";

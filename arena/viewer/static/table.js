@@ -73,11 +73,14 @@ function heap(box, cards) {
 /** Returns the lettered disc that stands for a bot's position in its match. */
 export const chip = (position) => element("span", `chip chip${position}`, "ABCDEFGH"[position]);
 
+/** Returns a name that may wrap after a colon, as `house:heuristic` must on a phone. */
+export const breakable = (name) => name.split(/(?<=:)/).flatMap((part) => [part, element("wbr")]);
+
 /** Returns an empty table for `new Table`, with a seat for each name. */
 export function buildFelt(names, positions = names.map((_, seat) => seat)) {
   const seats = names.map((name, seat) => {
     const total = Object.assign(element("b", "total"), { title: "Score from the finished hands" });
-    const plate = element("div", "plate", chip(positions[seat]), element("span", "name", name), total);
+    const plate = element("div", "plate", chip(positions[seat]), element("span", "name", ...breakable(name)), total);
     const standing = element("div", "standing", element("span", "roles"), element("span", "note"));
     const parts = [plate, standing, element("div", "piles")];
     return Object.assign(element("section", "seat", ...parts), { ariaLabel: name, hidden: true });
