@@ -11,17 +11,19 @@ from arena.games.actions import Action
 from arena.games.deals import Deal
 from arena.games.errors import ArenaError, IllegalActionError, MalformedError
 from arena.games.game import Variant
-from arena.games.records import Record, record_game
 from arena.games.replay import Frame
 from arena.table.opponents import ADVISER, Opponents
 from arena.table.seat_frames import SeatFrames
 from arena.table.turns import describe_turn, label, refusal
 from arena.viewer.packing import pack_frames
+from arena.viewer.views import numbered_names
+from arena.viewer.watching import RecordViewer
 
 REPLY_STEP_SECONDS: Final = 0.25
 _FRAMES_A_REPLY: Final = 16
 _ADVISERS_ACTIONS_A_REPLY: Final = 60
 """These two bound the work of one request."""
+_MOST_ACTIONS_REPLAYED: Final = 20_000
 _STORY_LENGTH: Final = 40
 _REQUESTS: Final = ("look", "move", "wait", "hint")
 
@@ -83,7 +85,8 @@ class TableGame:
 
     def answer(self, ask: Ask) -> dict[str, Any]:
         if ask.do == "look" or ask.seen != self._seen:
-            whole = {"names": self._names("You"), "seat": self.seat, "story": list(self._story)}
+            names = numbered_names(self._names("You"))
+            whole = {"names": names, "seat": self.seat, "story": list(self._story), "units": self.variant.score_units}
             return self._report([self._latest]) | whole
         if ask.do == "hint":
             return self._advise()
@@ -94,12 +97,21 @@ class TableGame:
             return self._report([])
         return self._report(self._let_bots_play())
 
-    def records(self) -> list[Record]:
-        """Return the person's game, and the adviser's with the same cards."""
+    def replay(self, root: str) -> RecordViewer:
+        """Return a viewer, under the address `root`, of the person's game and the adviser's with the same cards."""
         if not self.finished:
             raise ArenaError("The replay shows every card, so it opens when the game is over.")
-        games = (("Player", self._actions), (f"{ADVISER} in your seat", self._advisers_actions))
-        return [record_game(self.variant, self._deal, actions, self._names(name)) for name, actions in games]
+        if len(self._actions) + len(self._advisers_actions) > _MOST_ACTIONS_REPLAYED:
+            raise ArenaError(f"The two games have over {_MOST_ACTIONS_REPLAYED:,} actions, which is too many to draw.")
+        assert self._advisers_opponents
+        games = (
+            ("Player", self._actions, self._opponents),
+            (f"{ADVISER} in your seat", self._advisers_actions, self._advisers_opponents),
+        )
+        records = [
+            opponents.record(self.variant, self._deal, actions, self._names(name)) for name, actions, opponents in games
+        ]
+        return RecordViewer(records, "Your game", root)
 
     def close(self) -> None:
         self._opponents.close()
@@ -107,12 +119,7 @@ class TableGame:
             self._advisers_opponents.close()
 
     def _names(self, own: str) -> list[str]:
-        """Name the seats. A bot that has several is numbered."""
-        bots = list(self._bots)
-        return [
-            own if bot is None else f"{bot} #{bots[: seat + 1].count(bot)}" if bots.count(bot) > 1 else bot
-            for seat, bot in enumerate(bots)
-        ]
+        return [own if bot is None else bot for bot in self._bots]
 
     @property
     def _is_own_turn(self) -> bool:

@@ -9,6 +9,7 @@ from html import escape
 from typing import Final
 
 from arena.games.deals import MatchDeals, match_key
+from arena.games.errors import ArenaError
 from arena.games.game import Variant
 from arena.referee.house import house_player
 from arena.referee.matches import Match, Player
@@ -22,7 +23,7 @@ _PAGE: Final = """
   <h1>{title}</h1>
   <button id="again" class="button" data-post="/new">New game</button>
 </div>
-<div id="table" data-game="/game" data-replay="/replay"></div>
+<div id="table" data-game="/game?number={number}" data-replay="/replay"></div>
 <details class="panel play-rules"><summary>Rules</summary>{rules}</details>
 """
 
@@ -39,30 +40,35 @@ class LocalGames:
         on_end: Callable[[Match], None],
         reply_step: float = REPLY_STEP_SECONDS,
     ) -> None:
-        """`on_end` is given each game's match, once its bots have ended."""
+        """`on_end` is given the match of each of the person's games, once its bots have ended."""
         self._variant, self._bots, self._key, self._loop, self._on_end = variant, bots, key, loop, on_end
         self._reply_step = reply_step
         self._lock = threading.Lock()
         self._started = 0
-        self.game = self._new_game()
+        self._game = self._new_game()
 
     def __call__(self, request: Request) -> Reply | None:
         if (request.method, request.path) == ("POST", "/game"):
             ask, started = Ask.parse(request.body), time.monotonic()
             with self._lock:
-                answer = self.game.answer(ask)
+                if request.query.get("number") != str(self._started):
+                    raise ArenaError("Another game has been started since. Reload the page to join it.")
+                answer = self._game.answer(ask)
             time.sleep(ask.delay(time.monotonic() - started, self._reply_step))
             return json_reply(answer)
         if (request.method, request.path) == ("POST", "/new"):
-            self.game.close()  # First, as another request may be waiting for a bot that hangs.
+            self._game.close()  # First, as another request may be waiting for a bot that hangs.
             with self._lock:
-                self.game = self._new_game()
+                self._game = self._new_game()
             return json_reply({})
+        if request.path.startswith("/replay"):
+            with self._lock:
+                return self._game.replay("/replay")(request)
         return self._page() if (request.method, request.path) == ("GET", "/") else None
 
     def _page(self) -> Reply:
         rules = "".join(f"<h2>{escape(title)}</h2><p>{escape(text)}</p>" for title, text in self._variant.explain())
-        body = _PAGE.format(title=escape(self._variant.spec), rules=rules)
+        body = _PAGE.format(title=escape(self._variant.spec), rules=rules, number=self._started)
         return Reply(served_page(self._variant.spec, body, ["replay.css", "play.css"], "play.js"))
 
     def _new_game(self) -> TableGame:
@@ -72,7 +78,7 @@ class LocalGames:
         def seat_bots(stand_in: str | None) -> RefereedOpponents:
             own = house_player(stand_in) if stand_in else None
             players = [own, *(replace(bot, logs=[]) for bot in self._bots)]
-            return RefereedOpponents(self._variant, deals, players, self._loop, self._on_end)
+            return RefereedOpponents(self._variant, deals, players, self._loop, None if stand_in else self._on_end)
 
         names = [None, *(bot.name for bot in self._bots)]
         return TableGame(self._variant, deals.deal(0, 0), [names[each] for each in deals.seating(0, 0)], seat_bots)

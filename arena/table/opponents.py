@@ -6,7 +6,9 @@ from random import Random
 
 from arena.bots.house import house_bot
 from arena.games.actions import Action
-from arena.games.game import State
+from arena.games.deals import Deal
+from arena.games.game import State, Variant
+from arena.games.records import Record, record_game
 
 ADVISER = "house:search"
 """Gives the hints, and plays the person's cards afterwards."""
@@ -23,6 +25,10 @@ class Opponents(ABC):
     def notices(self) -> list[str]:
         """Say which bots no longer play their own cards."""
         return []
+
+    def record(self, variant: Variant, deal: Deal, actions: Sequence[str], names: Sequence[str]) -> Record:
+        """Return the finished game's record, with the bots' notes and faults if they have any."""
+        return record_game(variant, deal, actions, names)
 
     def close(self) -> None:  # noqa: B027
         """End the bots' processes, if they have any."""

@@ -5,9 +5,12 @@ from collections.abc import Callable, Sequence
 from queue import SimpleQueue
 
 from arena.games.actions import Action
-from arena.games.deals import MatchDeals
+from arena.games.deals import Deal, MatchDeals
 from arena.games.errors import ArenaError
 from arena.games.game import State, Variant
+from arena.games.notes import GAME_CHARACTERS
+from arena.games.records import Record, record_game
+from arena.protocol.game_faults import add_faults, faults_in_game
 from arena.referee.agents import Agent, Reply
 from arena.referee.dispatcher import play_matches
 from arena.referee.games import Seat
@@ -39,27 +42,26 @@ class RefereedOpponents(Opponents):
         deals: MatchDeals,
         players: Sequence[Player | None],
         loop: asyncio.AbstractEventLoop,
-        on_end: Callable[[Match], None],
+        on_end: Callable[[Match], None] | None,
     ) -> None:
         """Take the players by position, with None for the person."""
         self._reports = Reports()
         self._person = _PersonAgent(self._reports)
         self._known: Sequence[str] | ArenaError = []
         seated = [player or Player("you", lambda: self._person) for player in players]
-        self._match = Match(variant, seated, deals, 1, rotations=[0])
+        self._match = Match(variant, seated, deals, 1, rotations=[0], note_room=GAME_CHARACTERS)
         self._loop = loop
         self._playing = asyncio.run_coroutine_threadsafe(self._play(on_end), loop)
 
-    async def _play(self, on_end: Callable[[Match], None]) -> None:
-        last_report: Sequence[str] | ArenaError = ArenaError("This game was stopped.")
+    async def _play(self, on_end: Callable[[Match], None] | None) -> None:
         try:
             await play_matches([self._match])
-            last_report = self._match.actions[0][0]
-        except Exception as error:
-            last_report = ArenaError(f"The bots could not be run: {error}")
+            self._reports.put(self._match.actions[0][0])
+        except Exception as error:  # The host's own failure, which the waiting request must report.
+            self._reports.put(ArenaError(f"The bots could not be run: {error}"))
         finally:
-            self._reports.put(last_report)
-            on_end(self._match)
+            if on_end:
+                on_end(self._match)
 
     def decide(self, state: State, played: int) -> Action:
         while not isinstance(self._known, ArenaError):
@@ -80,5 +82,12 @@ class RefereedOpponents(Opponents):
                 notices.append(f"{player.name} was late or answered illegally, and a random move was made for it.")
         return [*notices, "The terminal gives the cause when this game ends."] if notices else []
 
+    def record(self, variant: Variant, deal: Deal, actions: Sequence[str], names: Sequence[str]) -> Record:
+        record = record_game(variant, deal, actions, names, self._match.notes_by_action(0, 0))
+        faults = [self._match.conduct[position].faults for position in self._match.deals.seating(0, 0)]
+        add_faults(record, (fault for seat, own in enumerate(faults) for fault in faults_in_game(seat, own, 0, 0)))
+        return record
+
     def close(self) -> None:
         self._playing.cancel()
+        self._reports.put(ArenaError("This game was stopped."))

@@ -7,6 +7,8 @@ from arena.games.replay import Frame
 from arena.table.second_person import addressed
 from arena.viewer.packing import seat_marks
 
+_SHOWN_BY_THE_TABLE = ("dealt", "dealt-face-up")
+
 
 class SeatFrames:
     """Plays actions one at a time. One that the seat does not see, such as another's declined rap, leaves no trace."""
@@ -37,6 +39,8 @@ class SeatFrames:
         # After a hand's last frame, the same action deals the next, which has no mover.
         mover, self._mover = self._mover, None
         if events:
-            told = (self._variant.narrate(event, self._marks) for event in events)
+            told = (
+                self._variant.narrate(event, self._marks) for event in events if event.kind not in _SHOWN_BY_THE_TABLE
+            )
             lines = tuple(addressed(line, self._marks[self._seat]) for line in told if line)
             self._new.append(Frame(self.state.scene(self._seat), None, mover, lines))

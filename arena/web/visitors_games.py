@@ -89,7 +89,7 @@ class VisitorsGames:
                 self._charges.count(request)
 
     def start(self, request: Request, contest_id: int, variant: Variant, title: str, rival: str) -> str:
-        """Deal a game with the house bot `rival` in every other seat, and return its id, which nobody can guess."""
+        """Deal a game with the house bot `rival` in every other seat, and return its key, which nobody can guess."""
         self._starts.check(request)
         own = secrets.randbelow(variant.players)
 
@@ -99,16 +99,16 @@ class VisitorsGames:
         game = TableGame(variant, KeyedDeal(new_key()), bots(None), lambda stand_in: HouseOpponents(bots(stand_in)))
         self._make_room()
         self._starts.count(request)
-        game_id = secrets.token_urlsafe(16)
-        self._games[game_id] = VisitorsGame(contest_id, title, rival, game, self._clock())
-        return game_id
+        key = secrets.token_urlsafe(16)
+        self._games[key] = VisitorsGame(contest_id, title, rival, game, self._clock())
+        return key
 
-    def find(self, contest_id: int, game_id: str) -> VisitorsGame:
-        found = self._games.get(game_id)
+    def find(self, contest_id: int, key: str) -> VisitorsGame:
+        found = self._games.get(key)
         if found is None or found.contest_id != contest_id:
             raise NotFoundError("There is no such game. Games are not kept for long; choose Play to start another.")
         found.used_at = self._clock()
-        self._games.move_to_end(game_id)
+        self._games.move_to_end(key)
         return found
 
     def _make_room(self) -> None:

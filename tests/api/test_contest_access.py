@@ -63,7 +63,8 @@ FOR_SOME = {
     ROLES[1:]: "/me",
     ("member", "teammate"): "/feed.atom",
     ("teammate",): "/me/bots/{name} /me/bots/{name}/code.zip /me/submissions/{id} /bots/{name}/losses",
-    (): f"/play/{{game}} /me/submissions /organise /organise/members /organise/members/{{name}} /organise/ladders /organise/log "
+    (): "/play/{key} /play/{key}/replay /play/{key}/replay/frames "  # Nobody has a game with that key.
+    f"/me/submissions /organise /organise/members /organise/members/{{name}} /organise/ladders /organise/log "
     f"/organise/tournaments {ORGANISE} {ORGANISE}/grades {ORGANISE}/grades.csv",
 }
 """Who gets the page."""
@@ -146,7 +147,7 @@ def fetch(scene, route, role, contest="course", id_=1, method="GET"):
     sdk = route.startswith("/sdk")
     values = {"id": id_, "deal": 0, "rotation": 0, "variant": "shithead", "bot": "acebot"}
     values["name"] = {**NAMES, "/manual": "bots"}.get(route.rpartition("/")[0], "acebot")
-    values["language"], values["game"] = "python", "unknown"
+    values["language"], values["key"] = "python", "unknown"
     values["filename"] = "protos.zip" if sdk else "results.json"
     path = f"/c/{contest}" * bool(contest) + route.format(**values) + f"?tournament={id_}" * route.endswith("/matches")
     headers = {"Sec-Fetch-Site": "same-origin"}

@@ -60,14 +60,16 @@ export class OwnCards {
       card.node.classList.toggle("legal", card.actions.length > 0);
     }
     // While there is a card to choose, the others are dimmed. A question such as "Pick?" needs them all in sight.
-    this.rack.classList.toggle("choosing", this.cards.some((card) => card.actions.length) || turn.buttons.includes("pickup"));
+    const isAboutCards = this.cards.some((card) => card.actions.length) || turn.buttons.includes("pickup");
+    this.rack.classList.toggle("choosing", isAboutCards);
+    this.rack.classList.toggle("swapping", turn.chooses > 0);
     for (const { node, actions } of this.cards) node.ariaDescription = actions.length ? "legal" : "not legal now";
     this.#select([]);
   }
 
   withdraw() {
     this.turn = null;
-    this.rack.classList.remove("choosing");
+    this.rack.classList.remove("choosing", "swapping");
     for (const { node } of this.cards) node.classList.remove("legal", "selected", "hinted");
     this.buttons.replaceChildren();
   }

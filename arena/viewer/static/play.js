@@ -22,12 +22,12 @@ const prompt = Object.assign(part("p", "prompt", "", "Shuffling…"), { role: "s
 const hint = Object.assign(button("Hint", askForHint), { id: "hint", disabled: true, title: "Hint (H)" });
 const notices = Object.assign(part("p", "notices", "notice"), { role: "alert", hidden: true });
 const result = Object.assign(part("section", "outcome", "panel"), { hidden: true });
-const [facts, story] = [part("dl", "play-facts", "facts"), part("ol", "play-story")];
+const [facts, story] = [part("dl", "play-facts"), part("ol", "play-story")];
 const pace = part("select", "pace", "", ...Object.keys(PACES).map((name) => new Option(name)));
 const stage = element("div", "stage");
-const dock = element("div", "dock", own.rack, element("div", "turn", prompt, own.buttons, hint));
+const dock = element("div", "dock", commentary, own.rack, element("div", "turn", prompt, hint, own.buttons));
 
-let table, names, seat, frame;
+let table, names, seat, units, frame;
 let seen = 0;
 let usesKeys = false;
 
@@ -49,19 +49,24 @@ async function ask(request) {
     const reply = await fetch(root.dataset.game, { method: "POST", body }).catch(() => null);
     if (reply?.ok) return reply.json();
     if (reply && reply.status !== 429 && reply.status < 502) throw new Error(await refusalIn(reply));
-    say(reply?.status === 429 ? "The tables are busy. Waiting for a moment…" : "The server is not answering. Trying again…", "refused");
-    await sleep(1000 * (reply?.headers.get("Retry-After") ?? 2));
+    const seconds = reply?.headers.get("Retry-After") ?? 2;
+    const cause = reply?.status === 429 ? "The tables are busy" : "The server is not answering";
+    say(`${cause}. Trying again in ${seconds} s…`, "refused");
+    await sleep(1000 * seconds);
   }
 }
 
 function seatPlayers(report) {
-  ({ names, seat } = report);
+  ({ seat, units } = report);
+  const isAllHouse = report.names.every((name, each) => each === seat || name.startsWith("house:"));
+  names = report.names.map((name) => (isAllHouse ? name.replace("house:", "") : name));
   table = new Table(buildFelt(names));
   table.seats[seat].classList.add("own");
-  stage.replaceChildren(table.felt, commentary, dock);
+  stage.replaceChildren(facts, table.felt, dock);
   story.replaceChildren();
   report.story.slice(0, -1).forEach(record);
   result.hidden = true;
+  requestAnimationFrame(() => dock.getBoundingClientRect().bottom > innerHeight - 2 && root.scrollIntoView());
 }
 
 function record(lines) {
@@ -81,10 +86,10 @@ function show(next) {
   frame = next;
   draw(frame.mover === null || keepsStill.matches ? 0 : Math.min(320, PACES[pace.value]));
   own.show(frame.seats[seat].piles);
-  commentary.replaceChildren(...told(frame.lines.join(" "), names));
+  commentary.replaceChildren(...frame.lines.map((line) => element("span", "", ...told(`${line} `, names))));
   record(frame.lines);
   const pairs = [["Hand", String(frame.hand + 1)], ...frame.facts];
-  const pair = ([label, value]) => element("div", "", element("dt", "", label), element("dd", "", ...told(value, names)));
+  const pair = ([name, value]) => element("div", "", element("dt", "", name), element("dd", "", ...told(value, names)));
   facts.replaceChildren(...pairs.map(pair));
 }
 
@@ -130,17 +135,20 @@ function showResult({ scores, adviser }) {
   const comparison = adviser
     ? `With your cards, ${adviser.name} scored ${signed(adviser.score)} to your ${signed(scores[seat])}.`
     : "The house bot is now playing your cards…";
-  const links = adviser ? [link("Your replay", `?seat=${seat}`), link("Side by side", `?seat=${seat}&beside=2`)] : [];
+  const links = adviser ? [link("Your replay", `?game=1&seat=${seat}`), link("Side by side", `?game=1&seat=${seat}&beside=2`)] : [];
   result.replaceChildren(
     element("h2", "", "Game scores"),
     ...ranked.map(row),
+    element("small", "", units[1]),
     part("p", "comparison", "", comparison),
     element("p", "actions", ...links),
   );
   result.hidden = false;
   say(verdict);
-  if (adviser) own.buttons.replaceChildren(button("Play again", () => again.click(), "primary"));
-  if (adviser) result.scrollIntoView({ block: "nearest" });
+  root.dataset.state = "ending";
+  if (!adviser) return;
+  own.buttons.replaceChildren(button("Play again", () => again.click(), "primary"));
+  result.scrollIntoView({ block: "nearest" });
 }
 
 /** Sends a request, and shows all that follows from it until the person has a turn or the game is over. */
@@ -206,6 +214,7 @@ const KEYS = {
 
 function press(event) {
   usesKeys = true;
+  if (event.repeat && event.key === "Enter") event.preventDefault(); // Held down, it would play card after card.
   if (event.metaKey || event.ctrlKey || event.altKey || event.target === pace || !KEYS[event.key]) return;
   event.preventDefault();
   KEYS[event.key]();
@@ -216,8 +225,9 @@ function keyLegend() {
   return element("p", "legend roomy", key("←"), " ", key("→"), " choose · ", key("Enter"), " play · ", key("H"), " hint");
 }
 
-const settings = element("label", "tally", "Pace", pace);
-const side = element("aside", "", result, element("section", "panel play-about", facts, settings), element("section", "panel play-log", story), keyLegend());
+const log = element("section", "panel play-log", story);
+const settings = element("label", "tally", "The bots' pace", pace);
+const side = element("aside", "", result, log, settings, keyLegend());
 story.ariaLabel = "The moves so far, latest first";
 stage.append(dock);
 root.append(notices, stage, side);

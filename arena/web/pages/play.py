@@ -4,6 +4,7 @@ import asyncio
 import time
 
 from fastapi.responses import HTMLResponse, JSONResponse, Response
+from markupsafe import Markup
 
 from arena.bots.house import HOUSE_BOTS
 from arena.games.errors import ArenaError, unknown
@@ -12,13 +13,15 @@ from arena.league.errors import NotFoundError
 from arena.league.use_cases.ladders import get_ladder_names, resolve_spec
 from arena.protocol.v1 import league_pb2 as pb
 from arena.table.game import Ask
+from arena.viewer.pages import viewer_markup
+from arena.viewer.views import view_of
 from arena.web.context import PageContext, Router, WithContext
 from arena.web.forms import Form
 from arena.web.pages.ladders import summary_of
 from arena.web.visitors_games import VisitorsGame, VisitorsGames
 
 router = Router()
-_GAME = "/play/{game}"
+_GAME = "/play/{key}"
 
 
 def _games(context: PageContext) -> VisitorsGames:
@@ -26,9 +29,9 @@ def _games(context: PageContext) -> VisitorsGames:
     return games
 
 
-def _find(context: PageContext, game: str) -> VisitorsGame:
+def _find(context: PageContext, key: str) -> VisitorsGame:
     context.admit(get_ladder_names)
-    return _games(context).find(context.caller.contest_id, game)
+    return _games(context).find(context.caller.contest_id, key)
 
 
 def _ladder(context: PageContext, variant: str) -> tuple[str, str]:
@@ -57,22 +60,40 @@ async def start(context: WithContext) -> Response:
         if rival not in HOUSE_BOTS:
             raise ArenaError(unknown("house bot", rival, HOUSE_BOTS))
         spec, name = _ladder(context, variant)
-        game = _games(context).start(context.request, context.caller.contest_id, parse_spec(spec), name, rival)
-        return context.redirect(context.url("play", game))
+        key = _games(context).start(context.request, context.caller.contest_id, parse_spec(spec), name, rival)
+        return context.redirect(context.url("play", key))
 
     return await _games(context).run(context.request, deal)
 
 
 @router.reads(_GAME)
-async def table(context: WithContext, game: str) -> HTMLResponse:
+async def table(context: WithContext, key: str) -> HTMLResponse:
     return await _games(context).run(
-        context.request, lambda: context.page("play.html", id=game, table=_find(context, game))
+        context.request, lambda: context.page("play.html", key=key, table=_find(context, key))
     )
 
 
 @router.writes(_GAME)
-async def answer(context: WithContext, game: str) -> JSONResponse:
+async def answer(context: WithContext, key: str) -> JSONResponse:
     body, games, started = await context.request.body(), _games(context), time.monotonic()
-    reply = await games.run(context.request, lambda: JSONResponse(_find(context, game).game.answer(Ask.parse(body))))
+    reply = await games.run(context.request, lambda: JSONResponse(_find(context, key).game.answer(Ask.parse(body))))
     await asyncio.sleep(Ask.parse(body).delay(time.monotonic() - started, games.limits.reply_step))
     return reply
+
+
+@router.reads(_GAME + "/replay")
+async def replay(context: WithContext, key: str, game: int = 1) -> HTMLResponse:
+    def show() -> HTMLResponse:
+        found, page = _find(context, key), context.url("play", key, "replay")
+        viewer = Markup(viewer_markup(found.game.replay(page).rotations(game, page), game, "Game"))
+        return context.page("play_replay.html", key=key, table=found, viewer=viewer)
+
+    return await _games(context).run(context.request, show)
+
+
+@router.reads(_GAME + "/replay/frames")
+async def frames(context: WithContext, key: str, game: int = 1, seat: int | None = None) -> JSONResponse:
+    def draw() -> JSONResponse:
+        return JSONResponse(view_of(_find(context, key).game.replay(context.here).game(game), seat))
+
+    return await _games(context).run(context.request, draw)
