@@ -90,6 +90,7 @@ def test_a_program_is_the_same_as_itself_at_once(shell):
 def test_no_process_meets_a_deal_twice_and_bots_that_play_alike_are_the_same(shell, tmp_path):
     diary = tmp_path / "diary"
     act = f"""
+        turn.attach_note(NAME)
         if not turn.memory:
             turn.memory["seen"] = True
             with open({str(diary)!r}, "a") as diary:

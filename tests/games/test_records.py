@@ -3,7 +3,7 @@ import json
 import pytest
 
 from arena.games.checking import check_record
-from arena.games.errors import ArenaError
+from arena.games.errors import ArenaError, MalformedError
 from arena.games.records import Record, parse_record, read_records, record_game
 from arena.games.variants import DEFAULT_SPECS, parse_spec
 from tests.games.golden_records import golden
@@ -198,3 +198,15 @@ def test_a_slip_in_a_record_of_many_lines_is_one_error_with_its_line():
 def test_a_file_of_nothing_but_slips_is_given_up():
     *slips, last = read_records("{\n" * 200_000)
     assert (len(slips), str(last)) == (1000, "1,000 records are not valid JSON, so nothing from line 1001 on was read")
+
+
+def test_notes_are_read_back_and_spoilt_ones_do_not_keep_a_record_from_opening():
+    variant = parse_spec("sheepshead:hands=1")
+    game = variant, deal_of(1), ["pass", "pick"]
+    assert record_game(*game, notes={}).to_json().keys() == {"format_version", "variant", "rules_version", "hands"}
+    written = json.loads(json.dumps(record_game(*game, notes={1: "strong\x1b"}).to_json()))
+    assert parse_record(written).notes() == {1: "strong\ufffd"}
+    for spoilt in ("we played at Bob's", {"2": "no such action"}, {"1": 0.5}):
+        record = parse_record(written | {"decision_notes": spoilt})
+        with pytest.raises(MalformedError, match="by the index of an action"):
+            record.notes()

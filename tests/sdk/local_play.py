@@ -6,6 +6,7 @@ from functools import cache
 
 from arena.cli.local.bots import local_player
 from arena.games.deals import MatchDeals, new_key
+from arena.games.notes import GAME_CHARACTERS
 from arena.games.variants import DEFAULT_SPECS, parse_spec
 from arena.protocol.conditions import Conditions
 from arena.protocol.v1 import referee_pb2 as pb
@@ -30,7 +31,8 @@ def play(bot, specs=("sheepshead",), deals=2, **settings):
     matches = []
     for number, variant in enumerate(map(parse_spec, specs)):
         players = [bot] + [opponent] * (variant.players - 1)
-        matches.append(Match(variant, players, MatchDeals(new_key(str(number)), variant.players), deals, rotations=[0]))
+        cards = MatchDeals(new_key(str(number)), variant.players)
+        matches.append(Match(variant, players, cards, deals, rotations=[0], note_room=GAME_CHARACTERS))
     asyncio.run(play_matches(matches))
     return matches
 

@@ -129,3 +129,11 @@ def test_loading_is_not_charged_to_the_first_turn(tmp_path):
 def test_run_by_hand_it_says_how_it_is_used():
     done = subprocess.run([sys.executable, "-m", "arena_sdk.bridge"], capture_output=True, text=True)
     assert (done.returncode, 'protocol = "json-lines"' in done.stderr) == (1, True)
+
+
+def test_what_follows_a_hash_is_a_note_and_changes_no_move(tmp_path):
+    (plain,) = play(shell_bot(tmp_path / "plain", on_each_turn("echo 1")))
+    (noted,) = play(shell_bot(tmp_path / "noted", on_each_turn(r"printf '1 #  é #2 \033[2J\n'")))
+    assert (noted.actions, noted.conduct[0].faults, plain.notes) == (plain.actions, [], {})
+    texts = [note.text for notes in noted.notes.values() for note in notes]
+    assert texts == ["é #2 \ufffd[2J"] * noted.conduct[0].decisions

@@ -66,7 +66,9 @@ def test_the_starters_are_one_strategy(played, language):
 
 
 @every_language
-def test_a_parameter_reaches_a_starter(starter, played, language):
-    [eager] = play(starter(language, "pick_above=-1"), SPECS[:1], deals=12)
+def test_parameters_reach_a_starter_and_can_have_it_attach_notes(starter, played, language):
+    [eager] = play(starter(language, "pick_above=-1,notes=1"), SPECS[:1], deals=12)
     assert eager.conduct[0].faults == []
     assert eager.actions != played(language)[0].actions
+    assert "pass: 0, pick: 1" in {note.text for notes in eager.notes.values() for note in notes}
+    assert not any(match.notes for match in played(language))

@@ -163,3 +163,33 @@ def test_samples_differ_in_the_hidden_cards_and_repeat_with_their_seed(turns):
         other = (turn.seat + 1) % turn.variant.players
         first, again, second = (turn.sample_state(Random(seed)).view(other).hand for seed in (1, 1, 2))
         assert first == again != second
+
+
+@pytest.mark.parametrize(
+    ("note", "sent"),
+    [
+        ({"pass": 0, "pick": 2 / 3}, "pick: 0.666667\npass: 0"),
+        ({"plan": "duck", "trumps": 4}, "plan: duck\ntrumps: 4"),
+        ("half a pair \ud83c", "half a pair \ufffd"),
+        ("🂡" * 10_000, "🂡" * 499 + "…"),
+        (0.25, "0.25"),
+    ],
+    ids=["values", "table", "surrogate", "long", "number"],
+)
+def test_a_note_is_sent_as_text_in_the_place_of_its_turn(batch, note, sent):
+    def act_many(_, turns):
+        turns[1].attach_note("replaced")
+        turns[1].attach_note(note)
+        return [turn.legal[0] for turn in turns]
+
+    answers = session(act_many=act_many).handle(batch)
+    assert answers.turn_notes == ["", sent] + [""] * (len(answers.choices) - 2)
+
+
+def test_a_bot_with_attributes_of_its_own_named_like_notes_sends_none(batch):
+    def act(_, turn):
+        turn.note = turn.notes = turn.attach_note = "mine"
+        return turn.legal[0]
+
+    answers = session(act=act).handle(batch)
+    assert answers == pb.Answers(id=batch.turns.id, choices=[0] * len(batch.turns.turns))

@@ -108,3 +108,17 @@ test("what is not a bot is refused with an example", () => {
     assert.throws(() => new Session(bot), /new MyBot/);
   assert.throws(() => new Session({ act() {}, maxTurns: -1 }), /maxTurns must be a whole number, not -1/);
 });
+
+test("a note is sent as text in the place of its turn, and a bot without notes sends none", async () => {
+  const notes = [
+    () => null,
+    () => ({ pass: 0, pick: 2 / 3 }),
+    (turn) => new Map([[turn.legal[1], "yes"]]),
+    () => "🂡".repeat(9999),
+  ];
+  const act = (turn) => (turn.attachNote(notes[turn.game](turn)), "pick");
+  const sent = encode("PlayRequest", { answers: await answers({ act }, [0, 1, 2, 3]) });
+  const expected = ["", "pick: 0.666667\npass: 0", "pick: yes", "🂡".repeat(501)];
+  assert.deepEqual(decode("PlayRequest", sent).answers.turnNotes, expected);
+  assert.equal((await answers({ act: () => "pick" }, [1])).turnNotes, undefined);
+});
