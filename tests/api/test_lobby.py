@@ -4,14 +4,19 @@ import queue
 import subprocess
 import threading
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import grpc
+import httpx
 import pytest
 
+from arena.league import use_cases
+from arena.league.bootstrap import open_arena
+from arena.league.use_cases.matches import GameRequest, get_game, get_notes
 from arena.protocol import MAX_MESSAGE_BYTES
 from arena.protocol.v1 import referee_pb2 as pb
 from arena.protocol.v1.referee_pb2_grpc import RefereeStub
+from arena.settings import Settings
 from arena_sdk import Bot, connect
 from tests.harness import Arena, eventually, stop, write_bot
 
@@ -42,7 +47,8 @@ class Stream:
         return None
 
     def answer(self, turns):
-        self.outbox.put(pb.PlayRequest(answers=pb.Answers(id=turns.id, choices=[0] * len(turns.turns))))
+        notes = [turn.legal[0].text for turn in turns.turns]
+        self.outbox.put(pb.PlayRequest(answers=pb.Answers(id=turns.id, choices=[0] * len(notes), turn_notes=notes)))
 
     def play_on(self):
         def play():
@@ -69,12 +75,21 @@ def part_of(arena, tournament_id, name):
 
 
 def test_a_remote_bot_is_rated_and_never_sees_a_deal_twice(arena):
-    stream = Stream(arena, arena.add_user("ann"), "far", revision="r1")
+    token = arena.add_user("ann")
+    stream = Stream(arena, token, "far", revision="r1")
     assert (stream.welcome.bot, stream.welcome.version, stream.welcome.grace_seconds) == ("far", 1, 4)
     stream.play_on()
     started = duel(arena, "far", "sheepshead")
     assert part_of(arena, started, "far").faults == 0
     assert arena.admin.matches(tournament=started)[0].fresh_deals
+    with closing(open_arena(Settings(home=arena.home))) as database:
+        stored = use_cases.Arena(database, Settings(home=arena.home), use_cases.ServerInfo(arena.web, arena.local))
+        ann = use_cases.identify(stored, use_cases.Credentials(token))
+        game = GameRequest(arena.admin.matches(tournament=started)[0].id, 2, 4)
+        notes, actions = get_notes(stored, ann, game), get_game(stored, ann, game).actions
+    page = httpx.get(f"{arena.web}/matches/{game.id}?sort=0", trust_env=False).text
+    assert "cards of its own" in page and "?seat=" in page and "beside=" not in page
+    assert notes and notes == {index: actions[index] for index in notes}
     assert [entry.kind for entry in arena.admin.ladder("sheepshead") if entry.bot == "far"] == ["remote"]
     eventually(lambda: sum(len(message.results.results) for message in stream.heard) == 15)
     stream.hang_up()

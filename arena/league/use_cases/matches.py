@@ -11,6 +11,7 @@ from arena.games.variants import parse_spec
 from arena.league.callers import Caller
 from arena.league.contests.log import record
 from arena.league.contests.state import require_open
+from arena.league.reports import deal_scores
 from arena.league.reports import matches as reports
 from arena.league.results import disputes, records
 from arena.league.results.notes import own_notes
@@ -21,21 +22,35 @@ from arena.league.use_cases.permissions import ORGANISER, VIEWER
 from arena.protocol.formatting import counted
 from arena.protocol.v1 import league_pb2 as pb
 
-DealScores = list[list[tuple[int, float]]]
-"""By rotation and seat: the position of the bot that sat there, and its score."""
+DealScores = deal_scores.DealScores
 
 
 class ScoresRequest(NamedTuple):
     id: int
     """The match's."""
-    deals: slice
+    rows: slice
+    """Which of the deals to list, once they are in order."""
+    sort: int | None = None
+    """The position by whose totals to order them."""
+    best_first: bool = False
+    deal: int | None = None
+    """The one to give in full; by default, the first that is listed."""
+
+
+class Scores(NamedTuple):
+    summary: deal_scores.Summary
+    deals: list[DealScores]
+    opened: DealScores
+    hands: list[list[deal_scores.HandScore]]
+    """Of the opened deal, by rotation."""
+    fault_seats: dict[tuple[int, int, int], int]
+    """Where a bot sat when it made a fault, by its position, the deal and the rotation."""
 
 
 class MatchScores(NamedTuple):
-    """A match with the scores of some of its deals. There are none until it has finished."""
-
     match: pb.Match
-    deals: dict[int, DealScores]
+    scores: Scores | None
+    """None until it has finished."""
 
 
 class GameRequest(NamedTuple):
@@ -74,16 +89,21 @@ def get_scores(call: Call, request: ScoresRequest) -> MatchScores:
     stored = find_match(call.session, call.caller, request.id)
     (match,) = reports.match_messages(call.session, [stored], call.caller)
     if not stored.games:
-        return MatchScores(match, {})
-    scores, deals = Result(stored).outcome.scores, deals_of(stored)
-
-    def by_seat(deal: int) -> DealScores:
-        return [
-            [(position, by_position[position]) for position in deals.seating(deal, rotation)]
-            for rotation, by_position in enumerate(scores[deal])
-        ]
-
-    return MatchScores(match, {deal: by_seat(deal) for deal in range(len(scores))[request.deals]})
+        return MatchScores(match, None)
+    result, deals = Result(stored), deals_of(stored)
+    order = deal_scores.deal_order(result, request.sort, request.best_first)
+    listed = order[request.rows]
+    opened = deal_scores.scores_of_deal(result, (listed or order)[0] if request.deal is None else request.deal)
+    fault_seats = {
+        (fault.position, fault.deal, fault.rotation): deals.seating(fault.deal, fault.rotation).index(fault.position)
+        for fault in stored.faults
+        if fault.deal is not None
+    }
+    rows, hands = (
+        [deal_scores.scores_of_deal(result, deal) for deal in listed],
+        deal_scores.hand_scores(result, opened.deal),
+    )
+    return MatchScores(match, Scores(deal_scores.summary(result), rows, opened, hands, fault_seats))
 
 
 @reads(VIEWER)

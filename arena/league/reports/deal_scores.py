@@ -1,0 +1,103 @@
+"""A finished match's scores, by deal, by seat and by hand."""
+
+from collections.abc import Sequence
+from math import fsum
+from statistics import fmean
+from typing import NamedTuple
+
+from arena.games.deals import Deal
+from arena.games.game import Variant
+from arena.games.stepping import steps
+from arena.games.variants import parse_spec
+from arena.league.errors import NotFoundError
+from arena.league.results.stored import Result, deals_of, penalty_of
+from arena.ratings.forfeits import Penalty
+
+MOST_ACTIONS = 30_000
+"""Scores by hand are found by playing a deal's games again, which is not done for more actions than this."""
+
+
+class SeatScore(NamedTuple):
+    """What one bot made of one seat."""
+
+    rotation: int
+    score: float
+
+
+class DealScores(NamedTuple):
+    deal: int
+    totals: list[float]
+    """By position, over all rotations, as played."""
+    seats: list[list[SeatScore]]
+    """By seat and position."""
+
+
+class HandScore(NamedTuple):
+    first_action: int
+    """The index among the game's actions."""
+    points: Sequence[float]
+    """By seat."""
+
+
+class Summary(NamedTuple):
+    """All the games as they were played, before any forfeit is applied."""
+
+    totals: list[float]
+    """By position, as are the means."""
+    means: list[float]
+    penalty: Penalty | None
+    """None under the rule that gives a forfeiter the lowest score of each deal."""
+
+
+def _totals(games: Sequence[Sequence[float]]) -> list[float]:
+    return [fsum(own) for own in zip(*games, strict=True)]
+
+
+def summary(result: Result) -> Summary:
+    games = [game for rotations in result.outcome.scores for game in rotations]
+    totals = _totals(games)
+    return Summary(totals, [total / len(games) for total in totals], penalty_of(result.match.tournament))
+
+
+def deal_order(result: Result, position: int | None, best_first: bool) -> list[int]:
+    """Return the deals as they were played or, for a position, by its total."""
+    scores = result.outcome.scores
+    if position is None:
+        return list(range(len(scores)))
+    if not 0 <= position < len(result.match.players):
+        raise NotFoundError(f"Match {result.match.id} has the positions 0 to {len(result.match.players) - 1}.")
+    return sorted(
+        range(len(scores)), key=lambda deal: fmean(game[position] for game in scores[deal]), reverse=best_first
+    )
+
+
+def scores_of_deal(result: Result, deal: int) -> DealScores:
+    if not 0 <= deal < len(result.outcome.scores):
+        raise NotFoundError(f"Match {result.match.id} has no such deal.")
+    games, deals = result.outcome.scores[deal], deals_of(result.match)
+    held = {
+        (seat, position): SeatScore(rotation, game[position])
+        for rotation, game in enumerate(games)
+        for seat, position in enumerate(deals.seating(deal, rotation))
+    }
+    table = range(len(result.match.players))
+    return DealScores(deal, _totals(games), [[held[seat, position] for position in table] for seat in table])
+
+
+def hand_scores(result: Result, deal: int) -> list[list[HandScore]]:
+    """Return a deal's hands by rotation. There are none if a game is one hand, too long, or of other rules."""
+    variant = parse_spec(result.match.tournament.ladder.spec)
+    if variant.hands == 1 or result.match.rules_version != variant.rules_version:
+        return []
+    games, deals = result.actions[deal], deals_of(result.match)
+    if sum(map(len, games)) > MOST_ACTIONS:
+        return []
+    return [_hands(variant, deals.deal(deal, rotation), actions) for rotation, actions in enumerate(games)]
+
+
+def _hands(variant: Variant, deal: Deal, actions: Sequence[str]) -> list[HandScore]:
+    state = variant.start(deal, logged=False)
+    first_actions: dict[int, int] = {}
+    for index, _ in enumerate(steps(state, actions)):
+        first_actions.setdefault(state.hand, index)
+    return [HandScore(first_actions.get(hand, 0), each.points) for hand, each in enumerate(state.results)]
