@@ -3,11 +3,11 @@
 import asyncio
 import math
 import secrets
-import time
 from collections import OrderedDict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from time import monotonic, thread_time
 from typing import TypeVar
 
 from fastapi import Request
@@ -59,7 +59,7 @@ class VisitorsGame:
 class VisitorsGames:
     """They are kept in memory alone, and all their work is done on one thread, through `run`."""
 
-    def __init__(self, limits: PlayLimits, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, limits: PlayLimits, clock: Callable[[], float] = monotonic) -> None:
         self.limits, self._clock = limits, clock
         self._thread = ThreadPoolExecutor(1, "play")
         self._games: OrderedDict[str, VisitorsGame] = OrderedDict()
@@ -79,11 +79,11 @@ class VisitorsGames:
         self._credited_at = now
         if self._credit <= 0:
             raise TablesBusyError(int(-self._credit / limits.core_share) + 1)
-        started = time.thread_time()
+        started = thread_time()
         try:
             return work()
         finally:
-            cost = max(time.thread_time() - started, _LEAST_CHARGE_SECONDS)
+            cost = max(thread_time() - started, _LEAST_CHARGE_SECONDS)
             self._credit -= cost
             for _ in range(math.ceil(cost / _LEAST_CHARGE_SECONDS)):
                 self._charges.count(request)

@@ -1,0 +1,165 @@
+"""A person's game, through the requests that its page makes."""
+
+import json
+import re
+from contextlib import suppress
+from random import Random
+
+import pytest
+
+from arena.games.errors import ArenaError, IllegalActionError, MalformedError
+from arena.games.variants import parse_spec
+from arena.table.game import Ask, TableGame
+from arena.table.opponents import HouseOpponents, Opponents
+from arena.table.second_person import addressed
+from tests.games.mixes import SPECS, deal_of
+from tests.games.twins import offer, twin_pairs
+
+THIRD_PERSON = re.compile(r"\b[Yy]ou(, alone,)? ([a-z-]+[^s]s|is)\b|^You [^.]*\band (so )?(is|[a-z]+[^s]s) |seat \d")
+
+
+def new_game(spec, seed=1, seat=0):
+    variant = parse_spec(spec)
+
+    def bots(stand_in):
+        return [stand_in if each == seat else "house:random" for each in range(variant.players)]
+
+    return TableGame(variant, deal_of(seed), bots(None), lambda stand_in: HouseOpponents(bots(stand_in)))
+
+
+def reports(game, choose):
+    """Yield every reply, as the page would get it, until the scores are known."""
+    report = game.answer(Ask("look"))
+    while report["scores"] is None:
+        yield report
+        turn, seen = report["turn"], report["seen"]
+        report = game.answer(Ask("move", seen, choose(turn)) if turn else Ask("wait", seen))
+    yield report
+
+
+def first_turn(game):
+    return next(report for report in reports(game, None) if report["turn"])
+
+
+@pytest.mark.parametrize("spec", SPECS)
+def test_every_legal_action_is_within_reach_and_every_other_card_is_explained_to_you(spec):
+    rng, said = Random(spec), set()
+    game = new_game(spec, seat=1)
+    for report, _ in zip(reports(game, lambda turn: rng.choice([*turn["actions"]])), range(40), strict=False):
+        said.update(line for frame in report["frames"]["frames"] for line in frame[3])
+        if turn := report["turn"]:
+            cards = [card for pile in turn["piles"].values() for card in pile]
+            assert {*turn["buttons"], *(action for card in cards for action in card["actions"])} == {*turn["actions"]}
+            assert all(bool(card["actions"]) != bool(card["why"]) for card in cards)
+            said.update(card["why"] for card in cards)
+    assert any(line.startswith("You ") for line in said)
+    assert not [line for line in said if THIRD_PERSON.search(line) or "{1}" in line]
+
+
+@pytest.mark.parametrize(
+    ("told", "to_you"),
+    [
+        ("{1} buries a card.", "You bury a card."),
+        ("{1} blitzes, showing QC QS: the stakes double.", "You blitz, showing QC QS: the stakes double."),
+        ("{1}, alone, loses with 9 points.", "You, alone, lose with 9 points."),
+        ("{1} has the jack of diamonds, and so is alone.", "You have the jack of diamonds, and so are alone."),
+        ("{0} must trade a best card for one of {1}'s worst.", "{0} must trade a best card for one of your worst."),
+        ("{0} attacks {1}. {0} is out 1st and wins the hand.", "{0} attacks you. {0} is out 1st and wins the hand."),
+        ("The hand is over, and {1} is the Shithead.", "The hand is over, and you are the Shithead."),
+    ],
+)
+def test_what_is_told_of_your_seat_is_told_to_you(told, to_you):
+    assert addressed(told, "{1}") == to_you
+
+
+class Script(Opponents):
+    """Makes a witness's moves, and declines every offer that is not among them."""
+
+    def __init__(self, moves):
+        self.moves = list(moves)
+
+    def decide(self, state, played):
+        if offer(state) and not (
+            self.moves and (self.moves[0][0], self.moves[0][1].kind) == (state.to_move, offer(state))
+        ):
+            return "pass"
+        return self.moves.pop(0)[1]
+
+
+def sent_to(witness, length):
+    variant, script, sent = witness.state.variant, Script(witness.moves[:length]), []
+    bots = [None if seat == witness.seat else "bot" for seat in range(variant.players)]
+    game = TableGame(variant, witness.state.deal, bots, lambda stand_in: script)
+    with suppress(IndexError):  # The script has ended.
+        for report in reports(game, lambda turn: script.moves.pop(0)[1]):
+            sent += [json.dumps(report), json.dumps(game.answer(Ask("look")))]
+    return sent
+
+
+@pytest.mark.parametrize(
+    ("spec", "kind", "seeds"),
+    [
+        ("shithead:turn_limit=60", None, range(20)),
+        ("shithead-trumps:turn_limit=60", None, range(20)),
+        ("sheepshead-bid:hands=1", None, range(20)),
+        ("sheepshead:hands=1,rap=true,partner=jack", "re-rap", (3, 60, 120)),
+        ("sheepshead:hands=1,blitz=true", "blitz", (10, 39, 46)),
+        ("dogfight:hands=1,jump_in=true,players=5,turn_limit=40", "jump", (19, 25, 58)),
+    ],
+)
+def test_the_page_is_sent_the_same_whatever_the_hidden_cards_and_whoever_was_asked(spec, kind, seeds):
+    """With these seeds, a twin game differs in who was offered that `kind` of action."""
+    found = 0
+    for original, twin in (pair for seed in seeds for pair in twin_pairs(parse_spec(spec), seed)):
+        if kind is None or any(asked == kind for *_, asked in {*original.declined} ^ {*twin.declined}):
+            sent = sent_to(original, len(twin.moves))
+            assert sent == sent_to(twin, len(twin.moves))
+            found += len(sent) >= 8
+        if found == 3:
+            return
+    pytest.fail(f"only {found} such twin games were found")
+
+
+def test_the_bots_reply_leaves_at_the_same_moment_however_many_of_them_had_to_think():
+    assert [taken + Ask("wait").delay(taken, 0.25) for taken in (0.001, 0.2, 0.3)] == pytest.approx([0.25, 0.25, 0.5])
+    assert Ask("move").delay(0.001, 0.25) == 0
+
+
+def test_an_illegal_move_is_explained_and_changes_nothing():
+    game = new_game("sheepshead")
+    seen, before = first_turn(game)["seen"], game.answer(Ask("look"))
+    with pytest.raises(IllegalActionError, match=r"^You must pick or pass"):
+        game.answer(Ask("move", seen, "play QC"))
+    with pytest.raises(MalformedError, match="did you mean 'pick'"):
+        game.answer(Ask("move", seen, "pik"))
+    assert game.answer(Ask("look")) == before
+
+
+def test_a_move_sent_twice_is_made_once_and_none_is_made_out_of_turn():
+    game = new_game("sheepshead")
+    move = Ask("move", first_turn(game)["seen"], "pass")
+    seen = game.answer(move)["seen"]
+    assert game.answer(move) == game.answer(Ask("look")) and game.answer(move)["seen"] == seen
+    for ask in (Ask("move", seen, "pass"), Ask("hint", seen)):
+        with pytest.raises(ArenaError, match="not your turn"):
+            game.answer(ask)
+
+
+@pytest.mark.parametrize("body", [b"", b"[]", b"\xff", b'{"do": "peek"}', b'{"do": "move", "action": 3}', b"[" * 9999])
+def test_a_request_that_makes_no_sense_is_refused(body):
+    with pytest.raises(MalformedError, match="A request is JSON"):
+        Ask.parse(body)
+
+
+def test_the_replay_opens_only_after_the_house_bot_has_played_the_same_cards():
+    game = new_game("sheepshead:hands=2", seat=3)
+    for report in reports(game, lambda turn: next(iter(turn["actions"]))):
+        assert report["adviser"] is None
+        with pytest.raises(ArenaError, match="when the game is over"):
+            game.replay("/")
+    while not report["adviser"]:
+        report = game.answer(Ask("wait", report["seen"]))
+    own, advisers = game.replay("/").records
+    assert [hand.layout for hand in own.hands] == [hand.layout for hand in advisers.hands]
+    assert own.scores == report["scores"] and advisers.scores[3] == report["adviser"]["score"]
+    assert own.actions() != advisers.actions()
