@@ -36,10 +36,11 @@ def test_links_lead_from_the_ladder_to_a_bot_a_match_and_the_end_of_a_replay(pag
     page.locator("#ladder a.bot").first.click()
     expect(page.locator("#history")).to_be_visible()
     page.locator("#matches li a").first.click()
-    cell = page.locator(".grid td a").last
-    record = web.get("/api/v1" + cell.get_attribute("href")).json()
+    cell = page.locator("#seats .game a").last
+    path, _, seat = cell.get_attribute("href").partition("?seat=")
+    record = web.get("/api/v1" + path).json()
     assert record["variant"] == spec
-    assert [*map(number, cell.locator("b").all_inner_texts())] == pytest.approx(record["scores"], abs=0.006)
+    assert number(cell.inner_text()) == pytest.approx(record["scores"][int(seat)], abs=0.006)
 
     cell.click()
     expect(page.locator("#commentary")).to_contain_text("Hand 1")
@@ -48,6 +49,7 @@ def test_links_lead_from_the_ladder_to_a_bot_a_match_and_the_end_of_a_replay(pag
     expect(page.locator("#result")).to_be_visible()
     final = [*map(number, page.locator("#result b").all_inner_texts())]
     assert final == pytest.approx(sorted(record["scores"], reverse=True), abs=0.006)
+    page.select_option("#view", "")
     moves = sum(len(hand["actions"]) for hand in record["hands"]) + len(record["hands"]) - 1
     expect(page.locator("#move")).to_have_text(f"{moves} / {moves}")
 
@@ -82,7 +84,7 @@ def test_a_link_to_a_move_shows_the_cards_of_that_move_in_either_view(page, play
     assert hands_on_show(page) == hands_in(frames(*story, record.actions())[14])
 
     page.select_option("#view", "2")
-    expect(page).to_have_url(re.compile(r"\?seat=2#move-14$"))
+    expect(page).to_have_url(re.compile(r"\?seat=2#step-\d+$"))
     assert hands_on_show(page) == hands_in(frames(*story, played_so_far, seat=2)[-1])
     assert page.locator('.hand [data-card="??"]').count() > 0
     assert page.locator(".bottom .hand").get_attribute("aria-label").count(" of ") > 0

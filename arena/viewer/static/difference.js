@@ -31,7 +31,8 @@ function sawTheSame(games, decisions) {
 export function tellDifference(games, decisions, link) {
   const outcomes = games.map((game, side) => outcome(game, decisions?.[side]));
   if (!decisions) return [element("h2", "", "They never chose differently with the same choice open"), ...outcomes];
-  const title = Object.assign(element("a", "", `First different decision: hand ${decisions[0].hand + 1}`), { href: link });
+  const title = element("a", "", `First different decision: hand ${decisions[0].hand + 1}`);
+  title.href = link;
   const caveat = sawTheSame(games, decisions) ? [] : [element("small", "", "The hand had already gone differently.")];
   return [element("h2", "", title, ...caveat), ...outcomes];
 }

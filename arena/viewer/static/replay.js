@@ -34,7 +34,8 @@ function viewInAddress() {
   const query = new URLSearchParams(location.search);
   const beside = rotationFor(query.get("beside"));
   const isPair = setup.sameCards && beside && beside !== current;
-  return { seat: query.has("seat") ? Number(query.get("seat")) : isPair ? 0 : null, beside: isPair ? beside.key : null };
+  const seat = query.get("seat") ? Number(query.get("seat")) : null;
+  return isPair ? { seat: seat ?? 0, beside: beside.key } : { seat, beside: null };
 }
 
 function writeAddress(change = "replaceState") {
@@ -97,7 +98,8 @@ function layOut() {
   get("replay").append(...boards.map((board) => board.root));
   get("replay").classList.toggle("pair", isPair);
   get("replay").hidden = false;
-  const warnings = games.flatMap((game) => game.warnings.map((text) => (isPair ? `${titleOf(game.rotation)}: ` : "") + text));
+  const labelled = (game, text) => (isPair ? `${titleOf(game.rotation)}: ${text}` : text);
+  const warnings = games.flatMap((game) => game.warnings.map((text) => labelled(game, text)));
   get("warnings").replaceChildren(...warnings.map((text) => element("p", "", text)));
   get("warnings").hidden = !warnings.length;
   const difference = isPair ? firstDifference(games) : null;
