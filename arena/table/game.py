@@ -21,18 +21,18 @@ from arena.viewer.watching import RecordViewer
 
 REPLY_STEP_SECONDS: Final = 0.25
 _FRAMES_A_REPLY: Final = 16
-_ADVISERS_ACTIONS_A_REPLY: Final = 60
+_ADVISERS_ACTIONS_A_REPLY: Final = 20
 """These two bound the work of one request."""
 _MOST_ACTIONS_REPLAYED: Final = 20_000
 _STORY_LENGTH: Final = 40
-_REQUESTS: Final = ("look", "move", "wait", "hint")
+_REQUESTS: Final = ("look", "move", "wait", "hint", "compare")
 
 
 class Ask(NamedTuple):
     """A request from the page."""
 
     do: str
-    """`look` at the table, make a `move`, `wait` for the bots, or get a `hint`."""
+    """`look` at the table, make a `move`, `wait` for the bots, get a `hint`, or `compare` with the adviser."""
     seen: int = 0
     """How many frames the page has had. If it is behind, as after a move in another tab, it only gets to look."""
     action: str = ""
@@ -92,7 +92,7 @@ class TableGame:
             return self._advise()
         if ask.do == "move":
             return self._report(self._move(ask.action))
-        if self._state.finished:
+        if ask.do == "compare":
             self._let_adviser_play()
             return self._report([])
         return self._report(self._let_bots_play())
@@ -165,6 +165,8 @@ class TableGame:
         return {"hint": {"by": ADVISER, "action": self._hint, "label": label(self._hint)}}
 
     def _let_adviser_play(self) -> None:
+        if not self._state.finished:
+            raise ArenaError(f"{ADVISER} plays your cards when your own game is over.")
         state, actions = self._advisers_state, self._advisers_actions
         opponents = self._advisers_opponents = self._advisers_opponents or self._seat_bots(ADVISER)
         for _ in range(_ADVISERS_ACTIONS_A_REPLY):

@@ -31,6 +31,7 @@ _QUESTIONS: Final = {
 }
 """By the kind of action. The first that is legal is asked."""
 _VERBS: Final = {"face-up": "Lay face up", "jump": "Jump in with", "pickup": "Pick up the pile", "alone": "Go alone"}
+_COUNTS: Final = ("one", "two", "three", "four", "five", "six", "seven", "eight")
 _MADE_WITH_CARDS: Final = ("face-up", "jump", "play", "bury", "under", "flip")
 _OWN_PILES: Final = ("hand", "under", "face-up", "face-down")
 
@@ -40,6 +41,9 @@ def label(action: Action) -> str:
         return SUIT_NAMES[action.args[0]].capitalize()
     if action.kind == "blind":
         return "Tricks {} and {}".format(*action.args)
+    if action.kind == "play" and len(action.args[0]) == 1:  # Ranks, where "Play 3" could be read as a number of cards.
+        count = len(action.args)
+        return f"Play {_COUNTS[count - 1]} {action.args[0].replace('T', '10')}{'s' * (count > 1)}"
     return " ".join([_VERBS.get(action.kind, action.kind.capitalize()), *action.args])
 
 

@@ -157,8 +157,11 @@ def test_the_replay_opens_only_after_the_house_bot_has_played_the_same_cards():
         assert report["adviser"] is None
         with pytest.raises(ArenaError, match="when the game is over"):
             game.replay("/")
+        if report["scores"] is None:
+            with pytest.raises(ArenaError, match="when your own game is over"):
+                game.answer(Ask("compare", report["seen"]))
     while not report["adviser"]:
-        report = game.answer(Ask("wait", report["seen"]))
+        report = game.answer(Ask("compare", report["seen"]))
     own, advisers = game.replay("/").records
     assert [hand.layout for hand in own.hands] == [hand.layout for hand in advisers.hands]
     assert own.scores == report["scores"] and advisers.scores[3] == report["adviser"]["score"]

@@ -11,6 +11,7 @@ from arena.protocol.v1 import league_pb2 as pb
 from arena.web import visitors_games
 from arena.web.visitors_games import PlayLimits, VisitorsGames
 from tests.league.in_process import League
+from tests.table.pages import next_request
 from tests.web.playing import UNLIMITED, served_site
 
 SHORT = "sheepshead:hands=1"
@@ -63,8 +64,7 @@ def test_a_visitor_plays_a_whole_game_and_nothing_of_it_is_stored(site, visit):
     assert visit.client.get(f"{game}/replay/frames").status_code == 400
     report = visit.ask(game).json()
     while not report["adviser"]:
-        request = {"do": "move", "action": next(iter(report["turn"]["actions"]))} if report["turn"] else {"do": "wait"}
-        report = visit.ask(game, seen=report["seen"], **request).json()
+        report = visit.ask(game, **next_request(report)).json()
     assert visit.client.get(f"{game}/replay/frames").json()["scores"] == report["scores"]
     assert visit.client.get(f"{game}/replay", params={"game": 3}).status_code == 400
     league, request = site[0], pb.ListTournamentsRequest()

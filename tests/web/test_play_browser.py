@@ -138,3 +138,11 @@ def test_an_illegal_card_is_explained_and_a_reload_resumes_the_game(screens):
         page.reload()
         assert settled(page) == "turn"
         assert (own_cards(page), page.inner_text("#play-story"), page.inner_text(".felt"), illegal.count()) == before
+
+
+def test_the_dealer_of_a_leaster_chooses_the_blinds_tricks_from_a_list(screens):
+    with served_table("sheepshead:hands=1,all_pass=leaster", "8") as address, opened(screens["phone"], address) as page:
+        page.get_by_role("button", name="Pass").tap()
+        page.locator(".turn-buttons select").select_option(label="Tricks 2 and 5")
+        page.get_by_role("button", name="Choose").tap()
+        expect(page.locator("#play-story")).to_contain_text("You give the first blind card to trick 2")

@@ -6,7 +6,7 @@ import { element } from "./table.js";
 
 export const OWN_PILES = ["hand", "under", "face-up", "face-down"];
 const MOST_BUTTONS = 8;
-const MOST_IN_A_ROW = 13;
+const mostInARow = () => (innerWidth < 600 ? 8 : 18);
 
 const wordsOf = (action) => action.split(" ").slice(1);
 const ranksOf = (words) => words.map((word) => word[0]).sort().join("");
@@ -42,7 +42,7 @@ export class OwnCards {
       return card;
     });
     this.cards.push(...cards);
-    const across = Math.ceil(cards.length / Math.ceil(cards.length / MOST_IN_A_ROW));
+    const across = Math.ceil(cards.length / Math.ceil(cards.length / mostInARow()));
     const rows = [];
     for (let from = 0; from < cards.length; from += across) {
       rows.push(element("div", "own-row", ...cards.slice(from, from + across).map(({ node }) => node)));

@@ -160,7 +160,7 @@ async function follow(request) {
       seen = report.seen;
       if (report.names) seatPlayers(report);
       // The bots think while the moves that are known are shown.
-      const next = report.turn || report.adviser ? null : ask({ do: "wait" });
+      const next = report.turn || report.adviser ? null : ask({ do: report.scores ? "compare" : "wait" });
       next?.catch(() => {});
       await showInTime(unpackFrames(report.frames), atOnce || report.names);
       Object.assign(notices, { textContent: report.notices.join(" "), hidden: !report.notices.length });
@@ -222,7 +222,8 @@ function press(event) {
 
 function keyLegend() {
   const key = (name) => element("kbd", "", name);
-  return element("p", "legend roomy", key("←"), " ", key("→"), " choose · ", key("Enter"), " play · ", key("H"), " hint");
+  const keys = [key("←"), " ", key("→"), " choose · ", key("Enter"), " play · ", key("H"), " hint"];
+  return element("p", "legend roomy", ...keys);
 }
 
 const log = element("section", "panel play-log", story);
@@ -234,7 +235,8 @@ root.append(notices, stage, side);
 pace.value = localStorage.pace in PACES ? localStorage.pace : "Normal";
 pace.addEventListener("change", () => (localStorage.pace = pace.value));
 if (again.dataset.post) {
-  again.addEventListener("click", () => fetch(again.dataset.post, { method: "POST" }).then(() => location.reload(), fail));
+  const deal = () => fetch(again.dataset.post, { method: "POST" }).then(() => location.reload(), fail);
+  again.addEventListener("click", deal);
 }
 addEventListener("keydown", press);
 addEventListener("pointerdown", () => (usesKeys = false));

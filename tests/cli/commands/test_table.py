@@ -4,6 +4,7 @@ import subprocess
 import httpx
 
 from tests.harness import write_bot
+from tests.table.pages import next_request
 
 SPEC = "sheepshead:hands=1,all_pass=leaster"
 
@@ -26,9 +27,7 @@ def test_own_bots_play_with_their_parameters_and_a_crash_is_told_on_the_page_and
                 report = page.post("/game?number=1", json={"do": "look"}).json()
                 assert {"moody", "moody:mood=cross", "You"} < {*report["names"]}
                 while not report["adviser"]:
-                    turn = report["turn"]
-                    request = {"do": "move", "action": next(iter(turn["actions"]))} if turn else {"do": "wait"}
-                    report = page.post("/game?number=1", json={"seen": report["seen"], **request}).json()
+                    report = page.post("/game?number=1", json=next_request(report)).json()
                 assert report["notices"][0] == "moody:mood=cross has forfeited, and house:heuristic plays its cards."
                 (warning,) = page.get("/replay/frames?game=1").json()["warnings"]
                 assert warning.startswith("moody:mood=cross forfeited")
