@@ -9,11 +9,14 @@ INSTALL := ARENA_COMPILE=0 $(BIN)/python -m pip install --quiet --disable-pip-ve
 demo: install
 	$(BIN)/arena demo $(ARGS)
 
+# An editable install has no bytecode, and where Python may not write any, each process would compile the source again.
 install: $(VENV)/.installed
 	@$(BIN)/python scripts/compile.py
+	@$(BIN)/python -m compileall -qq arena workers sdk/python || true
 
+# Many tests mostly wait for a server, so even two cores keep four of them going.
 test: $(VENV)/.installed-dev install
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --ignore tests/install/test_wheel.py $(ARGS)
+	$(BIN)/pytest --numprocesses 4 --dist loadgroup --no-loadscope-reorder --ignore tests/install/test_wheel.py $(ARGS)
 
 # Apart from the others, since it fetches packages from the index.
 test-wheel: $(VENV)/.installed-dev install

@@ -1,7 +1,7 @@
-"""How long the ladder, bot and tournament pages take with a long history, beside a tenth of the matches.
+"""How long the site's pages take with a long history, beside a tenth of the matches.
 
 Both databases hold the synthetic rows of benchmarks.history. Pages are fetched from the real app in this
-process, from the two by turns, so a busy machine slows both alike. Time is the median CPU time of a request.
+process, signed in as the admin, from the two by turns, so a busy machine slows both alike. Time is the median CPU time of a request.
 """
 
 import argparse
@@ -14,7 +14,7 @@ from statistics import median
 
 import httpx
 
-from arena.league.bootstrap import open_arena
+from arena.league.bootstrap import open_arena, renew_admin_token
 from arena.league.use_cases import Arena, ServerInfo
 from arena.settings import Settings
 from arena.web.app import create_app
@@ -22,15 +22,31 @@ from benchmarks.history import bot_name, fill
 
 RATIO_TARGET = 2
 MILLISECONDS_TARGET = 100
-PAGES = {"ladder": "/ladders/sheepshead", "bot": f"/bots/{bot_name(0)}", "tournament": "/tournaments/1"}
+PAGES = {
+    "home": "/",
+    "ladder": "/ladders/sheepshead",
+    "bot": f"/bots/{bot_name(0)}",
+    "tournament": "/tournaments/1",
+    "feed": "/feed.atom",
+    "search": "/manual?q=json+lines",
+    "my bots": "/me",
+    "own bot": f"/me/bots/{bot_name(0)}",
+    "losses": f"/bots/{bot_name(0)}/losses",
+    "members": "/organise/members",
+    "planning": "/organise/tournaments",
+    "steering": "/organise/tournaments/1",
+    "grades": "/organise/tournaments/1/grades",
+}
 
 
 def site_with(home: Path, versions: int, matches: int) -> httpx.AsyncClient:
     settings = Settings(home=home, database_url="")
     database = open_arena(settings)
     fill(database, versions, matches)
+    renew_admin_token(database, settings)
     app = create_app(Arena(database, settings, ServerInfo("http://arena", "arena:0")))
-    return httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://arena")
+    headers = {"Authorization": f"Bearer {(home / 'admin.token').read_text().strip()}"}
+    return httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://arena", headers=headers)
 
 
 async def milliseconds(site: httpx.AsyncClient, path: str) -> float:

@@ -6,6 +6,23 @@ import pytest
 from tests import stacks
 from tests.harness import Arena, Shell
 
+LONGEST_FIRST = ("tests/web", "tests/workers", "tests/cli/commands/test_demo", "tests/server", "tests/cli", "tests/sdk")
+SHORTEST_LAST = ("tests/bots", "tests/games", "tests/protocol", "tests/ratings")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keep the tests that share an arena on one worker, and leave no long one for the end."""
+    sharing = {item.path for item in items if "played" in item.fixturenames and item.path.parent.name == "web"}
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("site" if item.path in sharing else item.nodeid.partition("::")[0]))
+
+    def place(item):
+        early = next((index for index, start in enumerate(LONGEST_FIRST) if item.nodeid.startswith(start)), None)
+        return len(LONGEST_FIRST) + item.nodeid.startswith(SHORTEST_LAST) if early is None else early
+
+    items.sort(key=place)
+
 
 @pytest.fixture(scope="module")
 def arena(tmp_path_factory):

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import textwrap
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -15,6 +16,7 @@ import pytest
 
 from arena.hosting.sandbox.detection import detect_sandbox
 from arena_sdk import Client
+from arena_sdk.endpoint import UnreachableError
 
 ARENA = str(Path(sys.executable).with_name("arena"))
 
@@ -110,15 +112,20 @@ class Arena(Shell):
     def start(self):
         self.process = self.spawn("up", *self.flags)
         try:
-            eventually(lambda: self.process.poll() is not None or self.run("status", check=False).returncode == 0)
+            found = eventually(lambda: self.process.poll() is not None or self._addresses_if_ready(), every=0.2)
             assert self.process.poll() is None, "arena up ended"
-            found = json.loads((self.home / "server.json").read_text())
         except BaseException:
             stop(self.process)
             raise
         self.web, self.grpc, self.local = found["web"], found["grpc"], found["local"]
         self.admin_token = (self.home / "admin.token").read_text()
         self.admin = self.client(self.admin_token)
+
+    def _addresses_if_ready(self):
+        with suppress(FileNotFoundError, UnreachableError):
+            found = json.loads((self.home / "server.json").read_text())
+            with Client(f"grpc://{found['local']}", "") as anyone:
+                return anyone.server().ready and found
 
     def client(self, token=""):
         return Client(f"grpc://{self.local}", token)

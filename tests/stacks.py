@@ -1,6 +1,7 @@
 """The two stacks that an arena runs on: SQLite with the embedded broker, and PostgreSQL with Redis."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -113,6 +114,24 @@ class Nginx(_Service):
     """Set `server` to a server block that listens on `port`, and then start it."""
 
     signal, server = "TERM", ""
+
+    def flags(self, port):
+        """Return the flags of an arena that stands behind it, with its site on that port."""
+        public = f"localhost:{self.port}"
+        return ["--port", port, "--public-url", f"https://{public}/", "--public-grpc", f"grpcs://{public}"]
+
+    def configure_as_documented(self, certificate, port, grpc):
+        page = Path(__file__).parents[1] / "docs" / "operations.md"
+        [self.server] = re.findall(r"```nginx\n(.*?)```", page.read_text(), re.DOTALL)
+        for documented, here in {
+            "listen 443": f"listen 127.0.0.1:{self.port}",
+            "/etc/arena/fullchain.pem": certificate,
+            "/etc/arena/privkey.pem": certificate.with_name("key.pem"),
+            "127.0.0.1:8420": f"127.0.0.1:{port}",
+            "127.0.0.1:8421": grpc,
+        }.items():
+            assert documented in self.server
+            self.server = self.server.replace(documented, str(here))
 
     def command(self):
         temp = " ".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))

@@ -170,7 +170,7 @@ COMMANDS: tuple[Command | Group, ...] = (
     Command(
         "doctor",
         "doctor:doctor",
-        "Check the database, the broker, the sandbox and the server, and say how to mend each.",
+        "Check the database, the broker, the sandbox, the tools and the server, and say how to mend each.",
     ),
     Command("backup", "backups:backup", "Save users, bots, results and ratings in one file."),
     Command(

@@ -1,6 +1,7 @@
 """What the long-running processes share: the server, the site, the scheduler and the workers."""
 
 import asyncio
+import gc
 import logging
 import os
 import signal
@@ -42,6 +43,8 @@ class Daemon:
     """A process that ends soon after it is told to, whatever its main thread is waiting for."""
 
     def __init__(self, name: str) -> None:
+        gc.freeze()
+        gc.enable()
         log_as_json(name)
         for handler in logging.getLogger().handlers:
             handler.addFilter(_shorten_outage)

@@ -1,6 +1,7 @@
 """Turns the files that a browser sent into one upload, as the `arena` command would have packed it."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -18,6 +19,8 @@ from arena.league.errors import LimitError
 TOO_LARGE = f"A bot may be at most {MAX_PACKED_BYTES // MB} MB packed."
 UPLOAD_LIMITS = {"bytes": MAX_PACKED_BYTES, "files": MAX_FILES, "message": TOO_LARGE}
 _PACKING_SECONDS = 60
+_COPY_NUMBER = re.compile(r" ?\(\d+\)(?=\.)")
+"""What a browser adds to the name of a second download, as in `mybot (1).zip`."""
 
 
 class Packed(NamedTuple):
@@ -35,7 +38,7 @@ def packed(files: Sequence[UploadFile], scratch: Path) -> Packed:
     names, upload = [(file.filename or "").replace("\\", "/") for file in files], scratch / "upload"
     if len(files) == 1 and "/" not in names[0]:
         _save(files[0], upload)
-        return Packed(upload, names[0], [])
+        return Packed(upload, _COPY_NUMBER.sub("", names[0]), [])
     tops = {name.partition("/")[0] for name in names}
     top = tops.pop() if len(tops) == 1 and all("/" in name for name in names) else ""
     for name, file in zip(names, files, strict=True):

@@ -18,7 +18,9 @@ PUBLIC = {
     *("GetTournament", "ListTournaments", "ExportTournament", "ListMatches", "GetMatch"),
     *("GetContest", "ListContests", "ExportRecords"),
 }
-FOR_ANY_USER = {"GetAccount"}
+FOR_ANY_USER = {"GetAccount", "ListTokens", "CreateSignInLink"}
+NEED_A_NAME = {"CreateToken": grpc.StatusCode.INVALID_ARGUMENT, "RevokeToken": grpc.StatusCode.NOT_FOUND}
+"""These are for any user too, and this is what they say to a request that names no token."""
 METHODS = [
     method
     for module in (league_pb2, referee_pb2, relay_pb2)
@@ -71,6 +73,8 @@ def test_a_stranger_and_another_user_get_only_what_is_public(arena, scene, metho
         if method.name in allowed:
             assert isinstance(result, bytes), result
             assert b"s3cret" not in result and b"arena_" not in result
+        elif token == bob and method.name in NEED_A_NAME:
+            assert result == NEED_A_NAME[method.name]
         else:
             assert result in REFUSED
 

@@ -12,6 +12,7 @@ from google.protobuf.message_factory import GetMessageClass
 
 from arena.protocol.v1 import league_pb2 as pb
 from arena.protocol.v1 import referee_pb2
+from arena.settings import Settings
 from arena.web.app import CONTEST_PREFIX, create_app
 from arena_sdk import Client
 from tests.harness import needs_sandbox, write_bot
@@ -61,8 +62,8 @@ FOR_ANYONE = {
 ORGANISE = "/organise/tournaments/{id}"
 FOR_SOME = {
     ROLES[1:]: "/me",
-    ("member", "teammate"): "/feed.atom",
-    ("teammate",): "/me/bots/{name} /me/bots/{name}/code.zip /me/submissions/{id} /bots/{name}/losses",
+    ("member", "teammate"): "/bots/{name}/losses",
+    ("teammate",): "/me/bots/{name} /me/bots/{name}/code.zip /me/submissions/{id}",
     (): "/play/{key} /play/{key}/replay /play/{key}/replay/frames "  # Nobody has a game with that key.
     f"/me/submissions /organise /organise/members /organise/members/{{name}} /organise/ladders /organise/log "
     f"/organise/tournaments {ORGANISE} {ORGANISE}/grades {ORGANISE}/grades.csv",
@@ -115,6 +116,8 @@ def requests_of(method, scene, id_):
     values = {"bot": "acebot", "id": id_, "variant": "shithead", "name": name, "rivals": ["house:random"], "deals": 1}
     if method.name == "ListMatches" and id_ != 1:
         values = {"tournament": id_}
+    if method.name == "CreateToken":
+        values = {"token": "ci"}
     if method.name == "ReplayMatches":
         values = {"tournament": id_}
     fields = {name: value for name, value in values.items() if name in method.input_type.fields_by_name}
@@ -139,8 +142,12 @@ def leaked(text, role):
     return [secret for secret in secrets if secret in text]
 
 
+def route_table():
+    return iter_route_contexts(create_app(SimpleNamespace(settings=Settings())).routes)
+
+
 def routes():
-    return {route.path_format for route in iter_route_contexts(create_app(None).routes)}
+    return {route.path_format for route in route_table()}
 
 
 def fetch(scene, route, role, contest="course", id_=1, method="GET"):
@@ -155,7 +162,8 @@ def fetch(scene, route, role, contest="course", id_=1, method="GET"):
         headers["Authorization"] = f"Bearer {scene.tokens[role]}"
     method = "POST" if route == "/logout" else method
     reply = scene.web.request(method, path, headers=headers)
-    return reply.status_code, reply.text.replace(urlencode({"next": path}), "")  # Their own address comes back.
+    text = re.sub(r'name="once" value="[^"]*"', "", reply.text)
+    return reply.status_code, text.replace(urlencode({"next": path}), "")  # Their own address comes back.
 
 
 def test_every_route_and_rpc_is_known():
@@ -171,7 +179,10 @@ def test_a_route_shows_each_visitor_only_their_share(scene, route):
         assert status in ({200, 303} if route in FOR_ANYONE or role not in OUTSIDE else {404}), role
         assert not leaked(text, role), role
         if role in OUTSIDE:
-            assert fetch(scene, route, role, "cursus") == (status, text.replace("course", "cursus"))
+            assert fetch(scene, route, role, "cursus") == (
+                status,
+                re.sub(r"(?<=[/'])course\b|(?<=&#39;)course", "cursus", text),
+            )
             for elsewhere in ("", "club") if route else ("club",):
                 assert not set(leaked(fetch(scene, route, role, elsewhere)[1], role)) - {"acebot"}  # As they typed it.
         elif "{id}" in route or route.endswith("/matches"):
@@ -191,7 +202,7 @@ def test_a_signed_in_page_opens_only_for_those_it_is_for(scene, route):
 
 def test_every_write_is_refused_when_another_site_sends_it(scene):
     headers = {"Authorization": f"Bearer {scene.arena.admin_token.strip()}", "Sec-Fetch-Site": "cross-site"}
-    posts = [route for route in iter_route_contexts(create_app(None).routes) if "POST" in (route.methods or ())]
+    posts = [route for route in route_table() if "POST" in (route.methods or ())]
     assert len(posts) > 20
     for route in posts:
         path = re.sub(r"{\w+}", "1", route.path_format.replace("{contest}", "course"))
@@ -230,6 +241,7 @@ def test_an_archived_contest_reads_as_it_did_and_no_call_changes_it(scene):
     assert (course.ladder("shithead"), course.tournament(1)) == before
     reads = [name for name in RPCS if name.startswith(("Get", "List", "Export", "Download", "Review", "Estimate"))]
     still_allowed = ("CreateContest", "JoinContest", "SignUp", "RevokeUser", "DeleteUser", "DeleteContest")
+    still_allowed += ("CreateToken", "RevokeToken", "CreateSignInLink")  # An account is the server's.
     for method in METHODS:
         if method.name not in still_allowed:
             status, text = call(scene, method, "organiser")

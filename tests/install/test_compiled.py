@@ -28,7 +28,7 @@ TOY_FILES = {
     "workers/arena_workers/__init__.py": "",
     "sdk/python/arena_sdk/__init__.py": "",
     "sdk/javascript/node_modules/litter.js": "",
-    **{f"{folder}/.hidden/file.txt": "" for folder in BUNDLED},
+    **{f"{folder}/.hidden/file.txt": "" for folder in BUNDLED if (ROOT / folder).is_dir()},
 }
 REPORT = "import arena.games.game as g, arena; print(arena.compiled.is_compiled(), type(g.cards).__name__, g.cards())"
 COMPILED, PLAIN = "True builtin_function_or_method", "False function"

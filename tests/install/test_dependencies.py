@@ -39,7 +39,8 @@ def imports(node, deferred=False):
         yield from ((alias.name, deferred) for alias in node.names)
     elif isinstance(node, ast.ImportFrom) and not node.level:
         yield from ((f"{node.module}.{alias.name}", deferred) for alias in node.names)
-    for child in ast.iter_child_nodes(node):
+    is_for_mypy = isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"
+    for child in node.orelse if is_for_mypy else ast.iter_child_nodes(node):
         yield from imports(child, deferred or isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.If))
 
 

@@ -1,11 +1,9 @@
 """An arena behind a real nginx that ends TLS, configured as the manual says."""
 
 import json
-import re
 import ssl
 import subprocess
 import zipfile
-from pathlib import Path
 
 import httpx
 import pytest
@@ -16,27 +14,14 @@ from tests.stacks import Nginx, free_port
 
 pytestmark = needs("nginx", "openssl")
 
-PAGE = Path(__file__).parents[2] / "docs" / "operations.md"
-
 
 @pytest.fixture(scope="module")
 def arena(tmp_path_factory, certificate):
     """Its worker has a home of its own, so it too must go through the proxy."""
     nginx, port = Nginx(tmp_path_factory.mktemp("nginx")), free_port()
-    public = f"localhost:{nginx.port}"
-    flags = ["--port", port, "--public-url", f"https://{public}/", "--public-grpc", f"grpcs://{public}"]
-    with Arena(tmp_path_factory.mktemp("home"), workers=0, flags=flags) as running:
-        [nginx.server] = re.findall(r"```nginx\n(.*?)```", PAGE.read_text(), re.DOTALL)
-        for documented, here in {
-            "listen 443": f"listen 127.0.0.1:{nginx.port}",
-            "/etc/arena/fullchain.pem": certificate,
-            "/etc/arena/privkey.pem": certificate.with_name("key.pem"),
-            "127.0.0.1:8420": f"127.0.0.1:{port}",
-            "127.0.0.1:8421": running.local,
-        }.items():
-            assert documented in nginx.server
-            nginx.server = nginx.server.replace(documented, str(here))
-        running.public, running.private_site = public, f"http://127.0.0.1:{port}"
+    with Arena(tmp_path_factory.mktemp("home"), workers=0, flags=nginx.flags(port)) as running:
+        nginx.configure_as_documented(certificate, port, running.local)
+        running.public, running.private_site = f"localhost:{nginx.port}", f"http://127.0.0.1:{port}"
         settings = {"database_url": f"sqlite:///{running.home}/arena.db", "ca_file": certificate}
         elsewhere = tmp_path_factory.mktemp("worker")
         (elsewhere / "broker.db").symlink_to(running.home / "broker.db")

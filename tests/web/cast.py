@@ -17,6 +17,7 @@ def page_paths(arena):
     crowded = first_match(arena, HOUSE_VARIANT).id
     return [
         *("/", "/bots", "/tournaments", "/queue", "/sdk", "/docs"),
+        *("/ladders", "/rules", "/login", "/manual", "/manual/protocol", "/manual?q=json+lines"),
         *("/ladders/sheepshead", f"/rules/{HOUSE_VARIANT}", f"/bots/{BOT}", f"/tournaments/{tournament}"),
         *(f"/matches/{match}", f"/matches/{match}/games/0/0", f"/matches/{crowded}", f"/matches/{crowded}/games/1/7"),
     ]

@@ -21,7 +21,9 @@ PATTERNS = """
     /bots?owner={} /bots/{} /bots/{}/badge.svg /bots/house:random/badge.svg?variant={} /bots/house:random?version={}
     /bots/house:random?variant={} /bots/house:random?page={} /tournaments?variant={} /tournaments?placements={}
     /tournaments/{} /tournaments/1?matches={} /tournaments/1/{} /tournaments/{}/standings.csv /matches/{}
+    /matches/1?sort={} /matches/1?sort=0&first={} /matches/1?deal={}
     /matches/1?page={} /matches/1/games/{}/0 /matches/1/games/0/0?seat={} /matches/1/games/0/0/frames?seat={}
+    /manual/{} /manual?q={} /manual/images/{} /sdk/starters/{}.zip /sdk/examples/{}.zip /login?next={} /login?invite={}
     /sdk/{} /sdk/protos/{} /static/{} /api/v1/bots/{} /api/v1/matches?tournament=1&offset={} /api/v1/matches/{}
 """
 
@@ -49,7 +51,7 @@ def test_every_link_on_every_page_works_and_shows_nothing_private(played, web):
     assert SECRET in str(played.admin.logs(BOT))
     pages = page_paths(played)
     for path in {link for page in pages for link in links(web.get(page).text)}.union(pages):
-        reply = web.get(path)
+        reply = web.get(path, follow_redirects=True)
         assert reply.status_code == 200, path
         assert reply.headers["content-security-policy"].startswith("default-src 'none'; script-src 'self';")
         for private in (SECRET, played.admin_token.strip(), str(played.home)):
@@ -81,7 +83,7 @@ def test_a_bad_address_gets_a_page_that_names_the_cause(web, path, status, words
     assert "<b>" not in reply.text
 
 
-def test_the_site_only_reads(web):
+def test_the_json_api_only_reads(web):
     assert web.post("/api/v1/tournaments").status_code == 405
     assert web.head("/").status_code == 200
 
@@ -123,11 +125,14 @@ def test_a_new_arena_has_a_page_for_everything(tmp_path):
     settings = Settings(home=tmp_path, database_url="")
     get = visitor(open_arena(settings), settings)
     for path, words in {
-        "/": "pip install http://arena/sdk/card_arena-",
+        "/": "pip install http://arena/sdk/card_arena.tar.gz",
         "/ladders/dogfight": "Nobody has played",
         "/bots/house:random": "No rated matches",
         "/tournaments": "No tournaments yet",
         "/queue": "No worker is alive",
+        "/ladders": "sheepshead",
+        "/rules": "dogfight",
+        "/feed.atom": "<updated>",
     }.items():
         assert words in get(path).text
 

@@ -57,7 +57,7 @@ def test_only_the_sites_own_form_signs_in_and_a_revoked_token_signs_out(played, 
         for headers in ({}, {"Origin": "https://example.org"}, {"Sec-Fetch-Site": "same-site", "Origin": played.web}):
             assert web.post("/login", data=form, headers=headers).status_code == 403
         assert web.post("/login", data={"token": "x" * 100_000}, headers={"Origin": played.web}).status_code == 413
-        assert web.post("/login", data=form, headers={"Origin": played.web}).headers["location"] == "/c/course"
+        assert web.post("/login", data=form, headers={"Origin": played.web}).headers["location"] == "/c/course/me"
         assert web.get("/c/course").status_code == 200
         course.revoke_user("bob")
         assert web.get("/c/course").status_code == 404

@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from arena.cli.files import replacing
-from arena.cli.local.tools import require_server_tools
 from arena.cli.options import LARGEST, BotName, BotSource, JsonFlag, NameOption, Reason, Variants, VersionNumber
 from arena.cli.rendering.messages import print_message, print_messages
 from arena.cli.rendering.output import note, print_json, say
@@ -36,6 +35,8 @@ def submit(
     as_json: JsonFlag = False,
 ) -> None:
     """Upload a bot. Once it passes validation, it is the active version."""
+    from arena.cli.local.tools import require_server_tools  # noqa: PLC0415  The other commands read no bundles.
+
     with Client(reason=reason) as arena, progress_bar("Validating" if wait else "Uploading"):
         require_server_tools(bot, arena)
         sent = arena.submit(

@@ -1,0 +1,56 @@
+"""People who use the site in real Chromium: by mouse on a desktop, or by keyboard on a narrow, dark screen."""
+
+_MOST_TABS = 150
+
+
+class Visitor:
+    def __init__(self, browser, site):
+        narrow = {"viewport": {"width": 375, "height": 700}, "color_scheme": "dark"} if site.by_keyboard else {}
+        self.page = browser.new_page(base_url=site.web, ignore_https_errors=True, **narrow)
+        self.by_keyboard, self.troubles = site.by_keyboard, []
+        self.page.on("pageerror", self.troubles.append)
+        self.page.on("request", lambda sent: sent.url.startswith((site.web, "data:")) or self.troubles.append(sent.url))
+
+    def reach(self, control):
+        """Check that the page fits the screen, and then come to the control by Tab, or scroll to it."""
+        control.wait_for(state="attached")
+        self.page.wait_for_load_state()
+        assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth"), self.page.url
+        if self.by_keyboard:
+            handle = control.element_handle()
+            for _ in range(_MOST_TABS):
+                if handle.evaluate("control => control === document.activeElement"):
+                    return
+                self.page.keyboard.press("Tab")
+            raise AssertionError(f"Tab does not reach {control}")
+
+    def use(self, control):
+        self.reach(control)
+        control.press("Enter") if self.by_keyboard else control.click()
+
+    def press(self, name):
+        self.use(self.page.get_by_role("button", name=name, exact=True).first)
+
+    def follow(self, name):
+        self.use(self.page.get_by_role("link", name=name, exact=True).first)
+
+    def type(self, label, text):
+        field = self.page.get_by_label(label).first
+        self.reach(field)
+        field.fill(text)
+
+    def choose(self, label, files):
+        field = self.page.get_by_label(label)
+        self.reach(field)
+        field.set_input_files(files)
+
+    def download(self, name):
+        with self.page.expect_download() as started:
+            self.follow(name)
+        return started.value
+
+    def sign_in(self, token, root=""):
+        self.page.goto(f"{root}/login")
+        self.type("Your token", token)
+        self.press("Sign in")
+        self.page.get_by_role("button", name="Sign out").wait_for()
