@@ -93,6 +93,12 @@ def test_a_private_contest_deals_to_no_visitor_and_a_game_stays_in_its_contest(v
         assert visit.ask(game.replace("/c/club", elsewhere)).status_code == 404
 
 
+def test_another_site_can_neither_deal_nor_move(visit):
+    game = visit.game()
+    visit.client.headers["Sec-Fetch-Site"] = "cross-site"
+    assert (visit.start().status_code, visit.ask(game).status_code) == (403, 403)
+
+
 def test_a_ladder_leads_to_its_own_game(visit):
     link = re.search(r'href="([^"]+)">Play it yourself', visit.client.get("/ladders/dogfight").text)[1]
     assert 'value="dogfight" checked' in visit.client.get(link).text

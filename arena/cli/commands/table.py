@@ -34,7 +34,7 @@ def table(
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on. 0 takes any that is free.")] = 0,
     no_browser: NoBrowser = False,
 ) -> None:
-    """Play against bots in your browser, until Ctrl-C. house:heuristic fills the empty seats."""
+    """Play against bots in your browser. house:heuristic fills the empty seats, and Ctrl-C ends it."""
     variant, bots = load_variant(spec).variant, bots or []
     if len(bots) >= variant.players:
         raise ArenaError(f"{variant.spec} seats you and {variant.players - 1} more, and {len(bots)} bots were given.")

@@ -25,10 +25,12 @@ const result = Object.assign(part("section", "outcome", "panel"), { hidden: true
 const [facts, story] = [part("dl", "play-facts"), part("ol", "play-story")];
 const pace = part("select", "pace", "", ...Object.keys(PACES).map((name) => new Option(name)));
 const stage = element("div", "stage");
-const dock = element("div", "dock", commentary, own.rack, element("div", "turn", prompt, hint, own.buttons));
+const dock = element("div", "dock", commentary, own.rack, element("div", "turn", hint, prompt, own.buttons));
 
 let table, names, seat, units, frame;
 let seen = 0;
+let readUntil = 0;
+let dealLines = null;
 let usesKeys = false;
 
 function say(line, tone = "") {
@@ -69,6 +71,10 @@ function seatPlayers(report) {
   requestAnimationFrame(() => dock.getBoundingClientRect().bottom > innerHeight - 2 && root.scrollIntoView());
 }
 
+function tell(lines) {
+  commentary.replaceChildren(...lines.map((line) => element("span", "", ...told(`${line} `, names))));
+}
+
 function record(lines) {
   story.prepend(element("li", "", ...told(lines.join(" "), names)));
   story.children[STORY_LENGTH]?.remove();
@@ -79,6 +85,7 @@ function draw(milliseconds = 0) {
   const others = Object.entries(seats[seat].piles).filter(([name]) => !OWN_PILES.includes(name));
   const drawn = { ...frame, seats: seats.with(seat, { ...seats[seat], piles: Object.fromEntries(others) }) };
   table.arrange(seat, [frame]);
+  table.isSeatView = true; // Even when every card in the others' hands is known.
   table.show(drawn, milliseconds);
 }
 
@@ -86,7 +93,8 @@ function show(next) {
   frame = next;
   draw(frame.mover === null || keepsStill.matches ? 0 : Math.min(320, PACES[pace.value]));
   own.show(frame.seats[seat].piles);
-  commentary.replaceChildren(...frame.lines.map((line) => element("span", "", ...told(`${line} `, names))));
+  tell(frame.lines);
+  if (frame.mover === null) dealLines = frame.lines;
   record(frame.lines);
   const pairs = [["Hand", String(frame.hand + 1)], ...frame.facts];
   const pair = ([name, value]) => element("div", "", element("dt", "", name), element("dd", "", ...told(value, names)));
@@ -110,8 +118,6 @@ function wait() {
   say("Waiting for the others…", "quiet");
 }
 
-let readUntil = 0;
-
 async function showInTime(frames, atOnce) {
   for (const [index, next] of frames.entries()) {
     if (!(atOnce && index === 0)) {
@@ -131,11 +137,12 @@ function showResult({ scores, adviser }) {
   const verdict = tied ? `You share ${place} place.` : ahead ? `You finish ${place}.` : "You win!";
   const ranked = scores.map((score, each) => [score, names[each]]).sort(([a], [b]) => b - a);
   const row = ([score, name]) => element("p", "tally", element("span", "", name), element("b", "", signed(score)));
-  const link = (text, game) => Object.assign(element("a", "button", text), { href: root.dataset.replay + game });
+  const replay = `${root.dataset.replay}?game=1&seat=${seat}`;
+  const link = (text, href) => Object.assign(element("a", "button", text), { href });
   const comparison = adviser
     ? `With your cards, ${adviser.name} scored ${signed(adviser.score)} to your ${signed(scores[seat])}.`
     : "The house bot is now playing your cards…";
-  const links = adviser ? [link("Your replay", `?game=1&seat=${seat}`), link("Side by side", `?game=1&seat=${seat}&beside=2`)] : [];
+  const links = adviser ? [link("Your replay", replay), link("Side by side", `${replay}&beside=2`)] : [];
   result.replaceChildren(
     element("h2", "", "Game scores"),
     ...ranked.map(row),
@@ -172,6 +179,8 @@ async function follow(request) {
     if (report.turn) {
       own.offer(report.turn);
       say(report.turn.question);
+      // What was exchanged at the deal matters more now than who else has chosen.
+      if (report.turn.chooses && dealLines) tell(dealLines);
       hint.disabled = false;
     }
     if (usesKeys) own.focus(0);
