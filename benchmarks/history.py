@@ -74,6 +74,9 @@ def _add_bots(session: Session, count: int) -> dict[int, int]:
     ]
     session.add_all(versions)
     session.flush()
+    _insert(
+        session, models.Member, ({"contest_id": each.bot.contest_id, "user_id": each.bot.owner_id} for each in versions)
+    )
     return {version.id: version.bot_id for version in versions}
 
 

@@ -1,7 +1,8 @@
 """How long the site's pages take with a long history, beside a tenth of the matches.
 
-Both databases hold the synthetic rows of benchmarks.history. Pages are fetched from the real app in this
-process, signed in as the admin, from the two by turns, so a busy machine slows both alike. Time is the median CPU time of a request.
+Both databases hold the synthetic rows of benchmarks.history. Pages are fetched from the real app in this process,
+signed in as the admin, from the two by turns, so a busy machine slows both alike. Time is the median CPU time of a
+request.
 """
 
 import argparse

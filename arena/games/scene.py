@@ -4,6 +4,9 @@ from typing import NamedTuple
 
 from arena.games.cards import Card
 
+WINNING = "winning"
+"""The role of the seat whose card is the best of the trick on the table."""
+
 
 class Pile(NamedTuple):
     """Cards that lie together, bottom first. Those that the viewer may not see are `HIDDEN`."""
@@ -30,8 +33,11 @@ class Scene(NamedTuple):
     middle: tuple[Pile, ...]
     facts: tuple[tuple[str, str], ...]
     """Labelled facts about the hand: trump, the called card, the stakes, what may be played next."""
-    winning: int | None = None
-    """The seat whose `played` card is taking the trick, or has taken it."""
+
+    @property
+    def winning(self) -> int | None:
+        """The seat whose `played` card is taking the trick, or has taken it."""
+        return next((number for number, seat in enumerate(self.seats) if WINNING in seat.roles), None)
 
 
 class ScoreUnits(NamedTuple):

@@ -17,5 +17,5 @@ def pack_frames(frames: Sequence[Frame], moves: Iterable[int] | None = None) -> 
     for move, frame in zip(range(len(frames)) if moves is None else moves, frames, strict=True):
         scene = frame.scene
         shown = [parts.setdefault(part, len(parts)) for part in (scene.facts, scene.middle, *scene.seats)]
-        packed.append((move, scene.hand, frame.mover, frame.lines, shown, scene.winning))
+        packed.append((move, scene.hand, frame.mover, frame.lines, shown))
     return {"parts": list(parts), "frames": packed}

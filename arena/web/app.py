@@ -95,7 +95,9 @@ def create_app(arena: Arena, trouble: Callable[[], str] = lambda: "") -> FastAPI
     front_page.reads(CONTEST_PREFIX)(overview.home)
     app.include_router(front_page)
     app.include_router(monitoring_routes(trouble))
-    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static"), packages=[("arena.viewer", "static")]))
+    app.mount(
+        "/static", StaticFiles(directory=Path(__file__).with_name("static"), packages=[("arena.viewer", "static")])
+    )
     refusals.install(app)
     app.add_middleware(GZipMiddleware, compresslevel=4)
     app.add_middleware(_Strict)

@@ -65,8 +65,8 @@ FOR_SOME = {
     ("member", "teammate"): "/bots/{name}/losses",
     ("teammate",): "/me/bots/{name} /me/bots/{name}/code.zip /me/submissions/{id}",
     (): "/play/{key} /play/{key}/replay /play/{key}/replay/frames "  # Nobody has a game with that key.
-    f"/me/submissions /organise /organise/members /organise/members/{{name}} /organise/ladders /organise/log "
-    f"/organise/tournaments {ORGANISE} {ORGANISE}/grades {ORGANISE}/grades.csv",
+    f"/feed.atom /me/submissions /organise /organise/members /organise/members/{{name}} /organise/ladders "
+    f"/organise/log /organise/tournaments {ORGANISE} {ORGANISE}/grades {ORGANISE}/grades.csv",
 }
 """Who gets the page."""
 GUARDED = {route: roles for roles, names in FOR_SOME.items() for route in names.split()}

@@ -55,7 +55,11 @@ def test_every_starter_and_example_can_be_downloaded(get):
 
 @pytest.mark.parametrize(
     ("spec", "words"),
-    [("shithead:power.8=skip", "skips one player"), ("sheepshead:hands=7", "7 hands"), ("shithead:players=5", "5 players")],
+    [
+        ("shithead:power.8=skip", "skips one player"),
+        ("sheepshead:hands=7", "7 hands"),
+        ("shithead:players=5", "5 players"),
+    ],
 )
 def test_an_option_is_told_as_its_rule(spec, words):
     ((setting, rule),) = house_rules(parse_spec(spec))

@@ -2,7 +2,7 @@
 
 from arena.games.cards import HIDDEN, SUIT_NAMES, SUITS, Card
 from arena.games.game import NOBODY
-from arena.games.scene import Pile, Scene, SeatScene
+from arena.games.scene import WINNING, Pile, Scene, SeatScene
 from arena.games.sheepshead.choices import OVER
 from arena.games.sheepshead.deck import ALL_CARDS, NAMES, NONE, POINTS, UNDER, members, points_of, trumps_of
 from arena.games.sheepshead.objections import suit_name
@@ -14,7 +14,7 @@ def draw(table: Table, viewer: int | None, hand: int, totals: tuple[int, ...], d
         SeatScene(_piles(table, seat, viewer), _roles(table, seat, viewer), _note(table, seat, viewer), total)
         for seat, total in enumerate(totals)
     ]
-    return Scene(hand, tuple(seats), _blind_pile(table, NOBODY, viewer), _facts(table, doublers), _winning(table))
+    return Scene(hand, tuple(seats), _blind_pile(table, NOBODY, viewer), _facts(table, doublers))
 
 
 def _winning(table: Table) -> int | None:
@@ -81,6 +81,7 @@ def _roles(table: Table, seat: int, viewer: int | None) -> tuple[str, ...]:
         ("blitzed", seat == contract.blitzer),
         ("rapped", seat == contract.rapper),
         ("re-rapped", seat == contract.re_rapper),
+        (WINNING, seat == _winning(table)),
     ]
     return tuple([role for role, applies in roles if applies])
 

@@ -27,11 +27,14 @@ class Ranked(NamedTuple):
     range: RankRange = RankRange(0, 0)
 
 
-def ranking(session: Session, ladder: Ladder) -> list[Ranked]:
+def ranking(session: Session, ladder: Ladder, field: dict[int, FieldMember] | None = None) -> list[Ranked]:
     """Rank every member of the field whose bot has played here, in this version or another."""
-    field = field_of(session, ladder)
+    stored = session.execute(select(*_COLUMNS).where(Rating.ladder_id == ladder.id).order_by(Rating.sequence)).all()
+    if not stored:
+        return []
+    field = field_of(session, ladder) if field is None else field
     rows: dict[int, RatingRow] = {}
-    for row in session.execute(select(*_COLUMNS).where(Rating.ladder_id == ladder.id).order_by(Rating.sequence)):
+    for row in stored:
         # A bot goes by its ranked version's own row, or else by its most recent.
         member, earlier = field.get(row.bot_id), rows.get(row.bot_id)
         if member and not (earlier and earlier.version_id == member.version_id):

@@ -1,6 +1,9 @@
 """A tournament's results by member, for the organiser who grades them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -19,7 +22,13 @@ from arena.protocol.plain import timestamp
 from arena.protocol.v1 import league_pb2 as pb
 from arena.ratings.gaps import Gaps
 from arena.ratings.sequential import default_margin, verdict_of
-from arena.store.models import Entrant, Match, MatchSeat, Member, Status, Tournament, TournamentKind, Version
+from arena.store.models import Bot, Entrant, Match, MatchSeat, Member, Status, Tournament, TournamentKind, Version
+
+
+class _Entry(NamedTuple):
+    version_id: int
+    created_at: datetime
+    owner_key: int
 
 
 def get_grades(session: Session, reader: Caller, request: pb.GetGradesRequest) -> pb.Grades:
@@ -27,42 +36,54 @@ def get_grades(session: Session, reader: Caller, request: pb.GetGradesRequest) -
     if tournament.kind != TournamentKind.ROUND_ROBIN or not tournament.ended:
         state = "has not ended" if tournament.kind == TournamentKind.ROUND_ROBIN else "is no round robin"
         raise ArenaError(f"Tournament {tournament.id} {state}, so it has no grades.")
-    standings, gaps = standings_of(session, reader, tournament), gaps_of(session, tournament)
+    standings = standings_of(session, reader, tournament)
     baselines = dict(_baseline(standings, name) for name in request.baselines)
-    members = members_of(session, reader.contest_id)
-    entries, in_time = _entries(session, tournament, members), eligibility_of(session, tournament).owners_with_entries()
+    gaps = gaps_of(session, tournament) if baselines else None  # It reads every pair that has met.
+    members = [each for each in members_of(session, reader.contest_id) if not (each.organiser or each.user.admin)]
+    entries = _entries(session, tournament, members)
+    without_entry = any(member.user_id not in entries for member in members)
+    in_time = eligibility_of(session, tournament).owners_with_entries() if without_entry else set()
     void = (
         select(MatchSeat.version_id)
         .join(Match)
         .where(Match.tournament_id == tournament.id, Match.status == Status.VOID)
     )
-    struck_out, margin = set(session.scalars(void.distinct())), default_margin(parse_spec(tournament.ladder.spec))
-    entered = {version.bot.owner_key for version in entries.values()}
+    struck_out = set(session.scalars(void.distinct())) if tournament.matches_void else set()
+    margin = default_margin(parse_spec(tournament.ladder.spec))
+    left_out = in_time - {entry.owner_key for entry in entries.values()}
     grades = pb.Grades(baselines=baselines)
     for member in members:
-        if member.organiser or member.user.admin:
-            continue
         grade = grades.grades.add(name=member.user.name, student_id=member.student_id, email=member.email)
         grade.team = member.team.name if member.team else ""
-        grade.status = "left out" if member.owner_key in in_time - entered else "absent"
-        if version := entries.get(member.user_id):
-            grade.standing.CopyFrom(standings[version.id])
-            grade.submitted_at.CopyFrom(timestamp(version.created_at))
-            if grade.standing.matches:
-                grade.status = "played"
-                grade.gaps.extend(_gap(gaps, version.id, *baseline, margin) for baseline in baselines.items())
-            else:
-                grade.status, grade.standing.rank = "void" if version.id in struck_out else "unplayed", 0
+        grade.status = "left out" if member.owner_key in left_out else "absent"
+        if entry := entries.get(member.user_id):
+            grade.standing.CopyFrom(standings[entry.version_id])
+            grade.submitted_at.CopyFrom(timestamp(entry.created_at))
+            if not grade.standing.matches:
+                grade.status, grade.standing.rank = "void" if entry.version_id in struck_out else "unplayed", 0
+                continue
+            grade.status = "played"
+            if gaps:
+                grade.gaps.extend(_gap(gaps, entry.version_id, *baseline, margin) for baseline in baselines.items())
     return grades
 
 
-def _entries(session: Session, tournament: Tournament, members: Sequence[Member]) -> dict[int, Version]:
+def _entries(session: Session, tournament: Tournament, members: Sequence[Member]) -> dict[int, _Entry]:
     """Return, by user id, the version that played for each: by the teams of that time, if they were recorded."""
-    entries: dict[int, Version] = {}
-    for entrant in session.scalars(select(Entrant).where(Entrant.tournament_id == tournament.id, ~Entrant.filler)):
-        today = [member.user_id for member in members if member.owner_key == entrant.version.bot.owner_key]
-        entries |= dict.fromkeys(entrant.member_ids or today, entrant.version)
-    return entries
+    today = defaultdict(list)
+    for member in members:
+        today[member.owner_key].append(member.user_id)
+    entrants = (
+        select(Entrant.member_ids, Version.id, Version.created_at, Bot.owner_key)
+        .join(Version, Version.id == Entrant.version_id)
+        .join(Bot, Bot.id == Version.bot_id)
+        .where(Entrant.tournament_id == tournament.id, ~Entrant.filler)
+    )
+    return {
+        user_id: _Entry(version_id, created_at, owner_key)
+        for member_ids, version_id, created_at, owner_key in session.execute(entrants.order_by(Entrant.number))
+        for user_id in member_ids or today[owner_key]
+    }
 
 
 def _baseline(standings: dict[int, pb.Standing], name: str) -> tuple[str, int]:

@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 from arena.games.variants import parse_spec
 from arena.league.callers import Caller
 from arena.league.ladders.conditions import conditions_of
-from arena.league.ladders.lookup import find_ladder, ladders_of
+from arena.league.ladders.lookup import find_ladder, ladders_of, open_ladders
 from arena.league.ladders.ranking import Ranked, RatingRow, ranking
 from arena.league.matchmaking.state import server_budget, state_of
 from arena.league.reports.paging import page
@@ -18,6 +18,10 @@ from arena.store.models import Ladder, Rating
 def list_ladders(session: Session, reader: Caller, request: pb.ListLaddersRequest) -> pb.Ladders:
     ladders = ladders_of(session, reader.contest_id)
     return pb.Ladders(ladders=[ladder_message(session, reader, ladder, slice(request.leaders)) for ladder in ladders])
+
+
+def open_ladder_names(session: Session, contest_id: int) -> dict[str, str]:
+    return {ladder.spec: ladder.name or ladder.spec for ladder in open_ladders(session, contest_id)}
 
 
 def ladder_names(session: Session, contest_id: int) -> dict[str, str]:
@@ -48,10 +52,10 @@ def ladder_message(session: Session, reader: Caller, ladder: Ladder, rows: slice
 
 
 def ranked_entries(session: Session, reader: Caller, ladder: Ladder) -> list[pb.LadderEntry]:
-    return [_ranked_entry(reader, ranked) for ranked in ranking(session, ladder)]
+    return [ranked_entry(reader, ranked) for ranked in ranking(session, ladder)]
 
 
-def _ranked_entry(reader: Caller, ranked: Ranked) -> pb.LadderEntry:
+def ranked_entry(reader: Caller, ranked: Ranked) -> pb.LadderEntry:
     entry, member = entry_message(ranked.own, ranked.skill, ranked.weight), ranked.member
     entry.bot, entry.version, entry.kind = member.bot, member.number, member.kind
     entry.owner = reader.name_of(member.owner)

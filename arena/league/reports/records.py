@@ -7,7 +7,8 @@ from arena.games.variants import parse_spec
 from arena.league.bots.lookup import shown_version
 from arena.league.callers import Caller
 from arena.league.ladders.field import field_of
-from arena.league.reports.ladders import entry_message, ranked_entries
+from arena.league.ladders.ranking import ranking
+from arena.league.reports.ladders import entry_message, ranked_entry
 from arena.league.results.totals import pair_tally
 from arena.protocol.v1 import league_pb2 as pb
 from arena.ratings.intervals import Interval
@@ -23,10 +24,10 @@ _OPPONENTS = 50
 def ladder_record(
     session: Session, reader: Caller, version: Version, ladder: Ladder, rating: Rating
 ) -> pb.LadderRecord:
-    bot = version.bot
-    ranked = ranked_entries(session, reader, ladder)
-    entry = next((entry for entry in ranked if (entry.bot, entry.version) == (bot.name, version.number)), None)
-    if entry is None:
+    bot, field = version.bot, field_of(session, ladder)
+    if ranked := next((each for each in ranking(session, ladder, field) if each.member.version_id == version.id), None):
+        entry = ranked_entry(reader, ranked)
+    else:
         entry = entry_message(rating, Skill(rating.mu, rating.sigma).shown(ladder.least_sigma), rating.weight)
         entry.bot, entry.version, entry.kind = bot.name, version.number, version.kind
         entry.owner = reader.name_of(bot.owner)
@@ -34,7 +35,7 @@ def ladder_record(
         variant=ladder.spec,
         entry=entry,
         history=_history(session, version, ladder),
-        head_to_head=_head_to_head(session, version, ladder),
+        head_to_head=_head_to_head(session, version, ladder, [member.version_id for member in field.values()]),
         figures=[pb.Figure(**figure._asdict()) for figure in parse_spec(ladder.spec).figures(rating.counts)],
         faults=rating.faults,
         forfeits=rating.forfeits,
@@ -62,8 +63,7 @@ def _history(session: Session, version: Version, ladder: Ladder) -> list[pb.Rati
     return points
 
 
-def _head_to_head(session: Session, version: Version, ladder: Ladder) -> list[pb.HeadToHead]:
-    field = [member.version_id for member in field_of(session, ladder).values()]
+def _head_to_head(session: Session, version: Version, ladder: Ladder, field: list[int]) -> list[pb.HeadToHead]:
     active = _most_met(session, version, ladder, Version.id.in_(field))
     gone = _most_met(session, version, ladder, Version.id.not_in(field))
     for record in gone:

@@ -45,7 +45,9 @@ def get_tournament(session: Session, reader: Caller, request: pb.TournamentReque
     return tournament_message(session, reader, find_tournament(session, reader, request.id))
 
 
-def tournament_message(session: Session, reader: Caller, tournament: Tournament) -> pb.Tournament:
+def tournament_message(
+    session: Session, reader: Caller, tournament: Tournament, with_cross_table: bool = True
+) -> pb.Tournament:
     message = _summary(session, tournament)
     message.voidings.extend(_voidings(session, tournament) if tournament.matches_void else [])
     if reader.organiser and (extensions := Selection.of(tournament).extensions):
@@ -55,7 +57,8 @@ def tournament_message(session: Session, reader: Caller, tournament: Tournament)
     standings = standings_of(session, reader, tournament)
     message.standings.extend(standings.values())
     best = list(standings)[:_CROSS_TABLE_BOTS]
-    message.cross_table.extend(_records(session, tournament, standings, list(combinations(best, 2))))
+    if with_cross_table:
+        message.cross_table.extend(_records(session, tournament, standings, list(combinations(best, 2))))
     if challenger := tournament.challenger_id:
         message.gaps.extend(
             _records(session, tournament, standings, [(challenger, b) for b in best if b != challenger])

@@ -48,6 +48,13 @@ def list_bots(call: Call, request: pb.ListBotsRequest) -> pb.Bots:
     return reports.list_bots(call.session, call.caller, request)
 
 
+@reads(VIEWER)
+def list_active_names(call: Call, _request: None) -> list[str]:
+    """Return the names of the bots that have an active version."""
+    active = select(Bot.name).where(Bot.contest_id == call.contest_id, ~Bot.deleted, Bot.active_number.is_not(None))
+    return list(call.session.scalars(active.order_by(Bot.folded_name)))
+
+
 @reads(MEMBER)
 def list_own_bots(call: Call, _request: None) -> list[pb.Bot]:
     own = select(Bot).where(callers_bots(call.caller), ~Bot.deleted).order_by(Bot.folded_name)

@@ -42,6 +42,12 @@ def get_ladder_names(call: Call, _request: None) -> dict[str, str]:
 
 
 @reads(VIEWER)
+def get_open_ladder_names(call: Call, _request: None) -> dict[str, str]:
+    """Return what a form needs to offer the open ladders, without the cost of ranking them."""
+    return reports.open_ladder_names(call.session, call.contest_id)
+
+
+@reads(VIEWER)
 def resolve_spec(call: Call, request: pb.LadderRequest) -> str:
     """Return the canonical spec that a spec or a ladder's name stands for. It need not have a ladder."""
     return lookup.resolve_spec(call.session, call.contest_id, request.variant)

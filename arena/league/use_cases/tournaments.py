@@ -28,6 +28,13 @@ def get_tournament(call: Call, request: pb.TournamentRequest) -> pb.Tournament:
     return reports.get_tournament(call.session, call.caller, request)
 
 
+@reads(VIEWER)
+def get_standings(call: Call, request: pb.TournamentRequest) -> pb.Tournament:
+    """Return a tournament without its cross table, which is half of the cost."""
+    tournament = find_tournament(call.session, call.caller, request.id)
+    return reports.tournament_message(call.session, call.caller, tournament, with_cross_table=False)
+
+
 @in_steps(VIEWER, when_archived=True)
 def export_tournament(arena: Arena, caller: Caller, request: pb.ExportTournamentRequest) -> Iterator[bytes]:
     return exports.export(arena.database, caller, request.id, request.format or "json")

@@ -1,5 +1,7 @@
 // Fetches and unpacks frames, as arena/viewer/packing.py packs them. The browser knows no rules.
 
+const WINNING = "winning"; // This role marks the seat's card, and gets no badge.
+
 /** Returns the JSON at an address, or throws the cause that the site or the local server gives. */
 export async function fetchJson(address, options = {}) {
   const reply = await fetch(address, options);
@@ -11,15 +13,23 @@ export async function fetchJson(address, options = {}) {
 }
 
 export function unpackFrames({ parts, frames }) {
-  const seat = ([piles, roles, note, total]) => ({ piles: Object.fromEntries(piles), roles, note, total });
-  return frames.map(([move, hand, mover, lines, [facts, middle, ...seats], winning]) => ({
+  const seat = ([piles, roles, note, total]) => ({
+    piles: Object.fromEntries(piles),
+    roles: roles.filter((role) => role !== WINNING),
+    note,
+    total,
+  });
+  return frames.map(([move, hand, mover, lines, [facts, middle, ...seats]]) => ({
     move,
-    winning,
     hand,
     mover,
     lines,
     facts: parts[facts],
     middle: parts[middle],
+    get winning() {
+      const found = seats.findIndex((part) => parts[part][1].includes(WINNING));
+      return found < 0 ? null : found;
+    },
     get seats() {
       return seats.map((part) => seat(parts[part]));
     },

@@ -11,10 +11,6 @@ from arena.web.uploads import UPLOAD_LIMITS
 router = Router()
 
 
-def _open_ladders(context: PageContext) -> list[pb.Ladder]:
-    return [each for each in context.ask(ladders.list_ladders, pb.ListLaddersRequest()).ladders if each.open]
-
-
 def _show_own(context: PageContext) -> Response:
     member = context.caller.member
     return context.page(
@@ -22,7 +18,7 @@ def _show_own(context: PageContext) -> Response:
         account=context.ask(accounts.get_account, pb.GetAccountRequest()),
         tokens=context.ask(tokens.list_tokens, pb.ListTokensRequest()).tokens,
         bots=context.ask(bots.list_own_bots, None) if member else [],
-        ladders=_open_ladders(context) if member else [],
+        ladders=context.ask(ladders.get_open_ladder_names, None) if member else [],
         limits=UPLOAD_LIMITS,
     )
 
@@ -65,10 +61,8 @@ def _show_bot(context: PageContext) -> Response:
         profile=profile,
         latest={each.version: each for each in reversed(submissions)},
         logs=context.ask(bots.get_bot_logs, pb.VersionRequest(bot=_name(context), version=logged)),
-        rivals=[
-            each for each in context.ask(bots.list_bots, pb.ListBotsRequest(limit=1000)).bots if each.status == "active"
-        ],
-        ladders=_open_ladders(context),
+        rivals=context.ask(bots.list_active_names, None),
+        ladders=context.ask(ladders.get_open_ladder_names, None),
         names=context.ladder_names(),
         limits=UPLOAD_LIMITS,
     )

@@ -5,7 +5,7 @@ import re
 from fastapi.responses import HTMLResponse, Response
 
 from arena.games.variants import parse_spec, spec_options
-from arena.league.use_cases.ladders import export_ladder, get_ladder, list_ladders, resolve_spec
+from arena.league.use_cases.ladders import export_ladder, get_ladder, get_open_ladder_names, resolve_spec
 from arena.protocol.formatting import option_value
 from arena.protocol.v1 import league_pb2 as pb
 from arena.web.context import PageContext, PageNumber, Paging, Router, WithContext, download
@@ -21,8 +21,7 @@ def summary_of(spec: str) -> str:
 
 
 def _first_spec(context: PageContext) -> str:
-    ladders = context.ask(list_ladders, pb.ListLaddersRequest()).ladders
-    return next((each for each in ladders if each.open), ladders[0]).variant
+    return next(iter(context.ask(get_open_ladder_names, None) or context.ladder_names()))
 
 
 @router.reads("/ladders")

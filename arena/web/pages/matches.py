@@ -76,13 +76,20 @@ def _game_address(root: str, match: pb.Match, deal: int, rotation: int, **query:
 def match(
     context: WithContext,
     id: int,
+    part: PageNumber | None = None,
     page: PageNumber = 1,
     sort: int | None = None,
     first: Literal["worst", "best"] = "worst",
     deal: int | None = None,
 ) -> HTMLResponse:
-    """`sort` is the position whose totals order the deals. `deal` is shown in full; by default, the first listed."""
-    paging = Paging(page, _DEALS_A_PAGE)
+    """`sort` is the position whose totals order the deals. `deal` is shown in full; by default, the first listed.
+
+    Released links count their `page` in tens of deals, so longer lists go by `part`.
+    """
+    if page > 1 and part is None:
+        first_deal = Paging(page, 10).offset
+        part, deal = 1 + first_deal // _DEALS_A_PAGE, first_deal if deal is None else deal
+    paging = Paging(part or 1, _DEALS_A_PAGE, "part")
     found, scores = context.ask(get_scores, ScoresRequest(id, paging.rows, sort, first == "best", deal))
     totals = {each.deal: _total_row(each, found.fresh_deals) for each in scores.deals} if scores else {}
     paging.check(len(totals))

@@ -12,7 +12,7 @@ from arena.protocol.durations import parse_duration
 from arena.protocol.formatting import counted
 from arena.protocol.spreadsheets import grades_csv
 from arena.protocol.v1 import league_pb2 as pb
-from arena.web.context import PageContext, Router, WithContext, download
+from arena.web.context import PageContext, PageNumber, Paging, Router, WithContext, download
 from arena.web.forms import Action, Done, Form, add_form_page, consent
 from arena.web.pages.tournaments import checked_id
 
@@ -27,7 +27,7 @@ def _show_all(context: PageContext, estimate: pb.Estimate | None = None) -> Resp
         estimate=estimate,
         listed=context.ask(tournaments.list_tournaments, pb.ListTournamentsRequest(limit=30)),
         schedules=context.ask(tournaments.list_schedules, pb.ListSchedulesRequest()).schedules,
-        ladders=context.ask(ladders.list_ladders, pb.ListLaddersRequest()).ladders,
+        ladders=context.ask(ladders.get_open_ladder_names, None),
         names=context.ladder_names(),
     )
 
@@ -83,7 +83,7 @@ def _id(context: PageContext) -> int:
 
 
 def _show_one(context: PageContext) -> Response:
-    tournament = context.ask(tournaments.get_tournament, pb.TournamentRequest(id=_id(context)))
+    tournament = context.ask(tournaments.get_standings, pb.TournamentRequest(id=_id(context)))
     return context.page("steering.html", tournament=tournament, names=context.ladder_names())
 
 
@@ -149,12 +149,14 @@ def _grades(context: PageContext, baselines: list[str] | None) -> pb.Grades:
 
 
 @router.reads("/{id}/grades")
-def grades(context: WithContext, baseline: Baselines = None) -> Response:
-    found = _grades(context, baseline)
+def grades(context: WithContext, baseline: Baselines = None, page: PageNumber = 1) -> Response:
+    found, paging = _grades(context, baseline), Paging(page, 250)
+    paging.check(len(found.grades[paging.rows]))
     return context.page(
         "grades.html",
         grades=found,
-        tournament=context.ask(tournaments.get_tournament, pb.TournamentRequest(id=_id(context))),
+        paging=paging,
+        tournament=context.ask(tournaments.get_standings, pb.TournamentRequest(id=_id(context))),
     )
 
 
