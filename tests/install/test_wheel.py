@@ -25,7 +25,8 @@ import importlib, pkgutil, sys
 for package in map(importlib.import_module, ("arena", "arena_sdk", "arena_workers")):
     assert package.__file__.startswith(sys.prefix), package.__file__
     for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
-        if ".migrations." not in module.name:  # Only Alembic can load those.
+        # Only Alembic can load migrations, and the environments need the rl extra.
+        if ".migrations." not in module.name and not module.name.endswith(("._all_seats", "._one_seat", "._steps")):
             importlib.import_module(module.name)
 """
 
@@ -96,6 +97,9 @@ def test_with_the_scale_extra_it_plays_a_tournament_on_postgresql_and_redis(whee
         assert arena.children()[0].cmdline()[0].startswith(str(tmp_path))
         submit_the_starter(arena)
         play_a_tournament(arena)
+        for path in ("/manual/tutorial", "/manual/images/ladder.png", "/sdk/starters/rust.zip", "/play"):
+            with fetch(arena.web, path) as packaged:
+                assert packaged.status == 200 and packaged.read(), path
         assert arena.json("doctor")["ok"]
         assert not list(arena.home.glob("*.db"))
 
@@ -110,5 +114,8 @@ def test_with_no_extra_it_plays_on_sqlite_and_hands_out_a_light_and_compiled_pac
             visitor.run("login", arena.web, "--token", arena.admin_token)
             submit_the_starter(visitor)
             assert visitor.json("play", "shithead", "starter", "--deals", 2)["games"] == 4
+            visitor.run("play", "shithead", "starter", "--deals", 1, "--record", "games.jsonl")
+            visitor.run("watch", "games.jsonl", "--save", "game.html")
+            assert "starter" in Path("game.html").read_text()
             assert visitor.json("bot", "check", "starter", "--variant", "shithead")["status"] == "passed"
         play_a_tournament(arena)
