@@ -54,6 +54,12 @@ def named_user(session: Session, name: str) -> User | None:
     return session.scalar(select(User).where(User.folded_name == fold(name), ~User.deleted))
 
 
+def named_users(session: Session, names: Sequence[str]) -> dict[str, User]:
+    """Return those that exist, by folded name."""
+    found = select(User).where(User.folded_name.in_([fold(name) for name in names]), ~User.deleted)
+    return {user.folded_name: user for user in session.scalars(found)}
+
+
 def check_distinct(names: Sequence[str]) -> None:
     """Refuse a list of users' names that is empty, too long or repeats itself."""
     if not 0 < len(names) <= MOST_USERS_AT_ONCE:
@@ -70,12 +76,18 @@ def _is_taken(session: Session, name: str) -> bool:
 
 
 def add_account(session: Session, name: str, contest_id: int, admin: bool = False) -> User:
-    user = User(name=user_name(name), folded_name=fold(name), admin=admin, added_in=contest_id)
-    if _is_taken(session, name):
-        raise ArenaError(f"The name {user.name} is taken, so nobody was added.")
-    session.add(user)
+    return add_accounts(session, [name], contest_id, admin)[0]
+
+
+def add_accounts(session: Session, names: Sequence[str], contest_id: int, admin: bool = False) -> list[User]:
+    """Add them with one query and one insert, as every other writer waits meanwhile."""
+    users = [User(name=user_name(name), folded_name=fold(name), admin=admin, added_in=contest_id) for name in names]
+    taken = {HOUSE, *named_users(session, names)}
+    if clash := next((user for user in users if user.folded_name in taken), None):
+        raise ArenaError(f"The name {clash.name} is taken, so nobody was added.")
+    session.add_all(users)
     session.flush()
-    return user
+    return users
 
 
 def rename(session: Session, user: User, name: str) -> None:

@@ -15,7 +15,7 @@ from arena.league import accounts
 from arena.league.bootstrap import open_arena
 from arena.league.bots import submissions
 from arena.league.callers import ANONYMOUS, Caller, in_contest
-from arena.league.contests import members
+from arena.league.contests import members, owners
 from arena.league.jobs.priorities import due_jobs
 from arena.league.jobs.worker_loop import WorkerLoop
 from arena.league.ladders.closing import close_ladder
@@ -58,7 +58,7 @@ class League:
     def user(self, name, admin=False, organiser=False):
         """Return a member, who is added if need be."""
         with self.database.write() as session:
-            if not members.named_member(session, self.contest_id, name):
+            if not owners.named_member(session, self.contest_id, name):
                 members.add_members(session, self.contest_id, [name], admin=admin, organiser=organiser)
             user = accounts.named_user(session, name)
         return self.placed(Caller(user.id, user.name, user.admin))

@@ -108,7 +108,7 @@ def test_a_full_disk_is_named_to_users_logged_without_tracebacks_and_got_over(tm
         eventually(lambda: health(arena) == (DISK_FULL, False))
         assert DISK_FULL in arena.refusal("bot", "submit", bot)
         with grpc.insecure_channel(arena.local) as channel, pytest.raises(grpc.RpcError) as refusal:
-            request = pb.AddUsersRequest(names=[f"user{number}" for number in range(5000)])
+            request = pb.AddUsersRequest(names=[f"user{number}" for number in range(1000)])
             LeagueStub(channel).AddUsers(request, metadata=[("authorization", f"Bearer {arena.admin_token}")])
         assert (refusal.value.code(), refusal.value.details()) == (grpc.StatusCode.UNAVAILABLE, DISK_FULL)
         assert ("arena-refusal", "1") in refusal.value.trailing_metadata()

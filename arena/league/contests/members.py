@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.games.errors import ArenaError
 from arena.league import accounts
 from arena.league.callers import Caller
 from arena.league.contests.log import record
-from arena.league.contests.owners import find_member, named_member
+from arena.league.contests.owners import find_member
 from arena.league.contests.teams import regroup
 from arena.league.names import fold, label
 from arena.protocol.v1 import league_pb2 as pb
@@ -30,39 +31,56 @@ def enrol(session: Session, contest_id: int, user: User, organiser: bool = False
 
 
 def add_members(
-    session: Session, contest_id: int, names: Sequence[str], *, admin: bool = False, organiser: bool = False
+    session: Session,
+    contest_id: int,
+    names: Sequence[str],
+    *,
+    admin: bool = False,
+    organiser: bool = False,
+    token_key: bytes = b"",
 ) -> list[Added]:
     """Make members of new people, and of those who have an account for another contest."""
     accounts.check_distinct(names)
-    added = []
-    for name in names:
-        user, token = accounts.named_user(session, name), None
-        if user is None or admin or named_member(session, contest_id, name):
-            user = accounts.add_account(session, name, contest_id, admin)
-            token = accounts.issue_token(session, user)
-        added.append(Added(enrol(session, contest_id, user, organiser), token))
+    users, present = accounts.named_users(session, names), _by_name(session, contest_id, names)
+    # A name that must be new and is not is refused there.
+    new = [name for name in names if admin or fold(name) not in users or fold(name) in present]
+    made = {user.folded_name: user for user in accounts.add_accounts(session, new, contest_id, admin)}
+    tokens = {name: accounts.issue_token(session, user, token_key) for name, user in made.items()}
+    users |= made
+    added = [
+        Added(Member(contest_id=contest_id, user=users[name], organiser=organiser), tokens.get(name))
+        for name in map(fold, names)
+    ]
+    session.add_all(each.member for each in added)
+    session.flush()
     return added
+
+
+def _by_name(session: Session, contest_id: int, names: Sequence[str]) -> dict[str, Member]:
+    """Return those who are members, by folded name."""
+    named = User.folded_name.in_([fold(name) for name in names]), ~User.deleted
+    found = session.scalars(select(Member).join(Member.user).where(Member.contest_id == contest_id, *named))
+    return {member.user.folded_name: member for member in found}
 
 
 def import_members(
     session: Session, caller: Caller, people: Sequence[pb.User], notes: list[str]
 ) -> dict[int, str | None]:
     """Add or update everyone on a roster. Return the new members by user id, each with the token of a new account."""
-    accounts.check_distinct([person.name for person in people])
-    added: dict[int, str | None] = {}
+    names = [person.name for person in people]
+    accounts.check_distinct(names)
+    members = _by_name(session, caller.contest_id, names)
+    missing = [name for name in names if fold(name) not in members]
+    enrolled = add_members(session, caller.contest_id, missing, token_key=caller.token_key) if missing else []
+    members |= {member.user.folded_name: member for member, _ in enrolled}
+    added = {member.user_id: token for member, token in enrolled}
     changes: dict[Member, list[str]] = {}
     teams: dict[Member, str] = {}
     for person in people:
-        user = accounts.named_user(session, person.name)
-        if user is None:
-            user = accounts.add_account(session, person.name, caller.contest_id)
-            added[user.id] = accounts.issue_token(session, user, caller.token_key)
-        if (member := session.get(Member, (caller.contest_id, user.id))) is None:
-            member = enrol(session, caller.contest_id, user)
-            added.setdefault(user.id, None)
+        member = members[fold(person.name)]
         given = {name: value for name in ("student_id", "email") if (value := getattr(person, name).strip())}
         changes[member] = _set_details(member, pb.EditUserRequest(**given))
-        if person.team.strip() and not (member.organiser or user.admin):
+        if person.team.strip() and not (member.organiser or member.user.admin):
             teams[member] = person.team
     for member, change in _set_teams(session, teams, notes).items():
         changes[member].append(change)

@@ -18,21 +18,32 @@ def regroup(session: Session, moves: Mapping[Member, str]) -> list[str]:
     A team that moves as one is renamed. Bots that would be left with no member go with whoever made them, since a
     member who joins a team would else have two entries.
     """
+    if not moves:
+        return []
     for member, name in moves.items():
         _check(member, name)
+    contest_id = next(iter(moves)).contest_id
     leaving: dict[int, list[Member]] = defaultdict(list)
     for member in moves:
         leaving[member.owner_key].append(member)
-    groups = [_Leavers(session, members) for members in leaving.values()]
+    owned: dict[int, list[Bot]] = defaultdict(list)
+    theirs = select(Bot).where(Bot.contest_id == contest_id, Bot.owner_key.in_(leaving))
+    for bot in session.scalars(theirs.order_by(Bot.folded_name)):
+        owned[bot.owner_key].append(bot)
+    groups = [_Leavers(session, members, owned[key]) for key, members in leaving.items()]
     for group in groups:
         group.free_name()
     session.flush()
     for group in groups:
         group.rename(moves)
+    teams = {team.folded_name: team for team in session.scalars(select(Team).where(Team.contest_id == contest_id))}
     for member, name in moves.items():
-        new = Team(contest_id=member.contest_id, name=team_name(name), folded_name=fold(name)) if fold(name) else None
-        member.team = new and (named_team(session, member.contest_id, name) or new)
-        session.flush()
+        if fold(name):
+            new = Team(contest_id=contest_id, name=team_name(name), folded_name=fold(name))
+            member.team = teams.setdefault(new.folded_name, new)
+        else:
+            member.team = None
+    session.flush()
     notes = [note for group in groups for note in group.settle_bots()]
     session.flush()
     return notes
@@ -48,11 +59,9 @@ def _check(member: Member, name: str) -> None:
 class _Leavers:
     """Those who leave one team, or one member who had none, with what they owned."""
 
-    def __init__(self, session: Session, members: Sequence[Member]) -> None:
-        self._session, self._members, self._team = session, members, members[0].team
+    def __init__(self, session: Session, members: Sequence[Member], bots: Sequence[Bot]) -> None:
+        self._session, self._members, self._team, self._bots = session, members, members[0].team, bots
         self._all_leave = self._team is None or len(team_members(session, self._team.id)) == len(members)
-        owned = select(Bot).where(Bot.contest_id == members[0].contest_id, Bot.owner_key == members[0].owner_key)
-        self._bots = session.scalars(owned.order_by(Bot.folded_name)).all()
 
     def free_name(self) -> None:
         if self._team and self._all_leave:
