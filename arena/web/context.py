@@ -179,7 +179,7 @@ class PageContext:
 
     def refuse(self, cause: str, form: FormData) -> None:
         """Have the page say why a form was refused, and show it as it was filled in."""
-        self.refusal, self._refused = cause[:1].upper() + cause[1:], form
+        self.refusal, self._refused = cause, form
 
     def refused_form(self, action: str, key: object) -> Mapping[str, Any]:
         """Return what was typed into this form, if it is the one that was refused."""

@@ -95,8 +95,12 @@ def add_form_page(
     show: Callable[[PageContext], Response],
     actions: Mapping[str, Action],
     most_bytes: int = _USUAL_BYTES,
+    signs_in: bool = False,
 ) -> None:
-    """Add a page, and the route to which its forms post. A form's field `do` names its action."""
+    """Add a page, and the route to which its forms post. A form's field `do` names its action.
+
+    A form that `signs_in` is known again by its secret alone, as its second sending comes from the new user.
+    """
 
     @router.reads(path)
     def get(context: WithContext) -> Response:
@@ -109,7 +113,8 @@ def add_form_page(
         context.request.state.most_body_bytes = most_bytes
         async with context.request.form(max_files=1, max_part_size=most_bytes) as data:
             form = Form(data)
-            return await asyncio.to_thread(_REPLIES.once, context, form, lambda: _act(context, form, show, actions))
+            sender = context.here, "" if signs_in else context.caller.token_digest
+            return await asyncio.to_thread(_REPLIES.once, sender, form, lambda: _act(context, form, show, actions))
 
 
 def _act(
@@ -140,14 +145,11 @@ class _Replies:
         self._lock = threading.Lock()
         self._recent: OrderedDict[object, tuple[float, Future[Response]]] = OrderedDict()
 
-    def once(self, context: PageContext, form: Form, act: Callable[[], Response]) -> Response:
+    def once(self, sender: object, form: Form, act: Callable[[], Response]) -> Response:
         if not form.text("once"):
             return act()
         fields = [(name, getattr(value, "size", value)) for name, value in form.data.multi_items()]
-        key, own = (
-            (context.caller.token_digest, context.here, hash(tuple(fields)), form.text("once")[:64]),
-            Future[Response](),
-        )
+        key, own = (sender, hash(tuple(fields)), form.text("once")[:64]), Future[Response]()
         with self._lock:
             since = time.monotonic() - _REMEMBERED_SECONDS
             while self._recent and (

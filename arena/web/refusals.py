@@ -68,7 +68,7 @@ def _refuse(request: Request, error: Exception) -> Response:
         if request.method in ("GET", "HEAD"):
             return context.redirect(context.url("login", next=context.here))
         cause = "You are not signed in, or your sign-in has ended, so nothing was done. Sign in, and send it again."
-    page = context.page("refusal.html", status, code=HTTPStatus(status), cause=cause[:1].upper() + cause[1:])
+    page = context.page("refusal.html", status, code=HTTPStatus(status), cause=cause)
     page.headers.update(headers)
     return page
 

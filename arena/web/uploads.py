@@ -45,7 +45,7 @@ def packed(files: Sequence[UploadFile], scratch: Path) -> Packed:
         if problem := path_problem(name):
             raise ArenaError(f"{name[:80]!r} {problem}.")
         _save(file, scratch / "folder" / ("" if top else "bot") / PurePosixPath(name))
-    return Packed(upload, f"{top or 'bot'}.zip", _pack(scratch / "folder", top or "bot", upload))
+    return Packed(upload, f"{top or 'bot'}.zip", _pack(scratch / "folder" / (top or "bot"), upload))
 
 
 def _save(file: UploadFile, path: Path) -> None:
@@ -60,14 +60,15 @@ def _save(file: UploadFile, path: Path) -> None:
             ) from None
 
 
-def _pack(parent: Path, folder: str, into: Path) -> list[str]:
+def _pack(folder: Path, into: Path) -> list[str]:
     """Pack in a process of its own, which can be stopped: a stranger's ignore rules may take very long to match."""
-    command = [sys.executable, "-P", "-m", "arena_sdk._pack_folder", f"./{folder}", str(into)]
+    folder = folder.resolve()  # The stranger named it, and the packer would take a relative `~` for our home.
+    command = [sys.executable, "-P", "-m", "arena_sdk._pack_folder", str(folder), str(into)]
     try:
-        done = subprocess.run(command, cwd=parent, capture_output=True, timeout=_PACKING_SECONDS, check=True)
+        done = subprocess.run(command, capture_output=True, timeout=_PACKING_SECONDS, check=True)
     except subprocess.SubprocessError:
         raise ArenaError("The folder could not be packed. Make a zip of it, and submit that.") from None
     error, notes = json.loads(done.stdout)
     if error:
-        raise ArenaError(error.replace(f"{parent.resolve()}/", ""))
+        raise ArenaError(error.replace(f"{folder.parent}/", ""))
     return list(notes)

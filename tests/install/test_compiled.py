@@ -88,7 +88,8 @@ def test_with_no_compiler_a_plain_wheel_is_built_with_a_notice_and_the_bundled_f
     assert report(site) == f"{PLAIN} 52"
     bundled = site / "arena" / "_bundled"
     files = {path.relative_to(bundled).as_posix() for path in bundled.rglob("*") if path.is_file()}
-    assert files == {f"{folder}/.hidden/file.txt" for folder in BUNDLED}
+    assert files == {name for name in (*TOY_FILES, *REAL_FILES) if name.startswith(BUNDLED) and "litter" not in name}
+    assert {"README.md", "docs/.hidden/file.txt"} <= files
     assert python(site, "scripts/compile.py", "--require", CC="false")[0] == 1
 
 

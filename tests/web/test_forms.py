@@ -1,9 +1,11 @@
 """The site's forms when things go wrong, and those of its actions that the whole job does not pass."""
 
 import html
+import io
 import re
 import socket
 import sqlite3
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from urllib.parse import urlsplit
@@ -12,7 +14,9 @@ from xml.etree import ElementTree
 import httpx
 import pytest
 from playwright.sync_api import expect
+from starlette.datastructures import UploadFile
 
+from arena.web.uploads import packed
 from arena_sdk import Client
 from tests.harness import Shell, eventually, write_bot
 from tests.web.cast import MARKUP
@@ -123,6 +127,50 @@ def test_another_users_bot_is_closed_and_the_starters_name_is_free_for_everyone(
         assert "It is now called Ω 1" in done(own, "/me/bots/mybot", "rename", name="Ω 1")
 
 
+def send_folder(web, files):
+    parts = [("files", (name, text.encode())) for name, text in files.items()]
+    return web.post("/me/submissions", files=[*parts, ("name", (None, "folder")), ("whole", (None, "yes"))])
+
+
+@pytest.mark.parametrize("top", ["~", "~no-such-user", "-h", "$HOME"])
+def test_a_folders_name_never_leads_to_the_servers_own_files(tmp_path, monkeypatch, top):
+    (tmp_path / "home").mkdir()
+    (tmp_path / "home" / "admin.token").write_text("secret")
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+
+    upload = packed([UploadFile(io.BytesIO(b"print(1)"), filename=f"{top}/bot.py", size=8)], tmp_path / "scratch")
+
+    assert zipfile.ZipFile(upload.path).namelist() == ["bot.py"]
+
+
+def test_what_a_folder_left_behind_stays_beside_its_failure_with_the_remedy(played, club):
+    files = {"f/bot.py": "open('weights.bin')", "f/weights.bin": "1", "f/.gitignore": "*.bin"}
+    with browsing(played, club.add_users(["forgetful"])[0].token) as web:
+        page = send_folder(web, files).headers["location"].removeprefix(ROOT)
+        eventually(lambda: 'id="error"' in web.get(page).text)
+        shown = web.get(page).text
+    assert shown.count("Left behind because of .gitignore: weights.bin.") == 1 and "<code>!/NAME</code>" in shown
+
+
+def test_reloading_the_welcome_shows_the_same_token(played, club):
+    invite = club.create_invite(uses=2).code
+    with browsing(played) as web:
+        pages = [done(web, "/login", "sign-up", name="zed", invite=invite, once="abc") for _ in range(2)]
+    assert len({re.search(r"arena_\w{48}", page)[0] for page in pages}) == 1
+    club.cancel_invite(invite)
+
+
+def test_a_contest_with_no_ladder_says_so(played):
+    played.admin.create_contest("shut", variants=["shithead"])
+    with Client(f"grpc://{played.local}", played.admin_token, contest="shut") as organiser:
+        organiser.close_ladder("shithead")
+    played.admin.create_contest("bare", like="shut")
+    for path in ("ladders", "rules"):
+        reply = httpx.get(f"{played.web}/c/bare/{path}", trust_env=False)
+        assert reply.status_code == 404 and "There is no ladder yet" in reply.text
+    assert httpx.get(f"{played.web}/c/bare/play", trust_env=False).status_code == 200
+
+
 def test_a_form_sent_twice_is_done_once(played, club):
     with browsing(played, played.admin_token) as web, ThreadPoolExecutor() as pool:
         replies = set(pool.map(lambda once: done(web, "/organise/members", "invite", uses=2, once=once), "aab"))
@@ -148,6 +196,7 @@ def test_a_link_signs_in_once_and_not_when_another_site_sends_the_browser(played
     link = shell.run("open", "--no-browser").stdout.strip()
     with browsing(played) as web:
         assert "Sign in with this link?" in web.get(link, headers={"Sec-Fetch-Site": "cross-site"}).text
+        assert "Sign in with this link?" in httpx.get(link, trust_env=False).text  # As a mail scanner asks.
         assert not web.cookies
         assert web.get(link, headers={"Sec-Fetch-Site": "none"}).headers["location"] == f"{ROOT}/me"
         assert "Signed in as lin" in web.get("/me").text

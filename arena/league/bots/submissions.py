@@ -32,6 +32,7 @@ from arena.league.names import bot_name, fold, label
 from arena.league.tournaments.lifecycle import cancel_matchmaking_and_challenges
 from arena.league.tournaments.placement import cancel_placements, place
 from arena.league.tournaments.schedules import passed_deadlines
+from arena.protocol.v1 import league_pb2 as pb
 from arena.settings import Settings
 from arena.store.columns import now
 from arena.store.database import Database
@@ -53,6 +54,8 @@ class Details(NamedTuple):
     commit: str = ""
     owner: str = ""
     """The member or team for whom an organiser submits it."""
+    packing_notes: Sequence[str] = ()
+    """What the site left out of a folder. They are kept with the submission, as they may explain its failure."""
 
 
 def _check_not_barred(caller: Caller, bot: Bot) -> None:
@@ -159,7 +162,10 @@ def submit(
         notes += entry_notes(session, bot, specs)
         if _last_submission(session, version):
             notes.append(f"This is the same bundle as version {version.number}.")
-        return _submission(session, caller, version, specs, details.placement, settings).id, notes
+        submission = _submission(session, caller, version, specs, details.placement, settings)
+        if submission.status in UNDONE:
+            submission.report = pb.Submission(notes=details.packing_notes).SerializeToString()
+        return submission.id, notes
 
 
 def _submission(

@@ -55,6 +55,7 @@ def finish_validation(
 ) -> None:
     """Store the verdict. `report` has the error, if any, the checks and the log."""
     for submission in validation.lease.held(session):
+        report.notes.extend(pb.Submission.FromString(submission.report).notes)
         submission.report, submission.cause = report.SerializeToString(), ""
         timings = [
             f"{check.variant}: {check.decisions} decisions in {check.seconds:.2f} s of {check.allowed_seconds:.1f} s"

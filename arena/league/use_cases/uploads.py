@@ -1,5 +1,6 @@
 """Submitting a hosted bot, and following its validation."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ class Upload(NamedTuple):
     header: pb.SubmissionHeader
     file: Path
     """In a folder of its own, where it is unpacked."""
+    packing_notes: Sequence[str] = ()
 
 
 @reads(MEMBER)
@@ -43,7 +45,13 @@ def submit_bot(arena: Arena, caller: Caller, upload: Upload) -> pb.Submission:
         bundle = normalise(upload.file, header.filename, upload.file.parent)
         name = header.name or bundle.manifest.name or _unasked_name(arena, caller, header)
         details = submissions.Details(
-            name, header.variants, not header.skip_placement, header.message, header.commit, header.owner
+            name,
+            header.variants,
+            not header.skip_placement,
+            header.message,
+            header.commit,
+            header.owner,
+            upload.packing_notes,
         )
         submission_id, notes = submissions.submit(arena.database, caller, bundle, details, arena.settings)
     except ArenaError as error:

@@ -5,6 +5,7 @@ import re
 from fastapi.responses import HTMLResponse, Response
 
 from arena.games.variants import parse_spec, spec_options
+from arena.league.errors import NotFoundError
 from arena.league.use_cases.ladders import export_ladder, get_ladder, get_open_ladder_names, resolve_spec
 from arena.protocol.formatting import option_value
 from arena.protocol.v1 import league_pb2 as pb
@@ -21,7 +22,9 @@ def summary_of(spec: str) -> str:
 
 
 def _first_spec(context: PageContext) -> str:
-    return next(iter(context.ask(get_open_ladder_names, None) or context.ladder_names()))
+    if names := context.ask(get_open_ladder_names, None) or context.ladder_names():
+        return next(iter(names))
+    raise NotFoundError("There is no ladder yet. An organiser can open one.")
 
 
 @router.reads("/ladders")

@@ -38,7 +38,7 @@ def _limited(context: PageContext) -> Iterator[None]:
 def _show(context: PageContext) -> Response:
     query, request = context.request.query_params, context.request
     # Another site's link must not sign a browser in unasked, nor a mail scanner's look use the link up.
-    if "link" in query and request.method == "GET" and request.headers.get("sec-fetch-site", "none") == "none":
+    if "link" in query and request.method == "GET" and request.headers.get("sec-fetch-site") == "none":
         try:
             return _use_link(context, query["link"])
         except _WrongSecretError as refusal:
@@ -123,6 +123,7 @@ add_form_page(
         "link": lambda context, form: _use_link(context, form.text("link")),
     },
     most_bytes=16 * 1024,
+    signs_in=True,
 )
 
 

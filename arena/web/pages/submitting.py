@@ -62,8 +62,8 @@ def _store(context: PageContext, form: Form) -> pb.Submission:
             message=form.text("message"),
             owner=form.text("owner"),
         )
-        sent = context.ask(uploads.submit_bot, uploads.Upload(header, path))
-    sent.notes.extend(notes)
+        sent = context.ask(uploads.submit_bot, uploads.Upload(header, path, notes))
+    sent.notes[:] = [note for note in sent.notes if note not in notes]  # The submission's page shows those.
     return sent
 
 

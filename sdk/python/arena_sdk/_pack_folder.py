@@ -11,10 +11,13 @@ from arena_sdk.packing import pack
 
 __all__: list[str] = []
 
+_REMEDY = "If the bot needs one, add the line `!/NAME` to a file called .arenaignore at the top of its folder."
+
 if __name__ == "__main__":
+    folder = Path(sys.argv[1]).absolute()
     try:
-        with pack(Path(sys.argv[1])) as upload:
+        with pack(folder) as upload:
             shutil.move(upload.path, sys.argv[2])
-        print(json.dumps(["", left_behind_notes(Path(sys.argv[1]))]))
+        print(json.dumps(["", [f"{note} {_REMEDY}" for note in left_behind_notes(folder)]]))
     except ArenaError as error:
         print(json.dumps([str(error), []]))

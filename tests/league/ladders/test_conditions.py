@@ -81,7 +81,10 @@ def test_a_tournament_keeps_its_conditions_and_its_faults_details_are_the_owners
     assert faults_for("") == faults_for(arena.add_user("user1")) == [public | {"detail": None}]
     assert faults_for(arena.admin_token) == [public | {"detail": "used more than 100 MB of memory before its Hello"}]
     shown = page(arena, f"/matches/{match.id}")
-    assert "It broke a limit of the sandbox, at rotation 1." in shown and "before its Hello" not in shown
+    assert (
+        "broke a limit of the sandbox, at rotation 1, with no turn waiting." in shown
+        and "before its Hello" not in shown
+    )
 
     arena.admin.export(ended.id, file := io.BytesIO())
     exported = json.loads(file.getvalue())
