@@ -3,6 +3,7 @@
 It goes by the kinds of the legal actions. One of a kind that is not listed here gets a button with its text.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, Final
 
@@ -102,5 +103,7 @@ def _why_not(variant: Variant, state: State, card: Card) -> str:
 
 def refusal(error: IllegalActionError, seat: int) -> str:
     """Word the engine's objection for the person."""
-    text = addressed(str(error).replace("`", "'"), f"seat {seat}")
+    # "You must follow trump and hold QH" would read as two orders.
+    objection = re.sub(",? and holds ", ", as you hold ", str(error).replace("`", "'"))
+    text = addressed(objection, f"seat {seat}")
     return f"{text[:1].upper()}{text[1:]}."

@@ -54,6 +54,11 @@ def prose(text: str) -> Markup:
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
+def breakable(bot: str) -> Markup:
+    """Let a bot's name wrap after its owner, so that a narrow column need not split a word."""
+    return Markup(":<wbr>").join(bot.split(":"))
+
+
 TEMPLATES = Environment(
     loader=PackageLoader("arena.web"),
     autoescape=True,
@@ -64,7 +69,7 @@ TEMPLATES = Environment(
 )
 TEMPLATES.filters |= {
     each.__name__: each
-    for each in (fixed, points, rank_range, counted, duration, option_value, from_now, prose, markdown)
+    for each in (fixed, points, rank_range, counted, duration, option_value, from_now, prose, markdown, breakable)
 }
 TEMPLATES.filters |= {each.__name__: partial(each, typeset=True) for each in (signed, interval, when)}
 TEMPLATES.filters |= {

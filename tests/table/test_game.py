@@ -12,6 +12,7 @@ from arena.games.variants import parse_spec
 from arena.table.game import Ask, TableGame
 from arena.table.opponents import HouseOpponents, Opponents
 from arena.table.second_person import addressed
+from arena.table.turns import refusal
 from tests.games.mixes import SPECS, deal_of
 from tests.games.twins import offer, twin_pairs
 
@@ -133,6 +134,11 @@ def test_an_illegal_move_is_explained_and_changes_nothing():
     with pytest.raises(MalformedError, match="did you mean 'pick'"):
         game.answer(Ask("move", seen, "pik"))
     assert game.answer(Ask("look")) == before
+
+
+def test_an_objection_gives_the_cards_in_hand_as_its_reason():
+    objection = IllegalActionError("seat 1 must follow trump and holds QS 7D")
+    assert refusal(objection, 1) == "You must follow trump, as you hold QS 7D."
 
 
 def test_a_move_sent_twice_is_made_once_and_none_is_made_out_of_turn():
