@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 
@@ -22,6 +23,12 @@ def pytest_collection_modifyitems(items):
         return len(LONGEST_FIRST) + item.nodeid.startswith(SHORTEST_LAST) if early is None else early
 
     items.sort(key=place)
+
+
+def pytest_collection_finish():
+    """Spare the collector from searching every module and test again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="module")

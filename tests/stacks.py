@@ -6,10 +6,13 @@ import shutil
 import socket
 import subprocess
 import tempfile
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from functools import cache, cached_property
 from itertools import count
 from pathlib import Path
 
+from arena.store.database import Database
+from arena.store.schema import migrate
 from tests.harness import eventually
 
 # The server ends, with the signal given, when stdin closes: so even if the tests are killed.
@@ -140,10 +143,28 @@ class Nginx(_Service):
         return ["nginx", "-p", self.folder, "-c", "nginx.conf", "-e", "stderr"]
 
 
+def _create_tables(url):
+    with closing(Database(url)) as database:
+        migrate(database)
+
+
+@cache
+def _sqlite_with_tables():
+    with tempfile.TemporaryDirectory() as folder:
+        _create_tables(f"sqlite:///{folder}/arena.db")
+        return Path(folder, "arena.db").read_bytes()
+
+
 class Embedded:
     name, scaled = "embedded", False
 
     def settings(self):
+        return {}
+
+    def settings_with_tables(self, home):
+        """Copy in a database that is migrated already, as migrating takes longer than most tests."""
+        home.mkdir(mode=0o700, exist_ok=True)
+        (home / "arena.db").write_bytes(_sqlite_with_tables())
         return {}
 
 
@@ -154,10 +175,19 @@ class Scaled:
         self.postgres, self.redis = postgres, redis
         self._numbers = count(1)
 
-    def settings(self):
+    @cached_property
+    def _template(self):
+        self.postgres.execute("CREATE DATABASE migrated")
+        _create_tables(self.postgres.url("migrated"))
+        return "migrated"
+
+    def settings_with_tables(self, _home):
+        return self.settings(self._template)
+
+    def settings(self, template="template1"):
         """Return the settings of an empty database and an empty broker."""
         number = next(self._numbers)
-        self.postgres.execute(f"CREATE DATABASE arena{number}")
+        self.postgres.execute(f"CREATE DATABASE arena{number} TEMPLATE {template}")
         return {
             "database_url": self.postgres.url(f"arena{number}"),
             "broker_url": f"redis://127.0.0.1:{self.redis.port}/{number}",

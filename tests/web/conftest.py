@@ -9,6 +9,9 @@ from arena.games.variants import DEFAULT_SPECS
 from tests.harness import Arena, write_bot
 from tests.web.cast import BOT, HOUSE_VARIANT, MARKUP, SECRET
 
+# The headless shell comes first, as it draws no window around each tab.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+
 
 @pytest.fixture(scope="package")
 def played(tmp_path_factory):
@@ -36,7 +39,7 @@ def web(played):
 # Playwright runs an event loop in this thread for as long as it lives, which other modules' tests would trip over.
 @pytest.fixture(scope="module")
 def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    program = next(filter(None, map(shutil.which, BROWSERS)), None)
     if not program:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on PATH")
     with sync_playwright() as playwright:
