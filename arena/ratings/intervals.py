@@ -1,5 +1,6 @@
 """Student's 95% interval, which every fixed-length estimate here uses."""
 
+from functools import lru_cache
 from math import sqrt
 from statistics import NormalDist
 from typing import Final, NamedTuple
@@ -27,6 +28,7 @@ class Interval(NamedTuple):
         return Interval._make(max(-limit, min(value, limit)) for value in self)
 
 
+@lru_cache(1024)  # The bots of a field have played much the same number of deals.
 def student_95(freedom: float) -> float:
     """Return the 97.5% quantile of Student's t: exact below 3 degrees of freedom, then Fisher's series."""
     if freedom < 2:

@@ -87,6 +87,14 @@ def test_the_command_refuses_what_it_cannot_show_or_should_not_overwrite(shell, 
     assert "would overwrite the records" in shell.refusal("watch", file, "--save", file)
 
 
+def test_the_command_names_a_game_that_it_leaves_out(shell, tmp_path):
+    file = tmp_path / "games.jsonl"
+    file.write_text(json.dumps(recorded(SPEC).to_json()) + '\n{"variant": "sheepshead",}\n')
+    done = shell.run("watch", file, "--save", tmp_path / "game.html")
+    assert "1 game cannot be read. The first is game 2: " in done.stderr
+    assert "Saved game 1 in" in done.stdout
+
+
 def test_compare_leads_to_its_games_and_they_name_their_faults(shell, tmp_path):
     bot = write_bot(tmp_path, "frail", f"assert not turn.view.hand[0].startswith('Q') or turn.seat\n{FIRST}")
     file, limits = tmp_path / "lost games.jsonl", ("--max-deals", 12, "--jobs", 1, "--seed", 1)

@@ -34,6 +34,9 @@ def watch(
     first_readable = next((n for n, record in enumerate(records, start=1) if not isinstance(record, ArenaError)), 1)
     number = game or first_readable
     viewer.record(number)  # Refuse a game that is missing or unreadable here, not in the browser.
+    if unreadable := [(n, record) for n, record in enumerate(records, start=1) if isinstance(record, ArenaError)]:
+        first, cause = unreadable[0]
+        note(f"{counted(len(unreadable), 'game')} cannot be read. The first is game {first}: {cause}")
     if save:
         _save(viewer, number, file, save)
         return
