@@ -58,12 +58,13 @@ def _recent(session: Session, reader: Caller, version: Version, spec: str) -> tu
     played = played.where(Match.tournament_id.not_in(hidden_from(reader))).order_by(
         Match.finished_at.desc(), Match.id.desc()
     )
+    ladder_id = Match.ladder_id + 0  # The sum keeps SQLite from reading all of the ladder's matches by its index.
     if spec:
-        played = played.where(Match.ladder_id == find_ladder(session, reader.contest_id, spec).id)
+        played = played.where(ladder_id == find_ladder(session, reader.contest_id, spec).id)
     results: list[Result] = []
     if latest := session.scalar(played.limit(1)):
         variant = parse_spec(session.get_one(Ladder, latest.ladder_id).spec)
-        alike = played.where(Match.ladder_id == latest.ladder_id, Match.rules_version == variant.rules_version)
+        alike = played.where(ladder_id == latest.ladder_id, Match.rules_version == variant.rules_version)
         for match in session.scalars(alike.limit(_MOST_MATCHES)).all():
             if sum(len(result.outcome.scores) for result in results) < _ENOUGH_DEALS:
                 results.append(Result(match))

@@ -1,5 +1,7 @@
 """Whether matchmaking is on, and on which ladders it has work. Only the database says, so that all workers agree."""
 
+from functools import cache
+
 from sqlalchemy import ColumnElement, Select, exists, or_, select
 from sqlalchemy.orm import Session, aliased
 
@@ -22,6 +24,7 @@ def server_budget(session: Session) -> int:
     return int(stored.value) if stored else 0
 
 
+@cache  # Building it takes longer than running it, and an idle scheduler asks three times a second.
 def _held_back() -> ColumnElement[bool]:
     """Return the condition, for a query of ladders, that a round robin is under way.
 
