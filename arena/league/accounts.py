@@ -51,7 +51,7 @@ def tokens_issued_with(session: Session, key: bytes, contest_id: int) -> dict[in
 
 
 def named_user(session: Session, name: str) -> User | None:
-    return session.scalar(select(User).where(User.folded_name == fold(name), ~User.deleted))
+    return named_users(session, [name]).get(fold(name))
 
 
 def named_users(session: Session, names: Sequence[str]) -> dict[str, User]:
@@ -71,8 +71,9 @@ def check_distinct(names: Sequence[str]) -> None:
         seen.add(fold(name))
 
 
-def _is_taken(session: Session, name: str) -> bool:
-    return fold(name) == HOUSE or named_user(session, name) is not None
+def _taken(session: Session, names: Sequence[str]) -> set[str]:
+    """Return, folded, the house's name and those of these that have an account."""
+    return {HOUSE, *named_users(session, names)}
 
 
 def add_account(session: Session, name: str, contest_id: int, admin: bool = False) -> User:
@@ -82,7 +83,7 @@ def add_account(session: Session, name: str, contest_id: int, admin: bool = Fals
 def add_accounts(session: Session, names: Sequence[str], contest_id: int, admin: bool = False) -> list[User]:
     """Add them with one query and one insert, as every other writer waits meanwhile."""
     users = [User(name=user_name(name), folded_name=fold(name), admin=admin, added_in=contest_id) for name in names]
-    taken = {HOUSE, *named_users(session, names)}
+    taken = _taken(session, names)
     if clash := next((user for user in users if user.folded_name in taken), None):
         raise ArenaError(f"The name {clash.name} is taken, so nobody was added.")
     session.add_all(users)
@@ -93,7 +94,7 @@ def add_accounts(session: Session, names: Sequence[str], contest_id: int, admin:
 def rename(session: Session, user: User, name: str) -> None:
     if user.folded_name == LOCAL_ADMIN:
         raise ArenaError("The built-in admin cannot be renamed.")
-    if fold(name) != user.folded_name and _is_taken(session, name):
+    if fold(name) != user.folded_name and fold(name) in _taken(session, [name]):
         raise ArenaError(f"The name {user_name(name)} is taken. Choose another.")
     user.name, user.folded_name = user_name(name), fold(name)
 

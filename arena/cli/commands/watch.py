@@ -31,12 +31,12 @@ def watch(
     """Replay the games in a file in your browser. It needs no arena, and runs until Ctrl-C."""
     records = list(read_record_file(file))
     viewer = RecordViewer(records, "standard input" if str(file) == "-" else file.name)
-    first_readable = next((n for n, record in enumerate(records, start=1) if not isinstance(record, ArenaError)), 1)
-    number = game or first_readable
+    unreadable = {n: record for n, record in enumerate(records, start=1) if isinstance(record, ArenaError)}
+    number = game or next((n for n in range(1, len(records) + 1) if n not in unreadable), 1)
     viewer.record(number)  # Refuse a game that is missing or unreadable here, not in the browser.
-    if unreadable := [(n, record) for n, record in enumerate(records, start=1) if isinstance(record, ArenaError)]:
-        first, cause = unreadable[0]
-        note(f"{counted(len(unreadable), 'game')} cannot be read. The first is game {first}: {cause}")
+    if unreadable:
+        first = min(unreadable)
+        note(f"{counted(len(unreadable), 'game')} cannot be read. The first is game {first}: {unreadable[first]}")
     if save:
         _save(viewer, number, file, save)
         return

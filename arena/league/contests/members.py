@@ -3,14 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.games.errors import ArenaError
 from arena.league import accounts
 from arena.league.callers import Caller
 from arena.league.contests.log import record
-from arena.league.contests.owners import find_member
+from arena.league.contests.owners import find_member, named_members
 from arena.league.contests.teams import regroup
 from arena.league.names import fold, label
 from arena.protocol.v1 import league_pb2 as pb
@@ -41,7 +40,7 @@ def add_members(
 ) -> list[Added]:
     """Make members of new people, and of those who have an account for another contest."""
     accounts.check_distinct(names)
-    users, present = accounts.named_users(session, names), _by_name(session, contest_id, names)
+    users, present = accounts.named_users(session, names), named_members(session, contest_id, names)
     # A name that must be new and is not is refused there.
     new = [name for name in names if admin or fold(name) not in users or fold(name) in present]
     made = {user.folded_name: user for user in accounts.add_accounts(session, new, contest_id, admin)}
@@ -56,20 +55,13 @@ def add_members(
     return added
 
 
-def _by_name(session: Session, contest_id: int, names: Sequence[str]) -> dict[str, Member]:
-    """Return those who are members, by folded name."""
-    named = User.folded_name.in_([fold(name) for name in names]), ~User.deleted
-    found = session.scalars(select(Member).join(Member.user).where(Member.contest_id == contest_id, *named))
-    return {member.user.folded_name: member for member in found}
-
-
 def import_members(
     session: Session, caller: Caller, people: Sequence[pb.User], notes: list[str]
 ) -> dict[int, str | None]:
     """Add or update everyone on a roster. Return the new members by user id, each with the token of a new account."""
     names = [person.name for person in people]
     accounts.check_distinct(names)
-    members = _by_name(session, caller.contest_id, names)
+    members = named_members(session, caller.contest_id, names)
     missing = [name for name in names if fold(name) not in members]
     enrolled = add_members(session, caller.contest_id, missing, token_key=caller.token_key) if missing else []
     members |= {member.user.folded_name: member for member, _ in enrolled}

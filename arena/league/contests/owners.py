@@ -1,6 +1,6 @@
 """Finding members, and the users and teams that own bots."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -20,8 +20,14 @@ def members_of(session: Session, contest_id: int) -> list[Member]:
 
 
 def named_member(session: Session, contest_id: int, name: str) -> Member | None:
-    user = named_user(session, name)
-    return session.get(Member, (contest_id, user.id)) if user else None
+    return named_members(session, contest_id, [name]).get(fold(name))
+
+
+def named_members(session: Session, contest_id: int, names: Sequence[str]) -> dict[str, Member]:
+    """Return those who are members, by folded name."""
+    named = User.folded_name.in_([fold(name) for name in names]), ~User.deleted
+    found = session.scalars(select(Member).join(Member.user).where(Member.contest_id == contest_id, *named))
+    return {member.user.folded_name: member for member in found}
 
 
 def find_member(session: Session, contest_id: int, name: str) -> Member:
