@@ -183,6 +183,8 @@ class HostedLink(Link):
     async def close(self) -> str:
         try:
             willing = self._sockets.greeted.done() and not self._sockets.broken.done() and not self._behind
+            if self._process:
+                self._process.measure_memory()  # A quick bot can load and play between two polls.
             if willing:
                 self._sockets.greeted.result().finish("All its games have ended.")
             if self._process:

@@ -37,6 +37,9 @@ class BotProcess:
         """Return the CPU time so far, more cheaply than `usage`."""
         return self._supervisor.cpu_seconds()
 
+    def measure_memory(self) -> None:
+        self._supervisor.measure_memory()
+
     def peak_memory(self) -> int:
         """Return the most bytes that it has been seen to use, its scratch files included."""
         return self._supervisor.peak_memory

@@ -78,6 +78,13 @@ class Supervisor:
         with self._lock:
             return self._meters[1].glance() if self._meters else self._usage.cpu_seconds
 
+    def measure_memory(self) -> None:
+        """Count what it holds now towards `peak_memory`, without waiting for a poll."""
+        with self._lock:
+            if self._meters is not None:
+                tree = self._meters[0]
+                self.peak_memory = max(self.peak_memory, self._memory(tree, tree.members()))
+
     def written(self) -> tuple[str, ...]:
         return self._enclosure.written
 
@@ -218,6 +225,12 @@ class Supervisor:
             cause += f" after filling its {self._job.scratch_bytes // MB} MB scratch folder"
         return Ending(cause, succeeded=code == 0)
 
+    def _memory(self, tree: Tree, members: list[int]) -> int:
+        quick = sum(tree.memory(pid, exact=False) for pid in members)
+        # The quick count charges forked processes for shared pages many times.
+        over = quick > self._job.limits.memory_mb * MB
+        return sum(tree.memory(pid, exact=True) for pid in members) if over else quick
+
     def _excess(self) -> str:
         """Name the limit that the job is over, if there is one."""
         if self._meters is None:
@@ -226,16 +239,15 @@ class Supervisor:
         members = tree.members()
         if len(members) > limits.processes:
             return f"ran more than {limits.processes} processes"
-        memory = sum(tree.memory(pid, exact=False) for pid in members)
-        if memory > limits.memory_mb * MB:  # The quick count charges forked processes for shared pages many times.
-            memory = sum(tree.memory(pid, exact=True) for pid in members)
+        memory = self._memory(tree, members)
         if memory > limits.memory_mb * MB:
             return f"used more than {limits.memory_mb} MB of memory"
         if len(members) > 1:
             with self._lock:
                 cpu.read(members)  # Children must be seen while they live.
         scratch = self._enclosure.scratch()
-        self.peak_memory = max(self.peak_memory, memory + scratch.size)
+        with self._lock:
+            self.peak_memory = max(self.peak_memory, memory + scratch.size)
         if scratch.size > self._job.scratch_bytes:
             return f"wrote more than {self._job.scratch_bytes // MB} MB of files"
         return f"made more than {_MAX_SCRATCH_FILES:,} files" if scratch.files > _MAX_SCRATCH_FILES else ""

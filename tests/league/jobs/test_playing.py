@@ -66,7 +66,9 @@ def test_a_match_goes_on_from_its_checkpoints_to_the_same_result(league, monkeyp
     assert (league.tournament(started).progress, checkpoints(league)) == (1, 0)
 
 
-def test_the_memory_that_a_version_uses_is_learned(small_league):
+@pytest.mark.parametrize("poll_seconds", [0.1, 50], ids=["polled", "done before a poll"])
+def test_the_memory_that_a_version_uses_is_learned(small_league, monkeypatch, poll_seconds):
+    monkeypatch.setattr("arena.hosting.sandbox.supervisor._POLL_SECONDS", poll_seconds)
     small_league.submit("large", prelude="held = b'x' * 150_000_000")
     small_league.work()
     assert 140 < version_of(small_league, "large").memory_mb < 200
