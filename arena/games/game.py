@@ -1,6 +1,6 @@
 """The interface that every game offers: a variant is the rules, a state is one play of them."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from random import Random
@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Final, NamedTuple
 from arena.games.actions import Action
 from arena.games.cards import Card
 from arena.games.deals import Deal
-from arena.games.portability import attributes_of, mypyc_attr, public_data, restored_state
+from arena.games.portability import CompilableABC, attributes_of, mypyc_attr, public_data, restored_state
 from arena.games.scene import Scene, ScoreUnits
 
 NOBODY: Final = -1
@@ -81,7 +81,7 @@ class View(Portable):
         raise NotImplementedError
 
 
-class State(ABC):
+class State(CompilableABC):
     """One game in progress. It deals each hand itself, and leaves forced moves to the caller."""
 
     def __init__(self) -> None:
@@ -143,7 +143,7 @@ class State(ABC):
         """Return counters from the finished hands. Summed over games, they feed `Variant.figures`."""
 
 
-class Variant(ABC):
+class Variant(CompilableABC):
     """A game with all its options resolved. Equal rules have equal specs."""
 
     family: ClassVar[str]

@@ -1,5 +1,6 @@
 """What lets compiled objects be pickled and inspected as plain ones are. This module is never compiled itself."""
 
+from abc import ABC, ABCMeta
 from typing import TYPE_CHECKING, Any
 
 from arena.games.deals import KeyedDeal
@@ -13,7 +14,23 @@ else:
         return lambda marked: marked
 
 
-__all__ = ["attributes_of", "mypyc_attr", "public_data", "restored_state"]
+__all__ = ["CompilableABC", "attributes_of", "mypyc_attr", "public_data", "restored_state"]
+
+
+class CompilableABC(ABC):  # noqa: B024
+    """An ABC that gives each subclass a cache of its own for `isinstance` and `issubclass`.
+
+    mypyc makes classes without running `ABCMeta`. They would all share `ABC`'s cache, and the first answer about
+    an object's type would be repeated for every one of them.
+    """
+
+    __slots__ = ()
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        for name, cache in vars(ABCMeta("Unused", (), {})).items():
+            if name.startswith("_abc_"):
+                setattr(cls, name, cache)
 
 
 def attributes_of(thing: object, base: type) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Every registered family has all its parts, and no import circle joins a family to the rest."""
 
 import pkgutil
+import weakref
 from random import Random
 
 import grimp
@@ -9,6 +10,7 @@ import pytest
 import arena.games
 from arena.bots.house import HOUSE_BOTS
 from arena.games.families import FAMILIES
+from arena.games.game import State, Variant, View
 from arena.games.variants import PRESETS, parse_spec
 from arena.protocol.families import codec_for, variant_message
 from arena.protocol.v1 import referee_pb2 as pb
@@ -42,6 +44,24 @@ def test_a_preset_has_its_familys_classes_and_codec(family, spec):
     assert variant_message(variant).WhichOneof("rules") == family.name
     message = getattr(pb.Turn(), family.name).FromString(codec.encode_view(view))
     assert codec.decode_view(message, variant) == view
+
+
+def test_isinstance_tells_the_families_apart_whatever_was_asked_before():
+    variants = [parse_spec(family.presets[0].name) for family in FAMILIES]
+    states = [variant.start(deal_of(0)) for variant in variants]
+    for base, things in ((Variant, variants), (State, states), (View, [state.view(0) for state in states])):
+        for thing in things:
+            for other in things:
+                assert isinstance(thing, type(other)) == (thing is other)
+                assert isinstance(thing, base)
+
+
+@pytest.mark.parametrize("family", FAMILIES, ids=NAMES)
+def test_a_bot_may_give_a_state_or_variant_an_attribute_and_refer_to_it_weakly(family, monkeypatch):
+    variant = parse_spec(family.presets[0].name)
+    for thing in (variant, variant.start(deal_of(0))):
+        monkeypatch.setattr(thing, "visits", 3, raising=False)
+        assert weakref.ref(thing)().visits == 3
 
 
 @pytest.mark.parametrize("bot", HOUSE_BOTS)

@@ -7,10 +7,12 @@ import subprocess
 import sys
 import sysconfig
 import zipfile
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
+from arena.games.portability import CompilableABC
 from arena.install.resources import BUNDLED
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -76,10 +78,27 @@ def site(built, tmp_path):
     return shutil.copytree(built, tmp_path / "site", copy_function=shutil.copy)
 
 
-def test_every_pattern_of_files_to_compile_or_stamp_matches_one(monkeypatch):
+@pytest.fixture
+def script(monkeypatch):
     monkeypatch.setattr(sys, "path", sys.path.copy())
-    script = runpy.run_path(str(ROOT / "scripts" / "compile.py"))
+    return runpy.run_path(str(ROOT / "scripts" / "compile.py"))
+
+
+def test_every_pattern_of_files_to_compile_or_stamp_matches_one(script):
     assert [each for each in (*script["HOT"], *script["TRUSTED"]) if not any((ROOT / "arena").glob(each))] == []
+
+
+def test_a_compiled_class_has_no_metaclass_but_that_of_compilable_abc(script):
+    paths = [path for each in script["HOT"] for path in (ROOT / "arena").glob(each) if path.stem not in script["COLD"]]
+    modules = [import_module(".".join(path.relative_to(ROOT).with_suffix("").parts)) for path in paths]
+    classes = [
+        value
+        for module in modules
+        for value in vars(module).values()
+        if isinstance(value, type) and value.__module__ == module.__name__
+    ]
+    assert {"State", "SheepsheadVariant"} <= {each.__name__ for each in classes}
+    assert [each for each in classes if type(each) is not type and CompilableABC not in each.__mro__] == []
 
 
 def test_with_no_compiler_a_plain_wheel_is_built_with_a_notice_and_the_bundled_folders(tmp_path):
