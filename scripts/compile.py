@@ -68,6 +68,10 @@ def check_tools(scratch: Path) -> None:
     run_python(scratch, "no working C compiler with Python's headers was found", "-c", PROBE)
 
 
+def files_to_compile(package: Path) -> list[Path]:
+    return sorted(path for pattern in HOT for path in package.glob(pattern) if path.stem not in COLD)
+
+
 def build(scratch: Path) -> Path:
     """Compile a copy of the source, so that the stamp is true even if a file is edited meanwhile."""
     check_tools(scratch)
@@ -75,8 +79,7 @@ def build(scratch: Path) -> Path:
     shutil.copytree(ROOT / "arena", package, ignore=shutil.ignore_patterns("__pycache__", "_compiled", "web"))
     stamped = sorted({path for pattern in (*HOT, *TRUSTED) for path in package.glob(pattern)})
     stamp = "".join(f"{compiled.digest(str(path))} {path.relative_to(package).as_posix()}\n" for path in stamped)
-    hot = sorted(path for pattern in HOT for path in package.glob(pattern) if path.stem not in COLD)
-    sources = [str(path.relative_to(scratch)) for path in hot]
+    sources = [str(path.relative_to(scratch)) for path in files_to_compile(package)]
     cause = "mypyc failed; `python scripts/compile.py --require` shows why"
     run_python(scratch, cause, str(ROOT / "scripts" / "mypyc_setup.py"), compiled.LIBRARY, *sources)
     (scratch / "out" / compiled.STAMP).write_text(stamp, encoding="utf-8")

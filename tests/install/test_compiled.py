@@ -89,7 +89,7 @@ def test_every_pattern_of_files_to_compile_or_stamp_matches_one(script):
 
 
 def test_a_compiled_class_has_no_metaclass_but_that_of_compilable_abc(script):
-    paths = [path for each in script["HOT"] for path in (ROOT / "arena").glob(each) if path.stem not in script["COLD"]]
+    paths = script["files_to_compile"](ROOT / "arena")
     modules = [import_module(".".join(path.relative_to(ROOT).with_suffix("").parts)) for path in paths]
     classes = [
         value
