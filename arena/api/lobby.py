@@ -152,7 +152,7 @@ class Relay(RelayServicer):
     async def Find(self, request: relay_pb2.FindRequest, context: Context) -> relay_pb2.FindResponse:
         bot = await self._bot(request.version_id, context)
         try:
-            return relay_pb2.FindResponse(max_turns=await bot.open())
+            return relay_pb2.FindResponse(**(await bot.open())._asdict())
         except BotFaultError as fault:
             return relay_pb2.FindResponse(forfeit=relay_pb2.Forfeit(**fault.offence._asdict()))
 

@@ -5,9 +5,11 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from arena.bots.house import Policy
 from arena.games.actions import Action
+from arena.protocol import DEFAULT_MAX_TURNS
 from arena.protocol.faults import FaultKind, cause_text
 from arena.referee.games import Seat
 from arena.referee.matches import Offence
@@ -19,6 +21,13 @@ class BotFaultError(Exception):
     def __init__(self, kind: FaultKind, detail: str) -> None:
         super().__init__(cause_text(kind, detail))
         self.offence = Offence(kind, detail)
+
+
+class Wishes(NamedTuple):
+    """How a bot wants its turns, as its Hello says."""
+
+    max_turns: int = DEFAULT_MAX_TURNS
+    text: bool = False
 
 
 @dataclass

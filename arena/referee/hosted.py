@@ -16,7 +16,7 @@ from arena.hosting.sandbox.detection import Sandbox
 from arena.hosting.sandbox.processes import BotProcess
 from arena.protocol.conditions import Conditions
 from arena.protocol.faults import Fault, FaultKind
-from arena.referee.agents import BotFaultError
+from arena.referee.agents import BotFaultError, Wishes
 from arena.referee.hosted_clock import HostedClock
 from arena.referee.linked import Exchange, Link, LinkedAgent
 from arena.referee.matches import Footprint, Player
@@ -106,7 +106,7 @@ class HostedLink(Link):
     def first_id(self) -> int:
         return 1
 
-    async def open(self) -> int:
+    async def open(self) -> Wishes:
         slots = _start_slots.setdefault(asyncio.get_running_loop(), asyncio.Semaphore(_STARTING_AT_ONCE))
         limit = self._conditions.startup_seconds
         async with slots:
@@ -120,7 +120,7 @@ class HostedLink(Link):
         self._footprint.start_seconds = clock.watch.cpu
         clock.watch.restart()
         clock.stream = self._sockets.greeted.result()
-        return clock.stream.max_turns
+        return clock.stream.wishes
 
     async def _launch(self) -> HostedClock:
         for_grpc, for_frames = await self._sockets.listen()

@@ -11,9 +11,10 @@ from arena.games.game import Variant
 from arena.protocol import MAX_MESSAGE_BYTES
 from arena.protocol.conditions import Conditions
 from arena.protocol.faults import FaultKind, cause_text
+from arena.protocol.texts import with_rules_text, with_text
 from arena.protocol.turns import TurnEncoder
 from arena.protocol.v1 import referee_pb2 as pb
-from arena.referee.agents import Agent, BotFaultError, Reply
+from arena.referee.agents import Agent, BotFaultError, Reply, Wishes
 from arena.referee.games import Seat, chosen_actions, fill_message
 from arena.referee.matches import STRIKES_TO_FORFEIT, Offence
 
@@ -74,8 +75,8 @@ class Link(ABC):
         return 1 + secrets.randbits(52)
 
     @abstractmethod
-    async def open(self) -> int:
-        """Wait for the bot and return the most turns that it wants at once, or raise BotFaultError."""
+    async def open(self) -> Wishes:
+        """Wait for the bot and return how it wants its turns, or raise BotFaultError."""
 
     @abstractmethod
     async def exchange(self, message_id: int, message: bytes, seconds: float) -> Exchange:
@@ -95,7 +96,7 @@ class LinkedAgent(Agent):
         self._link = link
         self._clock = Clock(conditions)
         self._pace = Pace(_MESSAGE_SECONDS)
-        self._max_turns = 1
+        self._wishes = Wishes()
         self._next_id = link.first_id()
         self._late_in_a_row = 0
         self._variant: Variant | None = None
@@ -104,19 +105,25 @@ class LinkedAgent(Agent):
         self._results_size = 0
 
     async def open(self) -> None:
-        self._max_turns = await self._link.open()
+        self._wishes = await self._link.open()
 
     async def ask(self, waiting: Sequence[Seat]) -> Reply:
         self._send_results()
-        offered = waiting[: min(self._max_turns, self._pace.turns)]
+        offered = waiting[: min(self._wishes.max_turns, self._pace.turns)]
         encoder = self._encoder_for(offered[0])
+        if self._wishes.text:
+            for seat in offered:
+                seat.turn = with_text(seat.turn, seat.game.match.variant, seat.view())
         seats, turns = fill_message(offered, _FULL_MESSAGE_BYTES)
         message_id, self._next_id = self._next_id, self._next_id + 1
         clock = pb.Clock(allowance_seconds=self._clock.allowance(len(seats)), bank_seconds=self._clock.bank)
         limit = clock.allowance_seconds + clock.bank_seconds
+        message = encoder.turns(message_id, clock, turns)
+        if self._wishes.text:
+            message = with_rules_text(message, seats[0].game.match.variant)
 
         started = time.monotonic()
-        exchange = await self._link.exchange(message_id, encoder.turns(message_id, clock, turns), limit)
+        exchange = await self._link.exchange(message_id, message, limit)
         self._pace.record(len(seats), time.monotonic() - started)
         self._clock.charge(len(seats), exchange.seconds if exchange.answers else limit)
 

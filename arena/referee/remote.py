@@ -16,7 +16,7 @@ from arena.protocol.faults import FaultKind, fault_text
 from arena.protocol.relay.v1 import relay_pb2, relay_pb2_grpc
 from arena.protocol.v1 import referee_pb2 as pb
 from arena.ratings.intervals import score_tallies
-from arena.referee.agents import BotFaultError
+from arena.referee.agents import BotFaultError, Wishes
 from arena.referee.dispatcher import play_matches
 from arena.referee.house import FILLER, house_player
 from arena.referee.linked import Exchange, Link, LinkedAgent
@@ -137,8 +137,8 @@ class RemoteBot(Link):
                 raise BotFaultError(FaultKind.DISCONNECTED, detail) from None
         return self._stream
 
-    async def open(self) -> int:
-        return (await self._connected()).max_turns
+    async def open(self) -> Wishes:
+        return (await self._connected()).wishes
 
     async def exchange(self, message_id: int, message: bytes, seconds: float) -> Exchange:
         async with self._exchanging:
@@ -196,11 +196,11 @@ class RelayLink(Link):
         self._version_id = version_id
         self._unsent: list[bytes] = []
 
-    async def open(self) -> int:
+    async def open(self) -> Wishes:
         request = relay_pb2.FindRequest(version_id=self._version_id)
         found = await self._relay.Find(request, metadata=self._metadata, timeout=_RELAY_QUEUE_SECONDS)
         _raise_any_forfeit(found)
-        return found.max_turns
+        return Wishes(found.max_turns, found.text)
 
     async def exchange(self, message_id: int, message: bytes, seconds: float) -> Exchange:
         await self._flush()

@@ -15,7 +15,7 @@ from arena.protocol import DEFAULT_MAX_TURNS, MAX_MESSAGE_BYTES, MOST_TURNS, PRO
 from arena.protocol.faults import FaultKind
 from arena.protocol.v1 import referee_pb2 as pb
 from arena.protocol.wire import LENGTH_BYTES, framed
-from arena.referee.agents import BotFaultError
+from arena.referee.agents import BotFaultError, Wishes
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
 
@@ -81,7 +81,7 @@ class Conversation(ABC):
     def __init__(self) -> None:
         self._expected: tuple[int, asyncio.Future[pb.Answers]] | None = None
         self._strays = 0
-        self.max_turns = DEFAULT_MAX_TURNS
+        self.wishes = Wishes()
         self.ended: asyncio.Future[BotFaultError] = asyncio.get_running_loop().create_future()
         """Resolves when the stream ends, to the fault that the bot is charged with if it is asked anything more."""
 
@@ -111,7 +111,7 @@ class Conversation(ABC):
             raise BotFaultError(FaultKind.PROTOCOL, "did not begin with a Hello")
         if request.hello.protocol_version != PROTOCOL_VERSION:
             raise IncompatibleError(request.hello.protocol_version)
-        self.max_turns = min(request.hello.max_turns or DEFAULT_MAX_TURNS, MOST_TURNS)
+        self.wishes = Wishes(min(request.hello.max_turns or DEFAULT_MAX_TURNS, MOST_TURNS), request.hello.text)
         return request.hello
 
     def welcome(self, welcome: pb.Welcome) -> None:

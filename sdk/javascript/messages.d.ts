@@ -302,6 +302,8 @@ export interface Hello {
   protocolVersion: number;
   /** The most turns that you want in one message. 0 means 256; more than 1024 means 1024. */
   maxTurns: number;
+  /** Ask for Turn.text and Variant.rules_text, as a language model needs. They make messages several times larger. */
+  text: boolean;
   /** The bot's name. A new name is registered to the token's user. */
   bot: string;
   /** Any label for this state of your code, up to 200 characters. A new label is a new version. */
@@ -345,6 +347,8 @@ export interface Variant {
   rulesVersion: number;
   sheepshead: SheepsheadRules | null;
   shithead: ShitheadRules | null;
+  /** In Turns, with Hello.text: the rules as configured, in plain words. */
+  rulesText: string;
 }
 
 /**
@@ -385,6 +389,8 @@ export interface Turn {
   /** What your seat saw since its last turn in this game, oldest first. */
   events: Event[];
   legal: Action[];
+  /** With Hello.text: the view, the events and the legal actions in plain words. The wording may change. */
+  text: string;
 }
 
 /** A move. Each family's file lists its kinds. */

@@ -168,6 +168,7 @@ export const MESSAGES = {
   Hello: [
     [1, "protocolVersion", "uint32", "single"],
     [2, "maxTurns", "uint32", "single"],
+    [8, "text", "bool", "single"],
     [3, "bot", "string", "single"],
     [4, "revision", "string", "single"],
     [5, "variants", "string", "repeated"],
@@ -191,6 +192,7 @@ export const MESSAGES = {
     [4, "rulesVersion", "uint32", "single"],
     [5, "sheepshead", "SheepsheadRules", "optional"],
     [6, "shithead", "ShitheadRules", "optional"],
+    [7, "rulesText", "string", "single"],
   ],
   Turns: [
     [1, "id", "uint64", "single"],
@@ -211,6 +213,7 @@ export const MESSAGES = {
     [6, "shithead", "ShitheadView", "optional"],
     [7, "events", "Event", "repeated"],
     [8, "legal", "Action", "repeated"],
+    [9, "text", "string", "single"],
   ],
   Action: [
     [1, "text", "string", "single"],

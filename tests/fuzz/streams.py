@@ -61,7 +61,7 @@ class _Scripted(Link):
 
     async def open(self):
         await self.stream.read_hello()
-        return self.stream.max_turns
+        return self.stream.wishes
 
     async def exchange(self, message_id, message, seconds):
         answers = self.stream.ask(message_id, message)

@@ -12,6 +12,7 @@ from arena.games.records import record_game
 from arena.games.variants import DEFAULT_SPECS, parse_spec
 from arena.protocol.conditions import Conditions
 from arena.protocol.v1 import referee_pb2 as pb
+from arena.referee.agents import Wishes
 from arena.referee.linked import Exchange, Link, LinkedAgent
 from arena.referee.matches import Match, Player
 from tests.harness import needs_sandbox
@@ -24,7 +25,7 @@ class Eavesdropper(Link):
         self.max_turns, self.batches, self.results = max_turns, [], []
 
     async def open(self):
-        return self.max_turns
+        return Wishes(self.max_turns)
 
     async def exchange(self, message_id, message, seconds):
         await asyncio.sleep(0)

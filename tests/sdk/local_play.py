@@ -10,6 +10,7 @@ from arena.games.deals import MatchDeals, new_key
 from arena.games.variants import DEFAULT_SPECS, parse_spec
 from arena.protocol.conditions import Conditions
 from arena.protocol.v1 import referee_pb2 as pb
+from arena.referee.agents import Wishes
 from arena.referee.dispatcher import play_matches
 from arena.referee.linked import Exchange, Link, LinkedAgent
 from arena.referee.matches import Match, Player
@@ -42,7 +43,7 @@ class _Recorder(Link):
         self.messages, self._rng = [], random.Random(1)
 
     async def open(self):
-        return 256
+        return Wishes()
 
     async def exchange(self, message_id, message, seconds):
         self.send(message)

@@ -90,7 +90,7 @@ async def _relay(bot: LocalBot, hello: pb.Hello, endpoint: Endpoint, settings: S
 
     shown = ""
     try:
-        hello.max_turns = await link.open()
+        hello.max_turns, hello.text = await link.open()
         goodbye = asyncio.wrap_future(_in_background(lambda: dial(endpoint, hello, handle)))
         while not goodbye.done():
             await asyncio.wait([goodbye], timeout=0.5)

@@ -26,7 +26,7 @@ from arena.protocol.v1 import sheepshead_pb2 as arena_dot_protocol_dot_v1_dot_sh
 from arena.protocol.v1 import shithead_pb2 as arena_dot_protocol_dot_v1_dot_shithead__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1f\x61rena/protocol/v1/referee.proto\x12\x11\x61rena.protocol.v1\x1a\"arena/protocol/v1/sheepshead.proto\x1a arena/protocol/v1/shithead.proto\"r\n\x0bPlayRequest\x12)\n\x05hello\x18\x01 \x01(\x0b\x32\x18.arena.protocol.v1.HelloH\x00\x12-\n\x07\x61nswers\x18\x02 \x01(\x0b\x32\x1a.arena.protocol.v1.AnswersH\x00\x42\t\n\x07message\"\xfe\x01\n\x0cPlayResponse\x12-\n\x07welcome\x18\x01 \x01(\x0b\x32\x1a.arena.protocol.v1.WelcomeH\x00\x12)\n\x05turns\x18\x02 \x01(\x0b\x32\x18.arena.protocol.v1.TurnsH\x00\x12-\n\x07results\x18\x03 \x01(\x0b\x32\x1a.arena.protocol.v1.ResultsH\x00\x12+\n\x06strike\x18\x04 \x01(\x0b\x32\x19.arena.protocol.v1.StrikeH\x00\x12-\n\x07goodbye\x18\x05 \x01(\x0b\x32\x1a.arena.protocol.v1.GoodbyeH\x00\x42\t\n\x07message\"\xac\x01\n\x05Hello\x12\x18\n\x10protocol_version\x18\x01 \x01(\r\x12\x11\n\tmax_turns\x18\x02 \x01(\r\x12\x0b\n\x03\x62ot\x18\x03 \x01(\t\x12\x10\n\x08revision\x18\x04 \x01(\t\x12\x10\n\x08variants\x18\x05 \x03(\t\x12-\n\x08practice\x18\x06 \x01(\x0b\x32\x1b.arena.protocol.v1.Practice\x12\x16\n\x0eresume_version\x18\x07 \x01(\r\"\x19\n\x08Practice\x12\r\n\x05\x64\x65\x61ls\x18\x01 \x01(\r\"e\n\x07Welcome\x12\x16\n\x0eserver_version\x18\x01 \x01(\t\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\r\x12\x15\n\rgrace_seconds\x18\x04 \x01(\x01\x12\r\n\x05notes\x18\x05 \x03(\t\"\xc7\x01\n\x07Variant\x12\x0c\n\x04spec\x18\x01 \x01(\t\x12\x0f\n\x07players\x18\x02 \x01(\r\x12\r\n\x05hands\x18\x03 \x01(\r\x12\x15\n\rrules_version\x18\x04 \x01(\r\x12\x38\n\nsheepshead\x18\x05 \x01(\x0b\x32\".arena.protocol.v1.SheepsheadRulesH\x00\x12\x34\n\x08shithead\x18\x06 \x01(\x0b\x32 .arena.protocol.v1.ShitheadRulesH\x00\x42\x07\n\x05rules\"\x91\x01\n\x05Turns\x12\n\n\x02id\x18\x01 \x01(\x04\x12+\n\x07variant\x18\x02 \x01(\x0b\x32\x1a.arena.protocol.v1.Variant\x12\'\n\x05\x63lock\x18\x03 \x01(\x0b\x32\x18.arena.protocol.v1.Clock\x12&\n\x05turns\x18\x04 \x03(\x0b\x32\x17.arena.protocol.v1.Turn\"8\n\x05\x43lock\x12\x19\n\x11\x61llowance_seconds\x18\x01 \x01(\x01\x12\x14\n\x0c\x62\x61nk_seconds\x18\x02 \x01(\x01\"\x86\x02\n\x04Turn\x12\n\n\x02id\x18\x01 \x01(\x04\x12\x0c\n\x04game\x18\x02 \x01(\x04\x12\x0c\n\x04seed\x18\x03 \x01(\x04\x12\x0c\n\x04seat\x18\x04 \x01(\r\x12\x37\n\nsheepshead\x18\x05 \x01(\x0b\x32!.arena.protocol.v1.SheepsheadViewH\x00\x12\x33\n\x08shithead\x18\x06 \x01(\x0b\x32\x1f.arena.protocol.v1.ShitheadViewH\x00\x12(\n\x06\x65vents\x18\x07 \x03(\x0b\x32\x18.arena.protocol.v1.Event\x12(\n\x05legal\x18\x08 \x03(\x0b\x32\x19.arena.protocol.v1.ActionB\x06\n\x04view\"2\n\x06\x41\x63tion\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0c\n\x04\x61rgs\x18\x03 \x03(\t\"Q\n\x05\x45vent\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x11\n\x04seat\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\r\n\x05\x63\x61rds\x18\x03 \x03(\t\x12\x0f\n\x07numbers\x18\x04 \x03(\x01\x42\x07\n\x05_seat\"_\n\x07\x41nswers\x12\n\n\x02id\x18\x01 \x01(\x04\x12\x0f\n\x07\x63hoices\x18\x02 \x03(\r\x12\x15\n\rcrashed_turns\x18\x03 \x03(\x04\x12\x0c\n\x04note\x18\x04 \x01(\t\x12\x12\n\nturn_notes\x18\x05 \x03(\t\"b\n\x07Results\x12+\n\x07variant\x18\x01 \x01(\x0b\x32\x1a.arena.protocol.v1.Variant\x12*\n\x07results\x18\x02 \x03(\x0b\x32\x19.arena.protocol.v1.Result\"q\n\x06Result\x12\x0c\n\x04game\x18\x01 \x01(\x04\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\x0e\n\x06scores\x18\x03 \x03(\x01\x12\x11\n\tforfeited\x18\x04 \x01(\x08\x12(\n\x06\x65vents\x18\x07 \x03(\x0b\x32\x18.arena.protocol.v1.Event\"#\n\x06Strike\x12\n\n\x02id\x18\x01 \x01(\x04\x12\r\n\x05\x63\x61use\x18\x02 \x01(\t\"\x19\n\x07Goodbye\x12\x0e\n\x06reason\x18\x01 \x01(\t2V\n\x07Referee\x12K\n\x04Play\x12\x1e.arena.protocol.v1.PlayRequest\x1a\x1f.arena.protocol.v1.PlayResponse(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1f\x61rena/protocol/v1/referee.proto\x12\x11\x61rena.protocol.v1\x1a\"arena/protocol/v1/sheepshead.proto\x1a arena/protocol/v1/shithead.proto\"r\n\x0bPlayRequest\x12)\n\x05hello\x18\x01 \x01(\x0b\x32\x18.arena.protocol.v1.HelloH\x00\x12-\n\x07\x61nswers\x18\x02 \x01(\x0b\x32\x1a.arena.protocol.v1.AnswersH\x00\x42\t\n\x07message\"\xfe\x01\n\x0cPlayResponse\x12-\n\x07welcome\x18\x01 \x01(\x0b\x32\x1a.arena.protocol.v1.WelcomeH\x00\x12)\n\x05turns\x18\x02 \x01(\x0b\x32\x18.arena.protocol.v1.TurnsH\x00\x12-\n\x07results\x18\x03 \x01(\x0b\x32\x1a.arena.protocol.v1.ResultsH\x00\x12+\n\x06strike\x18\x04 \x01(\x0b\x32\x19.arena.protocol.v1.StrikeH\x00\x12-\n\x07goodbye\x18\x05 \x01(\x0b\x32\x1a.arena.protocol.v1.GoodbyeH\x00\x42\t\n\x07message\"\xba\x01\n\x05Hello\x12\x18\n\x10protocol_version\x18\x01 \x01(\r\x12\x11\n\tmax_turns\x18\x02 \x01(\r\x12\x0c\n\x04text\x18\x08 \x01(\x08\x12\x0b\n\x03\x62ot\x18\x03 \x01(\t\x12\x10\n\x08revision\x18\x04 \x01(\t\x12\x10\n\x08variants\x18\x05 \x03(\t\x12-\n\x08practice\x18\x06 \x01(\x0b\x32\x1b.arena.protocol.v1.Practice\x12\x16\n\x0eresume_version\x18\x07 \x01(\r\"\x19\n\x08Practice\x12\r\n\x05\x64\x65\x61ls\x18\x01 \x01(\r\"e\n\x07Welcome\x12\x16\n\x0eserver_version\x18\x01 \x01(\t\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\r\x12\x15\n\rgrace_seconds\x18\x04 \x01(\x01\x12\r\n\x05notes\x18\x05 \x03(\t\"\xdb\x01\n\x07Variant\x12\x0c\n\x04spec\x18\x01 \x01(\t\x12\x0f\n\x07players\x18\x02 \x01(\r\x12\r\n\x05hands\x18\x03 \x01(\r\x12\x15\n\rrules_version\x18\x04 \x01(\r\x12\x38\n\nsheepshead\x18\x05 \x01(\x0b\x32\".arena.protocol.v1.SheepsheadRulesH\x00\x12\x34\n\x08shithead\x18\x06 \x01(\x0b\x32 .arena.protocol.v1.ShitheadRulesH\x00\x12\x12\n\nrules_text\x18\x07 \x01(\tB\x07\n\x05rules\"\x91\x01\n\x05Turns\x12\n\n\x02id\x18\x01 \x01(\x04\x12+\n\x07variant\x18\x02 \x01(\x0b\x32\x1a.arena.protocol.v1.Variant\x12\'\n\x05\x63lock\x18\x03 \x01(\x0b\x32\x18.arena.protocol.v1.Clock\x12&\n\x05turns\x18\x04 \x03(\x0b\x32\x17.arena.protocol.v1.Turn\"8\n\x05\x43lock\x12\x19\n\x11\x61llowance_seconds\x18\x01 \x01(\x01\x12\x14\n\x0c\x62\x61nk_seconds\x18\x02 \x01(\x01\"\x94\x02\n\x04Turn\x12\n\n\x02id\x18\x01 \x01(\x04\x12\x0c\n\x04game\x18\x02 \x01(\x04\x12\x0c\n\x04seed\x18\x03 \x01(\x04\x12\x0c\n\x04seat\x18\x04 \x01(\r\x12\x37\n\nsheepshead\x18\x05 \x01(\x0b\x32!.arena.protocol.v1.SheepsheadViewH\x00\x12\x33\n\x08shithead\x18\x06 \x01(\x0b\x32\x1f.arena.protocol.v1.ShitheadViewH\x00\x12(\n\x06\x65vents\x18\x07 \x03(\x0b\x32\x18.arena.protocol.v1.Event\x12(\n\x05legal\x18\x08 \x03(\x0b\x32\x19.arena.protocol.v1.Action\x12\x0c\n\x04text\x18\t \x01(\tB\x06\n\x04view\"2\n\x06\x41\x63tion\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0c\n\x04\x61rgs\x18\x03 \x03(\t\"Q\n\x05\x45vent\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x11\n\x04seat\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\r\n\x05\x63\x61rds\x18\x03 \x03(\t\x12\x0f\n\x07numbers\x18\x04 \x03(\x01\x42\x07\n\x05_seat\"_\n\x07\x41nswers\x12\n\n\x02id\x18\x01 \x01(\x04\x12\x0f\n\x07\x63hoices\x18\x02 \x03(\r\x12\x15\n\rcrashed_turns\x18\x03 \x03(\x04\x12\x0c\n\x04note\x18\x04 \x01(\t\x12\x12\n\nturn_notes\x18\x05 \x03(\t\"b\n\x07Results\x12+\n\x07variant\x18\x01 \x01(\x0b\x32\x1a.arena.protocol.v1.Variant\x12*\n\x07results\x18\x02 \x03(\x0b\x32\x19.arena.protocol.v1.Result\"q\n\x06Result\x12\x0c\n\x04game\x18\x01 \x01(\x04\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\x0e\n\x06scores\x18\x03 \x03(\x01\x12\x11\n\tforfeited\x18\x04 \x01(\x08\x12(\n\x06\x65vents\x18\x07 \x03(\x0b\x32\x18.arena.protocol.v1.Event\"#\n\x06Strike\x12\n\n\x02id\x18\x01 \x01(\x04\x12\r\n\x05\x63\x61use\x18\x02 \x01(\t\"\x19\n\x07Goodbye\x12\x0e\n\x06reason\x18\x01 \x01(\t2V\n\x07Referee\x12K\n\x04Play\x12\x1e.arena.protocol.v1.PlayRequest\x1a\x1f.arena.protocol.v1.PlayResponse(\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,33 +38,33 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PLAYRESPONSE']._serialized_start=241
   _globals['_PLAYRESPONSE']._serialized_end=495
   _globals['_HELLO']._serialized_start=498
-  _globals['_HELLO']._serialized_end=670
-  _globals['_PRACTICE']._serialized_start=672
-  _globals['_PRACTICE']._serialized_end=697
-  _globals['_WELCOME']._serialized_start=699
-  _globals['_WELCOME']._serialized_end=800
-  _globals['_VARIANT']._serialized_start=803
-  _globals['_VARIANT']._serialized_end=1002
-  _globals['_TURNS']._serialized_start=1005
-  _globals['_TURNS']._serialized_end=1150
-  _globals['_CLOCK']._serialized_start=1152
-  _globals['_CLOCK']._serialized_end=1208
-  _globals['_TURN']._serialized_start=1211
-  _globals['_TURN']._serialized_end=1473
-  _globals['_ACTION']._serialized_start=1475
-  _globals['_ACTION']._serialized_end=1525
-  _globals['_EVENT']._serialized_start=1527
-  _globals['_EVENT']._serialized_end=1608
-  _globals['_ANSWERS']._serialized_start=1610
-  _globals['_ANSWERS']._serialized_end=1705
-  _globals['_RESULTS']._serialized_start=1707
-  _globals['_RESULTS']._serialized_end=1805
-  _globals['_RESULT']._serialized_start=1807
-  _globals['_RESULT']._serialized_end=1920
-  _globals['_STRIKE']._serialized_start=1922
-  _globals['_STRIKE']._serialized_end=1957
-  _globals['_GOODBYE']._serialized_start=1959
-  _globals['_GOODBYE']._serialized_end=1984
-  _globals['_REFEREE']._serialized_start=1986
-  _globals['_REFEREE']._serialized_end=2072
+  _globals['_HELLO']._serialized_end=684
+  _globals['_PRACTICE']._serialized_start=686
+  _globals['_PRACTICE']._serialized_end=711
+  _globals['_WELCOME']._serialized_start=713
+  _globals['_WELCOME']._serialized_end=814
+  _globals['_VARIANT']._serialized_start=817
+  _globals['_VARIANT']._serialized_end=1036
+  _globals['_TURNS']._serialized_start=1039
+  _globals['_TURNS']._serialized_end=1184
+  _globals['_CLOCK']._serialized_start=1186
+  _globals['_CLOCK']._serialized_end=1242
+  _globals['_TURN']._serialized_start=1245
+  _globals['_TURN']._serialized_end=1521
+  _globals['_ACTION']._serialized_start=1523
+  _globals['_ACTION']._serialized_end=1573
+  _globals['_EVENT']._serialized_start=1575
+  _globals['_EVENT']._serialized_end=1656
+  _globals['_ANSWERS']._serialized_start=1658
+  _globals['_ANSWERS']._serialized_end=1753
+  _globals['_RESULTS']._serialized_start=1755
+  _globals['_RESULTS']._serialized_end=1853
+  _globals['_RESULT']._serialized_start=1855
+  _globals['_RESULT']._serialized_end=1968
+  _globals['_STRIKE']._serialized_start=1970
+  _globals['_STRIKE']._serialized_end=2005
+  _globals['_GOODBYE']._serialized_start=2007
+  _globals['_GOODBYE']._serialized_end=2032
+  _globals['_REFEREE']._serialized_start=2034
+  _globals['_REFEREE']._serialized_end=2120
 # @@protoc_insertion_point(module_scope)

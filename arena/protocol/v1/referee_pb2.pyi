@@ -116,6 +116,7 @@ class Hello(_message.Message):
 
     PROTOCOL_VERSION_FIELD_NUMBER: _builtins.int
     MAX_TURNS_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
     BOT_FIELD_NUMBER: _builtins.int
     REVISION_FIELD_NUMBER: _builtins.int
     VARIANTS_FIELD_NUMBER: _builtins.int
@@ -125,6 +126,8 @@ class Hello(_message.Message):
     """Must be 1."""
     max_turns: _builtins.int
     """The most turns that you want in one message. 0 means 256; more than 1024 means 1024."""
+    text: _builtins.bool
+    """Ask for Turn.text and Variant.rules_text, as a language model needs. They make messages several times larger."""
     bot: _builtins.str
     """The other fields are for remote bots.
 
@@ -149,6 +152,7 @@ class Hello(_message.Message):
         *,
         protocol_version: _builtins.int = ...,
         max_turns: _builtins.int = ...,
+        text: _builtins.bool = ...,
         bot: _builtins.str = ...,
         revision: _builtins.str = ...,
         variants: _abc.Iterable[_builtins.str] | None = ...,
@@ -157,7 +161,7 @@ class Hello(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["practice", b"practice"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "max_turns", b"max_turns", "practice", b"practice", "protocol_version", b"protocol_version", "resume_version", b"resume_version", "revision", b"revision", "variants", b"variants"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "max_turns", b"max_turns", "practice", b"practice", "protocol_version", b"protocol_version", "resume_version", b"resume_version", "revision", b"revision", "text", b"text", "variants", b"variants"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -235,12 +239,15 @@ class Variant(_message.Message):
     RULES_VERSION_FIELD_NUMBER: _builtins.int
     SHEEPSHEAD_FIELD_NUMBER: _builtins.int
     SHITHEAD_FIELD_NUMBER: _builtins.int
+    RULES_TEXT_FIELD_NUMBER: _builtins.int
     spec: _builtins.str
     """Its canonical name, such as "sheepshead" or "shithead:players=3"."""
     players: _builtins.int
     hands: _builtins.int
     """The most hands that one game lasts."""
     rules_version: _builtins.int
+    rules_text: _builtins.str
+    """In Turns, with Hello.text: the rules as configured, in plain words."""
     @_builtins.property
     def sheepshead(self) -> _sheepshead_pb2.SheepsheadRules: ...
     @_builtins.property
@@ -254,10 +261,11 @@ class Variant(_message.Message):
         rules_version: _builtins.int = ...,
         sheepshead: _sheepshead_pb2.SheepsheadRules | None = ...,
         shithead: _shithead_pb2.ShitheadRules | None = ...,
+        rules_text: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["rules", b"rules", "sheepshead", b"sheepshead", "shithead", b"shithead"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["hands", b"hands", "players", b"players", "rules", b"rules", "rules_version", b"rules_version", "sheepshead", b"sheepshead", "shithead", b"shithead", "spec", b"spec"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hands", b"hands", "players", b"players", "rules", b"rules", "rules_text", b"rules_text", "rules_version", b"rules_version", "sheepshead", b"sheepshead", "shithead", b"shithead", "spec", b"spec"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_rules: _TypeAlias = _typing.Literal["sheepshead", "shithead"]  # noqa: Y015
     _WhichOneofArgType_rules: _TypeAlias = _typing.Literal["rules", b"rules"]  # noqa: Y015
@@ -344,6 +352,7 @@ class Turn(_message.Message):
     SHITHEAD_FIELD_NUMBER: _builtins.int
     EVENTS_FIELD_NUMBER: _builtins.int
     LEGAL_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     game: _builtins.int
     """The same in all your turns of one game, and in its Result. Other seats see other numbers."""
@@ -351,6 +360,8 @@ class Turn(_message.Message):
     """Seed your random numbers with this, and a seeded match repeats however its turns were batched."""
     seat: _builtins.int
     """Your seat in this game."""
+    text: _builtins.str
+    """With Hello.text: the view, the events and the legal actions in plain words. The wording may change."""
     @_builtins.property
     def sheepshead(self) -> _sheepshead_pb2.SheepsheadView: ...
     @_builtins.property
@@ -372,10 +383,11 @@ class Turn(_message.Message):
         shithead: _shithead_pb2.ShitheadView | None = ...,
         events: _abc.Iterable[Global___Event] | None = ...,
         legal: _abc.Iterable[Global___Action] | None = ...,
+        text: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["sheepshead", b"sheepshead", "shithead", b"shithead", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "game", b"game", "id", b"id", "legal", b"legal", "seat", b"seat", "seed", b"seed", "sheepshead", b"sheepshead", "shithead", b"shithead", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "game", b"game", "id", b"id", "legal", b"legal", "seat", b"seat", "seed", b"seed", "sheepshead", b"sheepshead", "shithead", b"shithead", "text", b"text", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_view: _TypeAlias = _typing.Literal["sheepshead", "shithead"]  # noqa: Y015
     _WhichOneofArgType_view: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015

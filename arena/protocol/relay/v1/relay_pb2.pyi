@@ -70,7 +70,9 @@ class FindResponse(_message.Message):
 
     MAX_TURNS_FIELD_NUMBER: _builtins.int
     FORFEIT_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
     max_turns: _builtins.int
+    text: _builtins.bool
     @_builtins.property
     def forfeit(self) -> Global___Forfeit: ...
     def __init__(
@@ -78,10 +80,11 @@ class FindResponse(_message.Message):
         *,
         max_turns: _builtins.int = ...,
         forfeit: Global___Forfeit | None = ...,
+        text: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["forfeit", b"forfeit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["forfeit", b"forfeit", "max_turns", b"max_turns"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["forfeit", b"forfeit", "max_turns", b"max_turns", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
