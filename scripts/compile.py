@@ -30,7 +30,7 @@ HOT = (
 )
 TRUSTED = ("games/**/*.py", "bots/**/*.py", "protocol/families.py", "referee/matches.py", "referee/agents.py")
 """Plain modules are stamped too: mypyc copies their constants and trusts their types."""
-COLD = ("__init__", "narration", "objections", "scene")
+COLD = ("__init__", "narration", "objections", "position", "scene")
 """Modules that only word or draw things. Compiling them would take time and gain none."""
 
 PROBE = """

@@ -127,6 +127,10 @@ class View(Portable):
         """Return every public attribute, in lists and dicts that JSON can hold. The variant is its spec."""
         return public_data(self)
 
+    def describe(self, names: Sequence[str]) -> str:
+        """Tell the position in plain words, calling the seats by these names, for a reader who remembers nothing."""
+        return "\n".join([f"{name}: {value}" for name, value in self.to_dict().items()])
+
     def sample_state(self, rng: Random) -> "State":
         """Return a full state, with this seat to move, that agrees with all that the seat knows."""
         raise NotImplementedError
@@ -220,6 +224,12 @@ class Variant(CompilableABC):
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.spec!r})"
+
+    @property
+    def rules_text(self) -> str:
+        """The rules as configured, in plain words."""
+        sections = [f"{heading}: {paragraph}" for heading, paragraph in self.explain()]
+        return "\n\n".join([f"The rules of {self.spec}, a game for {self.players} players.", *sections])
 
     @abstractmethod
     def start(self, deal: Deal, logged: bool = True) -> State:

@@ -1,13 +1,8 @@
-"""A turn in plain words, for a language model."""
+"""A turn in plain words, for a language model. A game's own part is `View.describe`."""
 
 from collections.abc import Sequence
 
 from arena.games.game import Event, Variant, View
-
-
-def rules_text(variant: Variant) -> str:
-    sections = [f"{heading}: {paragraph}" for heading, paragraph in variant.explain()]
-    return "\n\n".join([f"The rules of {variant.spec}, a game for {variant.players} players.", *sections])
 
 
 def turn_text(variant: Variant, view: View, events: Sequence[Event], legal: Sequence[str]) -> str:
@@ -17,7 +12,7 @@ def turn_text(variant: Variant, view: View, events: Sequence[Event], legal: Sequ
     sections = [
         [f"You are Seat {view.seat} of {variant.players} in a game of {variant.spec}. Seats count clockwise from 0."],
         ["What has just happened:", *happened] if happened else [],
-        ["The position:", repr(view)],
+        ["The position:", view.describe(names)],
         ["Your legal actions, one a line. Answer with one of them, exactly as it is written:", *legal],
     ]
     return "\n\n".join("\n".join(lines) for lines in sections if lines)

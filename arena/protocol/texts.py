@@ -1,7 +1,7 @@
 """Adds the texts that a Hello can ask for to messages that are already serialised, so that other bots pay nothing."""
 
 from arena.games.game import Variant, View
-from arena.games.turn_text import rules_text, turn_text
+from arena.games.turn_text import turn_text
 from arena.protocol.turns import decode_event
 from arena.protocol.v1 import referee_pb2 as pb
 
@@ -18,5 +18,5 @@ def with_text(encoded: bytes, variant: Variant, view: View) -> bytes:
 def with_rules_text(encoded: bytes, variant: Variant) -> bytes:
     """Return what `TurnEncoder.turns` made, with the text of the rules."""
     message = pb.PlayResponse.FromString(encoded)
-    message.turns.variant.rules_text = rules_text(variant)
+    message.turns.variant.rules_text = variant.rules_text
     return message.SerializeToString()

@@ -6,6 +6,7 @@ from random import Random
 from arena.games.actions import Action
 from arena.games.deals import KeyedDeal, new_key
 from arena.games.errors import VariantError
+from arena.games.turn_text import turn_text
 from arena.games.variants import PRESETS, build_variant
 from arena.protocol.families import codec_for
 
@@ -90,4 +91,5 @@ def sent_to(state, seat):
         "events": state.events(seat),
         "legal": state.legal() if state.to_move == seat else None,
         "scene": state.scene(seat),
+        "text": turn_text(state.variant, state.view(seat), state.events(seat)[-5:], []),
     }

@@ -39,11 +39,11 @@ def play(bot, specs=("sheepshead",), deals=2, **settings):
 
 
 class _Recorder(Link):
-    def __init__(self):
-        self.messages, self._rng = [], random.Random(1)
+    def __init__(self, text):
+        self.messages, self._rng, self._text = [], random.Random(1), text
 
     async def open(self):
-        return Wishes()
+        return Wishes(text=self._text)
 
     async def exchange(self, message_id, message, seconds):
         self.send(message)
@@ -58,9 +58,9 @@ class _Recorder(Link):
 
 
 @cache
-def real_messages():
+def real_messages(text=False):
     """Return the bytes that the referee sends to a random player in a few games of every variant."""
-    recorder = _Recorder()
+    recorder = _Recorder(text)
     play(Player("recorder", lambda: LinkedAgent(recorder, Conditions())), DEFAULT_SPECS, deals=2)
     return recorder.messages
 

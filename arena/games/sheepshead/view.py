@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from random import Random
 from typing import TYPE_CHECKING, Final, NamedTuple
 
@@ -271,6 +272,11 @@ class SheepsheadView(View):
         if phase < BLITZ:
             return self.seat == contract.picker
         return self.seat == self.dealer if phase == NAME_BLIND else phase != OVER
+
+    def describe(self, names: Sequence[str]) -> str:
+        from arena.games.sheepshead.position import describe  # Few bots need it.
+
+        return describe(self, names)
 
     def sample_state(self, rng: Random) -> State:
         sampler = self._sampler

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from random import Random
 from typing import TYPE_CHECKING, Final, NamedTuple
 
@@ -140,6 +141,11 @@ class ShitheadView(View):
     def worth(self, rank: Rank) -> int:
         """Return the rank's standing from 0 to 12: plain cards by height, then those that go on anything."""
         return self.variant.rules.worst_first.index(RANKS.index(rank))
+
+    def describe(self, names: Sequence[str]) -> str:
+        from arena.games.shithead.position import describe  # Few bots need it.
+
+        return describe(self, names)
 
     def sample_state(self, rng: Random) -> State:
         from arena.games.shithead.sampling import sample_state  # It needs the state, which needs views.

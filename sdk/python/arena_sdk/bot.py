@@ -1,14 +1,16 @@
 """What an author writes against: a bot, its turns and its results."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Iterable, Mapping, Sequence
 from functools import cached_property
 from random import Random
 from typing import Any, NamedTuple
 
 from arena.games.actions import Action
-from arena.games.errors import MalformedError
+from arena.games.errors import ArenaError, MalformedError
 from arena.games.game import Event, State, Variant
+
+_COROUTINE_FLAG = 0x80  # inspect.CO_COROUTINE; that module is slow to import.
 
 
 class Turn(ABC):
@@ -40,6 +42,13 @@ class Turn(ABC):
     @abstractmethod
     def memory(self) -> dict[Any, Any]:
         """A dict for what you want to remember in this game. Attributes of the bot are shared by many games at once."""
+
+    @cached_property
+    def text(self) -> str:
+        """The events, the view and the legal actions in plain words. `variant.rules_text` has the rules."""
+        from arena.games.turn_text import turn_text  # Few bots need it.
+
+        return turn_text(self.variant, self.view, self.events, self.legal)
 
     @cached_property
     def rng(self) -> Random:
@@ -87,29 +96,68 @@ class Result(NamedTuple):
 
 
 class Bot:
-    """The base class of a bot. Override `act`, or `act_many` to decide many turns at once."""
+    """The base class of a bot. Override `act`, or `act_many` to decide many turns at once. Any method may be async."""
 
     max_turns = 256
     """The most turns that `act_many` is given at once; up to 1024."""
+    concurrency = 32
+    """The most calls of an async `act` or `game_over` that are under way at once."""
 
-    def act(self, turn: Turn) -> str:
+    def act(self, turn: Turn) -> str | Awaitable[str]:
         """Return one of `turn.legal`."""
         raise NotImplementedError(f"{type(self).__name__} must define act(self, turn) or act_many(self, turns)")
 
-    def act_many(self, turns: Sequence[Turn]) -> Sequence[str]:
+    def act_many(self, turns: Sequence[Turn]) -> Sequence[str | Awaitable[str]] | Awaitable[Sequence[str]]:
         """Return an action for each turn. They are of one variant, and each is of another game."""
         return [self.act(turn) for turn in turns]
 
-    def game_over(self, result: Result) -> None:
+    def game_over(self, result: Result) -> Awaitable[None] | None:
         """Called once for every game that the bot sat in."""
+
+
+def instance_of(bot: Bot | type[Bot]) -> Bot:
+    """Return the bot, or make one of the class: on the event loop, if it has an async method."""
+    if not isinstance(bot, type):
+        return bot
+    codes = (getattr(getattr(bot, name, None), "__code__", None) for name in ("act", "act_many", "game_over"))
+    if not any(code and code.co_flags & _COROUTINE_FLAG for code in codes):
+        return bot()
+    from arena_sdk.awaiting import made_on_loop
+
+    return made_on_loop(bot)
+
+
+def outcomes(bot: Bot, returned: list[object]) -> list[object]:
+    """Await whichever of the bot's return values need it. One that raises is replaced by its exception."""
+    if not any(hasattr(kind, "__await__") for kind in set(map(type, returned))):
+        return returned
+    from arena_sdk import awaiting
+
+    if not isinstance(bot.concurrency, int) or bot.concurrency < 1:
+        raise ArenaError(f"{type(bot).__name__}.concurrency must be a whole number from 1, not {bot.concurrency!r}")
+    return awaiting.outcomes(returned, bot.concurrency)
+
+
+def _awaited(bot: Bot, returned: list[object]) -> list[Any]:
+    values = outcomes(bot, returned)
+    if values is not returned:
+        for value in values:
+            if isinstance(value, BaseException):
+                raise value
+    return values
 
 
 def ask_many(bot: Bot, turns: Sequence[Turn]) -> list[object]:
     """Return the bot's answers, checking only that there is one for each turn."""
-    answers: list[object] = list(bot.act_many(tuple(turns)))
+    (returned,) = _awaited(bot, [bot.act_many(tuple(turns))])
+    answers = _awaited(bot, list(returned))
     if len(answers) != len(turns):
         raise ValueError(f"act_many returned {len(answers)} actions for {len(turns)} turns")
     return answers
+
+
+def tell_results(bot: Bot, results: Iterable[Result]) -> None:
+    _awaited(bot, [bot.game_over(result) for result in results])
 
 
 def choice_index(variant: Variant | None, offered: tuple[str, ...], answer: object) -> int | None:

@@ -14,7 +14,18 @@ from arena.games.variants import parse_spec
 from arena.protocol.families import codec_for
 from arena.protocol.turns import decode_event
 from arena.protocol.v1 import referee_pb2 as pb
-from arena_sdk.bot import Bot, PlainTurn, Result, Turn, ask_many, choice_index, illegal_answer
+from arena_sdk.bot import (
+    Bot,
+    PlainTurn,
+    Result,
+    Turn,
+    ask_many,
+    choice_index,
+    illegal_answer,
+    instance_of,
+    outcomes,
+    tell_results,
+)
 
 NO_CHOICE = 2**32 - 1
 _REMEDY = "Install the SDK that the server's home page offers."
@@ -147,7 +158,7 @@ class _UnknownTurn(_ReceivedTurn):
 
 class Session:
     def __init__(self, bot: Bot | type[Bot]) -> None:
-        self.bot = bot() if isinstance(bot, type) else bot
+        self.bot = instance_of(bot)
         self._memories: dict[int, dict[Any, Any]] = {}
         self._last: pb.Answers | None = None
         self._tracebacks = 0
@@ -201,14 +212,16 @@ class Session:
                 decided.append(self.bot.act(turn))
             except Exception as error:
                 decided.append(self._crash(error))
-        return decided
+        if (awaited := outcomes(self.bot, decided)) is decided:
+            return decided
+        return [self._crash(each) if isinstance(each, BaseException) else each for each in awaited]
 
-    def _crash(self, error: Exception) -> "_Crash":
+    def _crash(self, error: BaseException) -> "_Crash":
         self._tracebacks += 1
         if self._tracebacks <= _MOST_TRACEBACKS:
             import traceback  # Few bots need it, and it slows every start.
 
-            # The first frame is this file's.
+            # The first frame is the SDK's.
             traceback.print_exception(type(error), error, error.__traceback__ and error.__traceback__.tb_next)
         return _Crash(f"{type(error).__name__}: {error}".encode(errors="replace").decode()[:500])
 
@@ -216,12 +229,14 @@ class Session:
         listening = type(self.bot).game_over is not Bot.game_over
         self._rules.mismatch(message.variant)
         variant = _known_variant(message.variant)
+        ended = []
         for result in message.results:
             memory = self._memories.pop(result.game, {})
             if listening and variant:
                 events = _events(result)
                 scores = tuple(result.scores)
-                self.bot.game_over(Result(variant, result.game, result.seat, scores, events, memory, result.forfeited))
+                ended.append(Result(variant, result.game, result.seat, scores, events, memory, result.forfeited))
+        tell_results(self.bot, ended)
 
 
 class _Crash:

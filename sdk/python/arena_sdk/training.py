@@ -15,7 +15,17 @@ from arena.games.records import parse_record
 from arena.games.variant_files import load_variant
 from arena.protocol import DEFAULT_MAX_TURNS, MOST_TURNS
 from arena.protocol.conditions import Conditions
-from arena_sdk.bot import Bot, PlainTurn, Result, Turn, ask_many, choice_index, illegal_answer
+from arena_sdk.bot import (
+    Bot,
+    PlainTurn,
+    Result,
+    Turn,
+    ask_many,
+    choice_index,
+    illegal_answer,
+    instance_of,
+    tell_results,
+)
 
 Entry = TypeVar("Entry")
 
@@ -59,9 +69,7 @@ def is_house(source: str | Path) -> bool:
 
 
 def as_bot(bot: Bot | type[Bot] | str) -> Bot:
-    if isinstance(bot, str):
-        return _HouseBot(bot)
-    return bot() if isinstance(bot, type) else bot
+    return _HouseBot(bot) if isinstance(bot, str) else instance_of(bot)
 
 
 def decide(bot: Bot, turns: Sequence[Turn]) -> list[Action]:
@@ -171,9 +179,8 @@ def play_together(games: Sequence[LocalGame], table: Sequence[Bot]) -> list[tupl
                 some = asked[start : start + most]
                 for (game, _), action in zip(some, decide(bot, [turn for _, turn in some]), strict=True):
                     game.state.apply(action)
-    for game in games:
-        for seat, position in zip(game.seats, game.seating, strict=True):
-            table[position].game_over(seat.result())
+    for position, bot in enumerate(table):
+        tell_results(bot, [game.seats[game.seating.index(position)].result() for game in games])
     return [tuple(score for _, score in sorted(zip(game.seating, game.state.scores(), strict=True))) for game in games]
 
 

@@ -16,7 +16,7 @@ from arena.games.actions import Action
 from arena.games.deals import RandomDeal
 from arena.games.errors import ArenaError, IllegalActionError
 from arena.games.game import Variant
-from arena_sdk.bot import Bot
+from arena_sdk.bot import Bot, instance_of, tell_results
 from arena_sdk.rl._encoder import NO_GAME, Encoder, action_of, not_legal
 from arena_sdk.training import LocalGame, decide, play_forced_moves
 
@@ -39,7 +39,7 @@ def _opponent(given: object) -> Opponent:
     if isinstance(given, str):
         return house_bot(given)
     if isinstance(given, type) and issubclass(given, Bot):
-        return given()
+        return instance_of(given)
     if isinstance(given, Bot):
         return given
     raise ArenaError(f"an opponent is a Bot, its class or a name such as 'house:random', not {given!r:.60}")
@@ -74,7 +74,7 @@ class OpposedGame(LocalGame):
                 state.apply(opponent(state.view(seat), legal, self.rng))
         for seat, opponent in self._opponents.items():
             if isinstance(opponent, Bot):
-                opponent.game_over(self.seats[seat].result())
+                tell_results(opponent, [self.seats[seat].result()])
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "OpposedGame":
         """Copy the state by pickling it, since its own copy drops the events that bots are told."""
