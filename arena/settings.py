@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -65,11 +66,12 @@ class Settings(BaseSettings):
         return self.home / "programs"
 
 
-def load_settings() -> Settings:
+def load_settings(changes: Mapping[str, float] | None = None) -> Settings:
+    """Read the environment. `changes` are a command's options, already checked, and take precedence."""
     _check_names()
     offered_folders()  # Checks ARENA_TOOLCHAINS, so that `arena up` fails before its workers do.
     try:
-        return Settings(home=arena_home())
+        return Settings(home=arena_home()).model_copy(update=changes)
     except ValidationError as error:
         problem = error.errors()[0]
         name = _PREFIX + str(problem["loc"][0]).upper()

@@ -9,6 +9,8 @@ from typing import Annotated
 
 import typer
 
+from arena.protocol.conditions import check_conditions
+
 LARGEST = 2**31 - 1
 
 Spec = Annotated[
@@ -26,6 +28,8 @@ Variants = Annotated[
 ]
 Deals = Annotated[int | None, typer.Option(min=1, max=LARGEST, help="Deals in a match. [default: the variant's]")]
 Seed = Annotated[str | None, typer.Option(help="Fixes the deals, so that the same bots play the same games.")]
+TurnSeconds = Annotated[float | None, typer.Option(metavar="S", help="A bot's allowance for each turn.")]
+BankSeconds = Annotated[float | None, typer.Option(metavar="S", help="Its bank, for what goes beyond the allowance.")]
 Rounds = Annotated[int, typer.Option(min=1, max=LARGEST, help="Round robins to play.")]
 Reason = Annotated[str, typer.Option(help="Why, for the organisers' log.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without asking.")]
@@ -41,6 +45,13 @@ SaveOption = Annotated[
 NameOption = Annotated[
     str, typer.Option("--name", help="Its name on the server. [default: as in bot.toml, or its file's]")
 ]
+
+
+def given_clock(turn_seconds: float | None, bank_seconds: float | None) -> dict[str, float]:
+    """Return those of the two options that were given, under their names as conditions."""
+    values = {"turn_seconds": turn_seconds, "bank_seconds": bank_seconds}
+    check_conditions(given := {name: value for name, value in values.items() if value is not None})
+    return given
 
 
 def set_environment(context: typer.Context, variables: Mapping[str, str]) -> None:

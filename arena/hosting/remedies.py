@@ -45,6 +45,10 @@ _MOST_REMEDIES, _MOST_SEARCHED = 3, 50
 _NO_MODULE = re.compile(r"No module named '([\w.]{1,100})'")
 _NO_NODE_PACKAGE = re.compile(r"Cannot find (?:module|package) '([\w@][\w@./-]{0,100})'")
 _READ_ONLY = re.compile(r"[Rr]ead-only file system|attempt to write a readonly database")
+_NO_NETWORK = re.compile(
+    r"Network is unreachable|Connection refused|in name resolution|Name or service not known"
+    r"|All connection attempts failed|ECONNREFUSED|ENETUNREACH|ENOTFOUND|EAI_AGAIN|OPENAI_[A-Z_]{3,8}\b"
+)
 _NEWER_LIBRARY = re.compile(r"version `((?:GLIBC|GLIBCXX|CXXABI)_[\d.]{1,12})' not found")
 _NO_LIBRARY = re.compile(r"error while loading shared libraries: ([\w.+-]{1,100})")
 _READS_INPUT = re.compile(r"^EOFError: EOF when reading|JSONDecodeError: .* line 1 column 1 \(char 0\)", re.MULTILINE)
@@ -188,6 +192,13 @@ class Diagnosis:
         text = " ".join([*self._command, self._output, *sources])
         used = (name for name in self._pointers[:_MOST_SEARCHED] if posixpath.basename(name) in text)
         return next((f"has only a Git LFS pointer in place of {name}" for name in used), "")
+
+    def sandbox_remedies(self) -> Iterator[str]:
+        if _NO_NETWORK.search(self._output):
+            yield (
+                "The sandbox has no network, and none of your environment variables. A bot that needs them plays from "
+                "your own machine, with `arena bot connect`. Check it with `arena bot check --no-sandbox`."
+            )
 
     def lfs_remedies(self) -> Iterator[str]:
         if self._pointers:

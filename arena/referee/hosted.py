@@ -74,6 +74,13 @@ def advice_for(player: Player, faults: Sequence[Fault]) -> list[str]:
     if not isinstance(bot := player.new_agent, HostedBot):
         return []
     advice = bot.diagnosis(player.logs, faults).remedies(bot.seen) if faults else [*_lfs_remedies(bot.program.folder)]
+    if faults and bot.sandbox.works:
+        advice += bot.diagnosis(player.logs, faults).sandbox_remedies()
+    if any(fault.kind is FaultKind.LATE for fault in faults):
+        advice.append(
+            f"It had {bot.conditions.turn_seconds:g} s a turn and a bank of {bot.conditions.bank_seconds:g} s. On your "
+            "own machine, give it more with --turn-seconds and --bank-seconds. On a server, each ladder sets the clock."
+        )
     if written := bot.seen.written:
         names = ", ".join(written[:_MOST_FILES_LISTED]) + " and more" * (len(written) > _MOST_FILES_LISTED)
         advice.append(

@@ -39,6 +39,8 @@ interface TurnOf<Family, Rules, View, Memory> {
   legal: Action[];
   /** What the seat saw since its last turn in this game. */
   events: Event[];
+  /** The events, the view and the legal actions in plain words. It and `variant.rulesText` need `wantsText`. */
+  readonly text: string;
   /** The same for all of this seat's turns in one game. */
   game: number;
   seat: number;
@@ -88,6 +90,10 @@ interface Methods<Memory> {
   gameOver?(result: Result<Memory>): unknown;
   /** The most turns that `actMany` is given at once: 256 unless set, and at most 1024. */
   maxTurns?: number;
+  /** The most calls of an async `act` that are under way at once: 1 unless set. */
+  concurrency?: number;
+  /** Asks for `turn.text` and `turn.variant.rulesText`, as a language model needs. */
+  wantsText?: boolean;
 }
 
 /** An object with `act` or `actMany`. */

@@ -26,7 +26,7 @@ export async function run(bot) {
     );
   }
   const options = { settings: SETTINGS, createConnection: () => createConnection({ path: socket }) };
-  const hello = { maxTurns: session.maxTurns };
+  const hello = { ...session.wishes };
   try {
     await converse(connectHttp2("http://localhost", options), hello, (message) => session.handle(message));
   } catch (error) {

@@ -14,7 +14,7 @@ const PING_MS = 5000;
 const MOST_SILENT_PINGS = 3;
 
 export async function playRemotely(session, options = {}) {
-  const hello = { ...helloFor(options), maxTurns: session.maxTurns };
+  const hello = { ...helloFor(options), ...session.wishes };
   const reason = await dial(await findEndpoint(options), hello, session);
   console.error(reason);
   return reason;

@@ -15,6 +15,7 @@ class Turn {
   #rng;
   #id;
   #notes;
+  #text;
 
   constructor(turn, { variant, clock, turns }, family, memories, notes) {
     this.family = family;
@@ -32,6 +33,12 @@ class Turn {
     this.#memories = memories;
     this.#id = turn.id;
     this.#notes = notes;
+    this.#text = turn.text;
+  }
+
+  get text() {
+    if (this.#text) return this.#text;
+    throw new ArenaError("The arena sends turn.text only to a bot that has wantsText: true.");
   }
 
   get memory() {
@@ -58,6 +65,7 @@ export class Session {
   #bot;
   #memories = new Map();
   #last = null;
+  #concurrency;
   #traces = 0;
   #unknownSpecs = new Set();
 
@@ -68,7 +76,9 @@ export class Session {
       );
     }
     this.#bot = bot;
-    this.maxTurns = wholeNumber("maxTurns", bot.maxTurns ?? 0);
+    this.#concurrency = Math.max(wholeNumber("concurrency", bot.concurrency ?? 1), 1);
+    /** The fields of its Hello that say how it wants its turns. */
+    this.wishes = { maxTurns: wholeNumber("maxTurns", bot.maxTurns ?? 0), text: Boolean(bot.wantsText) };
   }
 
   /** Takes a PlayResponse, and returns the Answers that it calls for, or null. */
@@ -120,9 +130,17 @@ export class Session {
 
   /** An exception costs only the match of the turn that was being decided. */
   async #decideEach(turns) {
-    const decided = [];
+    const decided = Array(turns.length);
+    const waiting = turns.entries();
+    const lanes = Array.from({ length: Math.min(this.#concurrency, turns.length) }, () => this.#work(waiting, decided));
+    await Promise.all(lanes);
+    return decided;
+  }
+
+  /** Decides one turn at a time. Several of these share `waiting`. */
+  async #work(waiting, decided) {
     let since = Date.now();
-    for (const turn of turns) {
+    for (const [index, turn] of waiting) {
       // The server's pings are answered only between turns, and a whole message may take minutes.
       if (Date.now() - since > LONGEST_RUN_MS) {
         await setImmediate();
@@ -131,12 +149,11 @@ export class Session {
       }
       try {
         const answer = this.#bot.act(turn);
-        decided.push(answer?.then ? await answer : answer);
+        decided[index] = answer?.then ? await answer : answer;
       } catch (error) {
-        decided.push(this.#crash(error));
+        decided[index] = this.#crash(error);
       }
     }
-    return decided;
   }
 
   async #decideTogether(turns) {

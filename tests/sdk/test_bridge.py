@@ -46,6 +46,15 @@ def test_lines_hold_all_that_the_referee_sent():
             }
 
 
+def test_a_program_that_asks_for_text_is_sent_it(tmp_path):
+    bot = shell_bot(tmp_path, on_each_turn('printf "%s\\n" "$line" >&2; echo 0'))
+    (bot / "bot.toml").write_text((bot / "bot.toml").read_text() + "\ntext = true")
+    (match,) = play(bot, ["sheepshead:hands=1"], deals=1)
+    turn = json.loads(match.players[0].logs[0].splitlines()[0])
+    assert turn["text"].splitlines()[-len(turn["legal"]) :] == turn["legal"]
+    assert turn["rules_text"] == match.variant.rules_text
+
+
 def test_a_shell_script_plays_and_hears_every_result(tmp_path):
     script = """
         games=0

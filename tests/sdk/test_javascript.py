@@ -80,6 +80,13 @@ def test_a_seeded_match_repeats_however_its_turns_are_batched(tmp_path):
     assert (first.conduct[0].faults, first.actions) == ([], second.actions)
 
 
+def test_a_bot_that_wants_text_is_sent_it(tmp_path):
+    act = 'act: (turn) => (turn.attachNote(turn.variant.rulesText), turn.text.split("\\n").at(-1))'
+    (match,) = play(write_bot(tmp_path, f"run({{ wantsText: true, {act} }});"), deals=1)
+    assert match.conduct[0].faults == []
+    assert match.notes[0, 0][0].text.startswith("The rules of sheepshead")
+
+
 def test_every_game_is_reported_before_run_returns(tmp_path):
     source = """
         let games = 0, total = 0;

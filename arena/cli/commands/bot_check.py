@@ -2,7 +2,7 @@
 
 import asyncio
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -12,14 +12,14 @@ import typer
 
 from arena.cli.local.bots import prepare
 from arena.cli.local.tools import manifest_of, tools_of, warn_of_server_tools
-from arena.cli.options import BotSource, JsonFlag, Variants
+from arena.cli.options import BankSeconds, BotSource, JsonFlag, TurnSeconds, Variants, given_clock
 from arena.cli.rendering.output import note
 from arena.cli.rendering.replies import print_verdict
 from arena.games.errors import ArenaError
 from arena.games.game import Variant
 from arena.games.variant_files import load_variant
 from arena.games.variants import DEFAULT_SPECS
-from arena.hosting.sandbox.detection import Sandbox, detect_sandbox, tool_versions
+from arena.hosting.sandbox.detection import NO_SANDBOX, Sandbox, detect_sandbox, tool_versions
 from arena.hosting.sandbox.toolchain_folders import SETTING, folder_of
 from arena.protocol.conditions import Conditions, conditions_text
 from arena.protocol.v1 import league_pb2 as pb
@@ -36,11 +36,17 @@ def bot_check(
     offline: Annotated[
         bool, typer.Option("--offline", help="Do not ask the server for its ladders' conditions.")
     ] = False,
+    turn_seconds: TurnSeconds = None,
+    bank_seconds: BankSeconds = None,
+    no_sandbox: Annotated[
+        bool, typer.Option("--no-sandbox", help="Run it as `arena bot connect` does, with your network.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Run the server's validation on this machine, under the conditions of its ladders."""
-    settings, sandbox, path = load_settings(), detect_sandbox(), split_source(bot)[0]
-    if not sandbox.works:
+    settings, clock, path = load_settings(), given_clock(turn_seconds, bank_seconds), split_source(bot)[0]
+    sandbox = NO_SANDBOX if no_sandbox else detect_sandbox()
+    if not (sandbox.works or no_sandbox):
         note("There is no sandbox here, so this check is more lenient than a server's.")
     ladders: list[pb.Ladder] = []
     if not offline:
@@ -49,16 +55,19 @@ def bot_check(
             ladders = arena.ladders()
     sandbox = with_own_toolchains(sandbox, path)
     built = prepare(bot, sandbox, settings)
-    conditions = _conditions(variants or built.manifest.variants, ladders, settings.conditions)
+    conditions = _conditions(variants or built.manifest.variants, ladders, settings.conditions, clock)
     report = asyncio.run(validate(partial(hosted_player, built.name, built.program, sandbox), conditions))
     report.bot, report.status = built.name, "failed" if report.error else "passed"
     print_verdict(report, f"{report.bot} passed.", as_json)
 
 
-def _conditions(named: Sequence[str], ladders: Sequence[pb.Ladder], local: Conditions) -> dict[Variant, Conditions]:
+def _conditions(
+    named: Sequence[str], ladders: Sequence[pb.Ladder], local: Conditions, clock: Mapping[str, float]
+) -> dict[Variant, Conditions]:
     """Return the variants to check, each with its ladder's conditions or else this machine's. Say which are used."""
     specs = {ladder.name.casefold(): ladder.variant for ladder in ladders}
-    served = {each.variant: Conditions.of(each.conditions) for each in ladders}
+    served = {each.variant: Conditions.of(each.conditions).changed(clock) for each in ladders}
+    local, but = local.changed(clock), ", with your clock" if clock else ""
     wanted = named or [ladder.variant for ladder in ladders if ladder.open] or DEFAULT_SPECS
     variants = [load_variant(specs.get(text.strip().casefold(), text)).variant for text in wanted]
     sources: dict[tuple[str, Conditions], list[str]] = {}
@@ -67,7 +76,7 @@ def _conditions(named: Sequence[str], ladders: Sequence[pb.Ladder], local: Condi
         sources.setdefault((whose, served.get(variant.spec, local)), []).append(variant.spec)
     for (whose, conditions), checked in sources.items():
         what = " and ".join(checked) if len(sources) > 1 else "it"
-        note(f"Checking {what} under {whose} conditions: {conditions_text(conditions)}.")
+        note(f"Checking {what} under {whose} conditions{but}: {conditions_text(conditions)}.")
     return {variant: served.get(variant.spec, local) for variant in variants}
 
 

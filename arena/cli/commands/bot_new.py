@@ -15,7 +15,14 @@ from arena.install.resources import language_name, starter_files
 
 def bot_new(
     folder: Annotated[Path, typer.Argument(metavar="DIR")],
-    language: Annotated[str, typer.Option(help="python, javascript, c, cpp (or c++), java or rust.")] = "python",
+    language: Annotated[
+        str,
+        typer.Option(
+            "--language",
+            "--starter",
+            help="python, javascript, c, cpp (or c++), java, rust, or llm for a language model.",
+        ),
+    ] = "python",
     as_json: JsonFlag = False,
 ) -> None:
     """Write a starter that plays every game at once."""
@@ -24,7 +31,14 @@ def bot_new(
         print_json({"folder": str(folder), "language": language_name(language)})
         return
     path = shlex.quote(str(folder))
-    say(f"Wrote {folder}. Next:\n  arena play sheepshead {path}\n  arena bot submit {path} --wait")
+    steps = [f"arena play sheepshead {path}", f"arena bot submit {path} --wait"]
+    if language_name(language) == "llm":
+        steps = [
+            "export OPENAI_BASE_URL=http://127.0.0.1:8080/v1 OPENAI_MODEL=NAME  # and OPENAI_API_KEY, if it needs one",
+            f"arena play sheepshead:hands=1 {path} --deals 2 --turn-seconds 60",
+            f"arena bot connect {path}",
+        ]
+    say("\n  ".join([f"Wrote {folder}. Next:", *steps]))
 
 
 def write_starter(folder: Path, language: str) -> None:

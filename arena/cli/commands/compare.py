@@ -12,7 +12,7 @@ from typing import Annotated, Any
 import typer
 
 from arena.cli.local.bots import prepare
-from arena.cli.options import LARGEST, JsonFlag, SaveOption, Seed, Spec
+from arena.cli.options import LARGEST, BankSeconds, JsonFlag, SaveOption, Seed, Spec, TurnSeconds, given_clock
 from arena.cli.rendering.losses import losses_as_json, print_losses, save_games, turn_command
 from arena.cli.rendering.output import check_writable, note, print_json, say
 from arena.cli.rendering.terminal import status_line
@@ -42,13 +42,16 @@ def compare(
         typer.Option(metavar="BOT", help="Fills the other seats; repeatable. [default: house:heuristic]"),
     ] = None,
     jobs: Annotated[int | None, typer.Option(min=1, max=256, help="Cores to use. [default: all]")] = None,
+    turn_seconds: TurnSeconds = None,
+    bank_seconds: BankSeconds = None,
     save: SaveOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Find out whether NEW is better than OLD. Both play the same deals until a sequential test can tell."""
     check_writable(save)
     seed = secrets.token_hex(4) if seed is None else seed
-    duel = new_duel(load_variant(spec).variant, (new, old), field or [], seed, margin, max_deals, prepare)
+    clock = given_clock(turn_seconds, bank_seconds)
+    duel = new_duel(load_variant(spec).variant, (new, old), field or [], seed, margin, max_deals, prepare, clock)
     started = time.perf_counter()
     with _interruption() as interrupted:
         _play(duel, jobs, interrupted)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from arena.cli.options import LARGEST, JsonFlag, Reason, Spec
+from arena.cli.options import LARGEST, BankSeconds, JsonFlag, Reason, Spec, TurnSeconds
 from arena.cli.rendering.output import note, print_json, replacing, say
 from arena.cli.rendering.replies import LADDER_LEGEND, print_ladder, print_reply, report, report_table
 from arena.protocol.conditions import conditions_text
@@ -15,8 +15,6 @@ from arena.protocol.results import matchmaking_text
 from arena.protocol.v1 import league_pb2 as pb
 from arena_sdk.client import Client
 
-TurnSeconds = Annotated[float | None, typer.Option(metavar="S", help="A bot's allowance for each turn.")]
-BankSeconds = Annotated[float | None, typer.Option(metavar="S", help="Its bank, for what goes beyond the allowance.")]
 StartupSeconds = Annotated[float | None, typer.Option(metavar="S", help="Its time to start.")]
 MemoryMb = Annotated[int | None, typer.Option(metavar="M", min=0, max=LARGEST, help="A hosted bot's memory.")]
 

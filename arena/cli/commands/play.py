@@ -12,7 +12,7 @@ import typer
 
 from arena.cli.local.bots import local_players, required_sandbox
 from arena.cli.local.playing import SandboxFlag, note_troubles
-from arena.cli.options import Deals, JsonFlag, Rounds, Seed, Spec
+from arena.cli.options import BankSeconds, Deals, JsonFlag, Rounds, Seed, Spec, TurnSeconds, given_clock
 from arena.cli.rendering.losses import watch_command
 from arena.cli.rendering.output import check_writable, print_json, say
 from arena.cli.rendering.terminal import print_cross_table, print_table, progress_bar
@@ -26,7 +26,7 @@ from arena.hosting.sandbox.detection import NO_SANDBOX
 from arena.protocol.formatting import counted, interval, signed
 from arena.referee.house import FILLER
 from arena.referee.matches import Match
-from arena.settings import load_settings
+from arena.settings import Settings, load_settings
 
 RecordOption = Annotated[Path | None, typer.Option(help="Write every game to this file, one record a line.")]
 LogsFlag = Annotated[bool, typer.Option("--logs", help="Show what the bots printed.")]
@@ -42,6 +42,8 @@ def play(
     ] = None,
     deals: Deals = None,
     seed: Seed = None,
+    turn_seconds: TurnSeconds = None,
+    bank_seconds: BankSeconds = None,
     record: RecordOption = None,
     sandbox: SandboxFlag = False,
     logs: LogsFlag = False,
@@ -49,7 +51,8 @@ def play(
 ) -> None:
     """Play one match on this machine. house:heuristic fills the empty seats."""
     check_writable(record)
-    match = _set_up_match(spec, bots or [], deals, seed, sandbox)
+    settings = load_settings(given_clock(turn_seconds, bank_seconds))
+    match = _set_up_match(spec, bots or [], deals, seed, sandbox, settings)
     match.note_room = GAME_CHARACTERS if record else 0
     started = time.perf_counter()
     with progress_bar(match.variant.spec) as advance:
@@ -62,14 +65,16 @@ def play(
     _report_match(match, seconds, record, as_json)
 
 
-def _set_up_match(spec: str, bots: list[str], deals: int | None, seed: str | None, sandbox: bool) -> Match:
+def _set_up_match(
+    spec: str, bots: list[str], deals: int | None, seed: str | None, sandbox: bool, settings: Settings
+) -> Match:
     variant = load_variant(spec).variant
     if len(bots) > variant.players:
         raise ArenaError(f"{variant.spec} seats {variant.players} players, and {len(bots)} bots were given.")
     if (deals or 0) > (most := _MOST_HANDS // (variant.hands * variant.players)):
         raise ArenaError(f"A match is held in memory, so one of {variant.spec} has at most {most} deals.")
     sources = bots + [FILLER] * (variant.players - len(bots))
-    players = local_players(sources, load_settings(), required_sandbox() if sandbox else NO_SANDBOX)
+    players = local_players(sources, settings, required_sandbox() if sandbox else NO_SANDBOX)
     return Match(variant, players, MatchDeals(new_key(seed), variant.players), deals or variant.match_deals)
 
 
@@ -92,6 +97,8 @@ def league(
     rounds: Rounds = 1,
     deals: Deals = None,
     seed: Seed = None,
+    turn_seconds: TurnSeconds = None,
+    bank_seconds: BankSeconds = None,
     record: RecordOption = None,
     sandbox: SandboxFlag = False,
     logs: LogsFlag = False,
@@ -99,7 +106,8 @@ def league(
 ) -> None:
     """Rank any number of bots on this machine, in a round robin."""
     check_writable(record)
-    planned, started = _set_up_league(spec, bots, rounds, deals, seed, sandbox), time.perf_counter()
+    settings = load_settings(given_clock(turn_seconds, bank_seconds))
+    planned, started = _set_up_league(spec, bots, rounds, deals, seed, sandbox, settings), time.perf_counter()
     with record.open("w", encoding="utf-8") if record else nullcontext() as file:
         matches = _play_league(planned, file)
     note_troubles(matches, logs)
@@ -107,7 +115,7 @@ def league(
 
 
 def _set_up_league(
-    spec: str, bots: Sequence[str], rounds: int, deals: int | None, seed: str | None, sandbox: bool
+    spec: str, bots: Sequence[str], rounds: int, deals: int | None, seed: str | None, sandbox: bool, settings: Settings
 ) -> League:
     variant = load_variant(spec).variant
     if twice := next((bot for index, bot in enumerate(bots) if bot in bots[:index]), None):
@@ -117,7 +125,7 @@ def _set_up_league(
     most = MOST_HANDS_AT_ONCE // (variant.hands * variant.players)
     if rounds > _MOST_ROUNDS or (deals or 0) > most:
         raise ArenaError(f"A league of {variant.spec} has at most {_MOST_ROUNDS} rounds, and {most} deals a match.")
-    players = local_players(bots, load_settings(), required_sandbox() if sandbox else NO_SANDBOX)
+    players = local_players(bots, settings, required_sandbox() if sandbox else NO_SANDBOX)
     return League(variant, players, new_key(seed), rounds, deals or variant.match_deals)
 
 

@@ -10,7 +10,7 @@ import typer
 
 from arena.cli.local.bots import local_players, required_sandbox
 from arena.cli.local.playing import SandboxFlag, note_troubles
-from arena.cli.options import NoBrowser, Seed, Spec
+from arena.cli.options import BankSeconds, NoBrowser, Seed, Spec, TurnSeconds, given_clock
 from arena.cli.rendering.output import note, open_in_browser, say
 from arena.games.deals import new_key
 from arena.games.errors import ArenaError
@@ -29,6 +29,8 @@ def table(
         typer.Argument(metavar="BOT...", help="Folders, .py files, archives, or house:random, :heuristic or :search."),
     ] = None,
     seed: Seed = None,
+    turn_seconds: TurnSeconds = None,
+    bank_seconds: BankSeconds = None,
     sandbox: SandboxFlag = False,
     logs: Annotated[bool, typer.Option("--logs", help="Show what the bots printed, after each game.")] = False,
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on. 0 takes any that is free.")] = 0,
@@ -39,7 +41,8 @@ def table(
     if len(bots) >= variant.players:
         raise ArenaError(f"{variant.spec} seats you and {variant.players - 1} more, and {len(bots)} bots were given.")
     sources = bots + [FILLER] * (variant.players - 1 - len(bots))
-    load_bots = partial(local_players, sources, load_settings(), required_sandbox() if sandbox else NO_SANDBOX)
+    settings = load_settings(given_clock(turn_seconds, bank_seconds))
+    load_bots = partial(local_players, sources, settings, required_sandbox() if sandbox else NO_SANDBOX)
 
     async def serve() -> None:
         loop = asyncio.get_running_loop()

@@ -31,7 +31,7 @@ if TYPE_CHECKING:  # It runs in the bot's process. This shows it to the import c
 # In a built archive, the command to run. A build could otherwise change what its manifest means.
 LAUNCH_FILE = f"{RESERVED}/launch.json"
 PARAMS_FILE = f"{RESERVED}/params.json"
-BRIDGE = ("python", "-P", "-m", "arena_sdk.bridge", "--")
+BRIDGE = ("python", "-P", "-m", "arena_sdk.bridge")
 """Starts a json-lines bot. Built bots have it stored in their launch file, so that module must keep its name."""
 
 _ENTRY_FILE = "entry.json"  # Locked while the program is in use; its time is that of the last use.
@@ -46,10 +46,14 @@ class Program:
     folder: Path
     command: Command
     params: Parameters = ()
+    passed_variables: tuple[str, ...] = ()
+    """The names of the variables that it gets from our environment. Only its author's own commands set any."""
 
 
 def launch_command(manifest: Manifest) -> Command:
-    return (*BRIDGE, *manifest.run) if manifest.protocol == "json-lines" else manifest.run
+    if manifest.protocol != "json-lines":
+        return manifest.run
+    return (*BRIDGE, *["--text"] * manifest.text, "--", *manifest.run)
 
 
 def install(digest: str, fetch: Callable[[Path], object], cache: Path) -> Program:

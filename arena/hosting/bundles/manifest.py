@@ -25,6 +25,8 @@ PROTOCOLS = ("grpc", "json-lines")
 
 _REQUIREMENTS = "requirements.txt"
 _MAX_DESCRIPTION = 500
+_VARIABLE = re.compile(r"[A-Za-z_]\w{0,63}", re.ASCII)
+_RESERVED_VARIABLE = re.compile(r"ARENA_.*|PATH|PYTHONPATH|TMPDIR")
 _NEEDS_A_SHELL = re.compile(r"[|&;<>()$`*?~#\n]|^\w+=|^exec ")
 
 Command = tuple[str, ...]
@@ -42,6 +44,8 @@ class Manifest:
     run: Command = ()
     requirements: tuple[str, ...] = ()
     protocol: str = "grpc"
+    text: bool = False
+    env: tuple[str, ...] = ()
     params: Parameters = ()
     notes: tuple[str, ...] = ()
     """What was read and not followed. It is not a key of the file."""
@@ -92,15 +96,43 @@ def parse_manifest(data: bytes, listed: RequirementList | None = None, decode: D
         run=_command(table, "run"),
         requirements=listed.requirements,
         protocol=protocol,
+        text=_wants_text(table, protocol),
+        env=_variables(table),
         params=_parameters(table.get("params", {})),
         notes=listed.notes,
     )
 
 
+def _wants_text(table: dict[str, object], protocol: str) -> bool:
+    wanted = table.get("text", False)
+    if not isinstance(wanted, bool):
+        raise BundleError(f"{MANIFEST}: write text = true or text = false, without quotes")
+    if wanted and protocol != "json-lines":
+        raise BundleError(
+            f'{MANIFEST}: text goes with protocol = "json-lines". A Python bot always has turn.text, '
+            "a JavaScript bot sets wantsText, and a client of your own sets Hello.text"
+        )
+    return wanted
+
+
+def _variables(table: dict[str, object]) -> tuple[str, ...]:
+    names = tuple(dict.fromkeys(name.strip() for name in _texts(table, "env")))
+    for name in names:
+        if not _VARIABLE.fullmatch(name):  # It is not quoted, as it may hold a secret.
+            raise BundleError(
+                f'{MANIFEST}: env lists names alone, as in env = ["OPENAI_API_KEY", "HF_HOME"]. '
+                "Set their values in your shell, since this file is uploaded with the bot"
+            )
+        if _RESERVED_VARIABLE.fullmatch(name):
+            raise BundleError(f"{MANIFEST}: {name} is the arena's own to set; take it out of env")
+    return names
+
+
 def _parameters(table: object) -> Parameters:
     if not isinstance(table, dict):
         raise BundleError(f"{MANIFEST}: write [params] on a line of its own, last, with a line such as k = 3 below it")
-    if misplaced := [key for key in table if key.lower() in ("run", "build", "requirements", "protocol", "variants")]:
+    keys = ("run", "build", "requirements", "protocol", "variants")
+    if misplaced := [k for k, v in table.items() if k.lower() in keys or (k.lower() == "env" and isinstance(v, list))]:
         raise BundleError(f"{MANIFEST}: {misplaced[0]} stands below [params], which makes it a parameter; move it up")
     try:
         return checked_parameters(table)

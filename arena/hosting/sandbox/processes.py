@@ -1,6 +1,7 @@
 """A running bot, as the referee sees it."""
 
 import asyncio
+import os
 import shutil
 from pathlib import Path
 
@@ -20,7 +21,10 @@ class BotProcess(Supervisor):
     def __init__(self, program: Program, socket: Path, sandbox: Sandbox, limits: Limits, frames: Path | None = None):
         if (tool := required_tool(program.command)) and shutil.which(tool, path=sandbox.search_path) is None:
             raise HostError(f"this bot needs `{tool}`, which this machine lacks; install it and put it on PATH")
-        job = Job(program.folder, program.command, limits, socket, parameter_environment(program.params), frames)
+        passed = {name: os.environ[name] for name in program.passed_variables if name in os.environ}
+        job = Job(
+            program.folder, program.command, limits, socket, passed | parameter_environment(program.params), frames
+        )
         super().__init__(sandbox.enclose(job))
         self._program = program  # Keeps its folder in the cache.
         self.exit = asyncio.wrap_future(self.ended)

@@ -1,6 +1,6 @@
 """Plays for a program that speaks JSON lines on its standard input and output.
 
-Hosting runs `python -m arena_sdk.bridge -- COMMAND...` when bot.toml has protocol = "json-lines".
+Hosting runs `python -m arena_sdk.bridge [--text] -- COMMAND...` when bot.toml has protocol = "json-lines".
 """
 
 import json
@@ -116,10 +116,15 @@ def turn_lines(message: pb.Turns) -> list[str]:
     shared, family = _variant_fields(message.variant), _family(message.variant)
     seconds = message.clock.allowance_seconds / len(message.turns)
     clock = _dumps({"seconds": round(seconds, 6), "bank_seconds": round(message.clock.bank_seconds, 6)})
+    rules_text = _dumps(message.variant.rules_text)
+
+    def texts(turn: pb.Turn) -> str:
+        return f',"text":{_dumps(turn.text)},"rules_text":{rules_text}' if turn.text else ""
+
     return [
         f'{{"type":"turn","legal":{_dumps([action.text for action in turn.legal])},{shared},"game":{turn.game},'
         f'"seat":{turn.seat},"seed":{turn.seed},"clock":{clock},"view":{_dumps(_plain(getattr(turn, family)))},'
-        f'"events":{_events(turn)}}}\n'
+        f'"events":{_events(turn)}{texts(turn)}}}\n'
         for turn in message.turns
     ]
 
@@ -208,6 +213,8 @@ def _exit_with(status: int) -> None:
 
 def main(arguments: Sequence[str]) -> None:
     address = os.environ.get("ARENA_REFEREE")
+    if text := list(arguments[:1]) == ["--text"]:
+        arguments = arguments[1:]
     if len(arguments) < 2 or arguments[0] != "--" or not address:
         sys.exit(
             "The arena starts this bridge, as `python -m arena_sdk.bridge -- COMMAND...`.\n"
@@ -215,7 +222,7 @@ def main(arguments: Sequence[str]) -> None:
         )
     bridge = Bridge(arguments[1:])
     try:
-        play_hosted(address, pb.Hello(), bridge.handle)
+        play_hosted(address, pb.Hello(text=text), bridge.handle)
     finally:
         bridge.close()
 

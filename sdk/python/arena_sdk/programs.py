@@ -6,7 +6,7 @@ Unlike the rest of the SDK, this imports the arena's hosting and referee, so a h
 import hashlib
 import os
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
@@ -77,7 +77,11 @@ def build(source: str, sandbox: Sandbox, settings: Settings, note: Callable[[str
     digest = bundle.digest
     if params != bundle.manifest.params:
         digest = hashlib.sha256(f"{digest} {params}".encode()).hexdigest()
-    return LocalBot(name + f":{given}" * bool(given), digest, bundle.manifest, replace(program, params=params), program)
+    passed = () if sandbox.works else bundle.manifest.env
+    if passed != bundle.manifest.env:
+        note(f"{name}: In the sandbox it is not given the variables that its bot.toml lists in `env`.")
+    ready = replace(program, params=params, passed_variables=passed)
+    return LocalBot(name + f":{given}" * bool(given), digest, bundle.manifest, ready, program)
 
 
 Builder = Callable[[str, Sandbox, Settings], LocalBot]
@@ -91,9 +95,10 @@ def new_duel(
     margin: float | None,
     most_deals: int | None,
     builder: Builder = build,
+    clock: Mapping[str, float] | None = None,
 ) -> Duel:
     """Return the comparison of a new bot and an old one, ready to be played."""
-    return Duel(*_set_up(variant, sides, field, seed, builder), margin, most_deals)
+    return Duel(*_set_up(variant, sides, field, seed, builder, clock), margin, most_deals)
 
 
 def deal_scores(variant: Variant, source: str, field: Sequence[str], seed: str, deals: int) -> list[float]:
@@ -103,9 +108,14 @@ def deal_scores(variant: Variant, source: str, field: Sequence[str], seed: str, 
 
 
 def _set_up(
-    variant: Variant, sources: Sequence[str], field: Sequence[str], seed: str, builder: Builder
+    variant: Variant,
+    sources: Sequence[str],
+    field: Sequence[str],
+    seed: str,
+    builder: Builder,
+    clock: Mapping[str, float] | None = None,
 ) -> tuple[Setup, list[Contender]]:
-    settings, others = load_settings(), field_seats(variant, field)
+    settings, others = load_settings(clock), field_seats(variant, field)
 
     @cache
     def contender(source: str) -> Contender:

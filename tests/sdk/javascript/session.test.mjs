@@ -28,6 +28,24 @@ test("an action may be given as itself, as a copy, as text or as a promise", asy
   assert.deepEqual([choices, note], [[1, 1, 1, 1], ""]);
 });
 
+test("async turns are under way together up to the bot's concurrency, and keep their order", async () => {
+  for (const [concurrency, expected] of [[undefined, 1], [3, 3]]) {
+    let [underWay, most] = [0, 0];
+    async function act(turn) {
+      most = Math.max(most, ++underWay);
+      for (let step = turn.game; step < 6; step++) await null;
+      underWay--;
+      return turn.legal[turn.game % 2];
+    }
+    const { choices } = await answers({ act, concurrency }, [0, 1, 2, 3, 4]);
+    assert.deepEqual([choices, most], [[0, 1, 0, 1, 0], expected]);
+  }
+});
+
+test("a bot that reads a text it has not asked for is told how to ask", async () => {
+  assert.match((await answers({ act: (turn) => turn.text }, [1])).note, /wantsText: true/);
+});
+
 test("the order of an action's words matters only where it tells two apart", async () => {
   const texts = ["blind 1 2", "blind 2 1", "face-up A K T"];
   const { choices } = await answers({ act: (turn) => ["Blind 2 1", "face-up t a k"][turn.game] }, [0, 1], texts);
