@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from arena.games.variants import DEFAULT_SPECS
+from arena.games.variants import default_specs
 from arena.ratings.anomalies import find_anomalies
 from arena.ratings.designs import plan_round
 from benchmarks.graded import GamesWithRandomPlay, GradedGames
@@ -55,7 +55,7 @@ def speed(folder: Path) -> str:
 
 
 def main() -> None:
-    folder, parts = parse_arguments(__doc__, [*DEFAULT_SPECS, "speed"])
+    folder, parts = parse_arguments(__doc__, [*default_specs(), "speed"])
     for part in parts:
         for title, result in [("a ladder", speed(folder))] if part == "speed" else fields(part, folder):
             print(f"{part}, {title}: {result}", flush=True)

@@ -22,7 +22,7 @@ import numpy as np
 
 from arena.games.deals import RandomDeal
 from arena.games.game import Variant
-from arena.games.variants import DEFAULT_SPECS, parse_spec
+from arena.games.variants import default_specs, parse_spec
 from arena.install.compiled import why_plain
 from arena_sdk import rl
 
@@ -126,7 +126,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=2.0, help="CPU time for each figure")
     seconds = parser.parse_args().seconds
     theirs = baselines()
-    ours: dict[str, Game] = {spec: partial(play_aec, seeded(rl.env(spec))) for spec in DEFAULT_SPECS}
+    ours: dict[str, Game] = {spec: partial(play_aec, seeded(rl.env(spec))) for spec in default_specs()}
     others: dict[str, Game] = {}
     for spec in NEAREST:
         others[f"{spec}, engine and views alone"] = partial(play_bare, parse_spec(spec), Random(1))

@@ -16,7 +16,7 @@ from arena.games.actions import Action
 from arena.games.deals import KeyedDeal, derive, new_key
 from arena.games.game import State, Variant, View
 from arena.games.variant_files import load_variant
-from arena.games.variants import DEFAULT_SPECS
+from arena.games.variants import default_specs
 from arena.install.compiled import why_plain
 from arena.ratings.intervals import Interval, mean_interval
 
@@ -96,7 +96,7 @@ def report_search(variant: Variant, keys: Sequence[bytes]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("variants", nargs="*", default=DEFAULT_SPECS, help="specs or files; all five if none")
+    parser.add_argument("variants", nargs="*", default=default_specs(), help="specs or files; all five if none")
     parser.add_argument("--deals", type=int, default=1000, help="for the heuristic's figures; 0 skips them")
     parser.add_argument("--search-deals", type=int, default=400, help="for the search's; 0 skips them")
     parser.add_argument("--seed", default="house-bots")

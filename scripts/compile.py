@@ -15,14 +15,13 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
-from arena.games.families import FAMILIES  # noqa: E402
 from arena.install import compiled  # noqa: E402
 
 HOT = (
     "games/game.py",
     "games/*/*.py",
     "bots/*/*.py",
-    *(family.codec.removeprefix("arena.").replace(".", "/") + ".py" for family in FAMILIES),
+    *(f"protocol/{family.parent.name}.py" for family in sorted(ROOT.glob("arena/games/*/__init__.py"))),
     "protocol/turns.py",
     "protocol/wire.py",
     "referee/games.py",
@@ -30,7 +29,7 @@ HOT = (
 )
 TRUSTED = ("games/**/*.py", "bots/**/*.py", "protocol/families.py", "referee/matches.py", "referee/agents.py")
 """Plain modules are stamped too: mypyc copies their constants and trusts their types."""
-COLD = ("__init__", "narration", "objections", "position", "scene")
+COLD = ("__init__", "narration", "objections", "position", "prompts", "scene")
 """Modules that only word or draw things. Compiling them would take time and gain none."""
 
 PROBE = """

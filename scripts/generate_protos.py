@@ -23,6 +23,7 @@ HEADER = "// Generated from the .proto files by scripts/generate_protos.py. Do n
 PROTOC = [sys.executable, "-m", "grpc_tools.protoc", f"-I{ROOT / 'protos'}"]
 # The scalars that codec.js reads and writes.
 SCALARS = {
+    "bytes": "Uint8Array",
     "uint32": "number",
     "uint64": "number",
     "sint32": "number",
@@ -68,7 +69,7 @@ def label(field: FieldDescriptorProto) -> str:
 
 
 def spellings(enum: EnumDescriptorProto) -> dict[int, str]:
-    """Spell SHEEPSHEAD_PHASE_RE_RAP as "re-rap"."""
+    """Spell GAME_PHASE_RE_DEAL, of the enum GamePhase, as "re-deal"."""
     prefix = re.sub(r"(?<!^)(?=[A-Z])", "_", enum.name).upper() + "_"
     return {value.number: value.name.removeprefix(prefix).lower().replace("_", "-") for value in enum.value}
 

@@ -24,6 +24,7 @@ COMMANDS = {
     "hosting": ["up", "worker"],
     "login": ["status", "login", "open", "logout"],
     "variants": ["variants"],
+    "games": ["game new", "game check"],
     "play": ["play", "league"],
     "table": ["table"],
     "compare": ["compare"],
@@ -66,6 +67,7 @@ COMMANDS = {
 }
 """By their module in `commands/`, in the order of the help."""
 GROUPS = {
+    "game": "Write and check a game of your own.",
     "replay": "Check or show recorded games.",
     "bot": "Write, check, submit and manage bots.",
     "ladders": "List, open, set, close and rebuild ladders.",

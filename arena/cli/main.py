@@ -11,6 +11,7 @@ from arena import __version__
 from arena.cli.command_table import RootGroup
 from arena.cli.rendering.output import note
 from arena.games.errors import ArenaError
+from arena.games.families import game_fault
 
 app = typer.Typer(
     cls=RootGroup,
@@ -34,7 +35,7 @@ def root(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """A tournament and ladder server for bots that play Shithead and Sheepshead. Start with `arena demo`."""
+    """A tournament and ladder server for bots that play card games. Start with `arena demo`."""
 
 
 def main() -> None:
@@ -51,4 +52,8 @@ def main() -> None:
         note("Error: out of memory. Allow this command more, or give it a smaller file.")
     except UnicodeError:
         note("Error: an argument or a file name is not valid UTF-8.")
+    except Exception as error:
+        if (fault := game_fault(error)) is None:
+            raise
+        note(f"Error: {fault}: {error}")
     sys.exit(1)

@@ -15,7 +15,7 @@ LARGEST = 2**31 - 1
 
 Spec = Annotated[
     str,
-    typer.Argument(metavar="SPEC", help="A variant: sheepshead, shithead:players=3, a TOML file or a ladder's name."),
+    typer.Argument(metavar="SPEC", help="A variant: NAME, NAME:option=value, a TOML file or a ladder's name."),
 ]
 BotSource = Annotated[str, typer.Argument(metavar="BOT", help="A folder, a .py file, a zip or a tar.gz.")]
 BotName = Annotated[str, typer.Argument(metavar="NAME", help="The bot's name on the server.")]

@@ -65,8 +65,8 @@ def check_record(record: Record | ArenaError) -> Check:
 
 
 def _play(record: Record, state: State, played: list[Action]) -> str | None:
-    for hand, (_, actions) in enumerate(record.hands):
-        for number, text in enumerate(actions, start=1):
+    for hand, listed in enumerate(record.hands):
+        for number, text in enumerate(listed.actions, start=1):
             try:
                 _require_hand(state, hand)
                 action = record.variant.parse_action(text[:200])
@@ -101,7 +101,7 @@ def _turn_in_unlisted_hand(
     record: Record, deal: ListedDeal, played: list[Action]
 ) -> tuple[int | None, list[Action] | None]:
     """Return the seat to move and its legal actions, each only if several shuffles of the hand agree on it."""
-    states = [state_after(record.variant, ListedDeal(deal.decks, n), played) for n in range(_STAND_INS)]
+    states = [state_after(record.variant, ListedDeal(deal.decks, n, deal.chances), played) for n in range(_STAND_INS)]
     first = states[0]
     if any(state.to_move != first.to_move for state in states):
         return None, None

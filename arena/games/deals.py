@@ -40,11 +40,19 @@ def shuffled(key: bytes, items: Sequence[T]) -> list[T]:
 
 
 class Deal:
-    """All the shuffles of one game."""
+    """All the shuffles of one game, and any other chance in it."""
 
     def shuffle(self, hand: int, deck: Sequence[Card]) -> list[Card]:
         """Return the deck as it lies before hand number `hand` (from 0) is dealt, top card first."""
         raise NotImplementedError
+
+    def chance(self, hand: int) -> bytes:
+        """Return the secret from which the hand's other random numbers follow."""
+        raise NotImplementedError
+
+    def draw(self, hand: int, number: int) -> float:
+        """Return one of the hand's random numbers, from 0 up to 1."""
+        return (int.from_bytes(derive(self.chance(hand), f"draw/{number}")[:8]) >> 11) / 2**53
 
     def is_known(self, hand: int) -> bool:
         """Say whether the hand's shuffle is the real one, rather than a stand-in for unlisted cards."""
@@ -58,6 +66,9 @@ class KeyedDeal(Deal):
     def shuffle(self, hand: int, deck: Sequence[Card]) -> list[Card]:
         return shuffled(derive(self.key, f"hand/{hand}"), deck)
 
+    def chance(self, hand: int) -> bytes:
+        return derive(self.key, f"chance/{hand}")[:16]
+
 
 class RandomDeal(Deal):
     """Shuffles for simulations, where nothing is secret."""
@@ -67,6 +78,9 @@ class RandomDeal(Deal):
 
     def shuffle(self, hand: int, deck: Sequence[Card]) -> list[Card]:
         return shuffled(struct.pack(">QI", self.seed, hand), deck)
+
+    def chance(self, hand: int) -> bytes:
+        return struct.pack(">QQ", self.seed, hand)
 
 
 class MatchDeals:

@@ -1,5 +1,6 @@
 """Errors that are shown to people as they are. Every layer raises these or their subclasses."""
 
+import os
 from collections.abc import Iterable
 
 
@@ -17,6 +18,36 @@ class MalformedError(ArenaError):
 
 class IllegalActionError(ArenaError):
     """A well-formed action that the rules forbid here; the message says which rule."""
+
+
+class GameError(ArenaError):
+    """A game is missing, has changed, or has failed in its own code. That is never a bot's fault."""
+
+    def __init__(self, spec: str, message: str) -> None:
+        super().__init__(message)
+        self.game = spec.partition(":")[0]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.game, str(self))
+
+
+class ScoreError(GameError):
+    """A game has ended with scores that cannot be rated."""
+
+
+class CannotSampleError(ArenaError):
+    """The game has no way to make a whole state from a view."""
+
+
+def raised_by(error: BaseException, package: str, with_message: bool = False) -> str:
+    """Name an exception and, if it passed through a package, its last line there."""
+    place, trace = "", error.__traceback__
+    while trace:
+        if trace.tb_frame.f_globals.get("__name__", "").partition(".")[0] == package:
+            code = trace.tb_frame.f_code
+            place = f" in {code.co_name} ({os.path.basename(code.co_filename)}, line {trace.tb_lineno})"
+        trace = trace.tb_next
+    return f"{type(error).__name__}{place}" + f": {error}" * with_message
 
 
 def unknown(what: str, given: str, valid: Iterable[str]) -> str:

@@ -3,11 +3,12 @@
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from random import Random
-from typing import Any, ClassVar, Final, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from arena.games.actions import Action
 from arena.games.cards import Card
 from arena.games.deals import Deal
+from arena.games.errors import CannotSampleError
 from arena.games.portability import CompilableABC, attributes_of, mypyc_attr, public_data, restored_state
 
 NOBODY: Final = -1
@@ -30,6 +31,8 @@ class Event(NamedTuple):
     cards: tuple[str, ...] = ()
     """Cards, ranks or a suit."""
     numbers: tuple[float, ...] = ()
+    text: str = ""
+    """In a game with no kinds of its own: the move as this seat saw it, or a line of commentary."""
 
 
 Log = list[tuple[int, Event]]
@@ -88,11 +91,12 @@ class ScoreUnits(NamedTuple):
     """How the game's score follows from the totals, in a sentence."""
 
 
-@mypyc_attr(serializable=True)
+@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
 class _Stored:
     pass
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Portable(_Stored):
     """A base whose subclasses work with `pickle` and `vars`, compiled or not.
 
@@ -104,6 +108,7 @@ class Portable(_Stored):
         return attributes_of(self, _Stored)
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class View(Portable):
     """All that one seat knows. It never changes, and holds no reference to the state."""
 
@@ -133,9 +138,10 @@ class View(Portable):
 
     def sample_state(self, rng: Random) -> "State":
         """Return a full state, with this seat to move, that agrees with all that the seat knows."""
-        raise NotImplementedError
+        raise CannotSampleError("this game cannot make a whole state from a view, so a bot cannot search it")
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class State(CompilableABC):
     """One game in progress. It deals each hand itself, and leaves forced moves to the caller."""
 
@@ -198,20 +204,22 @@ class State(CompilableABC):
         """Return counters from the finished hands. Summed over games, they feed `Variant.figures`."""
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Variant(CompilableABC):
     """A game with all its options resolved. Equal rules have equal specs."""
 
-    family: ClassVar[str]
-    """The name of the game's family, such as `shithead` for a `dogfight`."""
-
     def __init__(self, spec: str, players: int, hands: int, rules_version: int, match_deals: int) -> None:
         self.spec = spec
+        self.family = spec.partition(":")[0]
+        """The name that variants share if a bot for one can play the others."""
         self.players = players
         self.hands = hands
         self.rules_version = rules_version
         """Raised whenever a correction changes how a stored game would replay."""
         self.match_deals = match_deals
-        """The deals of a match of the default length."""
+        """The deals of a match of the default length. Where a game gives 0, they are measured."""
+        self.draws_chance = False
+        """Whether it uses `Deal.draw`, so that its records must hold more than cards."""
         self.score_limit = 1.0
         """No game score is further from zero than this. The default suits place scores."""
         self.score_units = ScoreUnits("Points", "A higher score is better.")
@@ -275,6 +283,7 @@ class Option(NamedTuple):
     choices: tuple[str, ...] = ()
     least: int = 0
     most: int = 0
+    aliases: tuple[str, ...] = ()
 
 
 class Preset(NamedTuple):
@@ -286,6 +295,8 @@ class Preset(NamedTuple):
     build: Callable[[Options], Variant]
     """Takes only the options that were given, each already of the right type and in range.
     Raises VariantError for an impossible mix."""
+    any_options: bool = False
+    """Whether `build` judges the options itself. It is then given all names and values as text, as they were typed."""
 
 
 def canonical_spec(name: str, values: Options, defaults: Options) -> str:

@@ -17,8 +17,8 @@ class ListedDeal(Deal):
     Nothing that depends on a stand-in may be shown: see `is_known`.
     """
 
-    def __init__(self, decks: Sequence[Sequence[Card]], stand_in: int = 0) -> None:
-        self.decks = decks
+    def __init__(self, decks: Sequence[Sequence[Card]], stand_in: int = 0, chances: Sequence[bytes] = ()) -> None:
+        self.decks, self.chances = decks, chances
         self.stand_in = stand_in
 
     def is_known(self, hand: int) -> bool:
@@ -28,6 +28,10 @@ class ListedDeal(Deal):
         if self.is_known(hand):
             return list(self.decks[hand])
         return shuffled(derive(b"stand-in", f"{self.stand_in}/{hand}"), deck)
+
+    def chance(self, hand: int) -> bytes:
+        listed = self.chances[hand] if hand < len(self.chances) else b""
+        return listed or derive(b"stand-in", f"chance/{self.stand_in}/{hand}")
 
 
 @lru_cache(maxsize=512)
@@ -39,7 +43,7 @@ def positions(variant: Variant, hand: int) -> Layout:
 def read_layout(variant: Variant, hand: int, typed: Mapping[str, object]) -> Layout:
     """Return the layout that a person typed, or say what keeps it from being a whole deck."""
     shape = positions(variant, hand)
-    layout = {key: _read_place(key, places, typed.get(key)) for key, places in shape.items()}
+    layout = {key: _read_place(key, places, typed.get(key), variant.deck()) for key, places in shape.items()}
     _check_deck(variant, layout)
     for (where, cards), (_, places) in zip(_piles(layout), _piles(shape), strict=True):
         if len(cards) != len(places):
@@ -68,7 +72,7 @@ def _piles(layout: Layout) -> Iterator[tuple[str, list[Card]]]:
             yield f'"{key}"', loose
 
 
-def _read_place(key: str, places: Sequence[object], typed: object) -> list[Card] | list[list[Card]]:
+def _read_place(key: str, places: Sequence[object], typed: object, deck: list[Card]) -> list[Card] | list[list[Card]]:
     by_seat = bool(places) and isinstance(places[0], list)
     if not any(places):  # Nothing is dealt here, so the key may be left out.
         if typed and (not isinstance(typed, list) or any(typed)):
@@ -78,18 +82,18 @@ def _read_place(key: str, places: Sequence[object], typed: object) -> list[Card]
     if not typed:
         raise MalformedError(f'"{key}" is missing; list the cards as they were dealt')
     if not by_seat:
-        return _read_cards(f'"{key}"', typed)
+        return _read_cards(f'"{key}"', typed, deck)
     if not isinstance(typed, list) or len(typed) != len(places):
         raise MalformedError(f'"{key}" must be {len(places)} lists of cards, one a seat')
-    return [_read_cards(f'"{key}" of seat {seat}', cards) for seat, cards in enumerate(typed)]
+    return [_read_cards(f'"{key}" of seat {seat}', cards, deck) for seat, cards in enumerate(typed)]
 
 
-def _read_cards(where: str, typed: object) -> list[Card]:
+def _read_cards(where: str, typed: object, deck: list[Card]) -> list[Card]:
     words = typed.replace(",", " ").split() if isinstance(typed, str) else typed
     if not isinstance(words, list):
         raise MalformedError(f'{where} must be a list of cards, such as ["QC", "TD"]')
     try:
-        return [parse_card(str(word)[:40]) for word in words]
+        return [word if word in deck else parse_card(word[:40]) for word in map(str, words)]
     except MalformedError as error:
         raise MalformedError(f"{where}: {error}") from None
 

@@ -38,7 +38,9 @@ def attributes_of(thing: object, base: type) -> dict[str, Any]:
     if (names := getattr(thing, "__mypyc_attrs__", None)) is None:
         stored: dict[str, Any] = vars(base)["__dict__"].__get__(thing)
         return stored
-    return {name: getattr(thing, name) for name in names if name != "__dict__" and hasattr(thing, name)}
+    native = {name: getattr(thing, name) for name in names if name != "__dict__" and hasattr(thing, name)}
+    # A subclass in plain Python keeps its own attributes in a dict.
+    return native if "__mypyc_attrs__" in vars(type(thing)) else native | (object.__getstate__(thing) or {})  # type: ignore[operator]
 
 
 def restored_state(attributes: dict[str, Any]) -> Any:

@@ -36,6 +36,11 @@ class RecordedHand(NamedTuple):
     layout: Layout
     actions: list[str]
     """Every action, forced ones too. Those of a typed record are as typed, and may be illegal."""
+    chance: bytes = b""
+    """As `Deal.chance` gave it, for a game that has more chance than its shuffles."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {**self.layout, **({"chance": self.chance.hex()} if self.chance else {}), "actions": self.actions}
 
 
 @dataclass(frozen=True)
@@ -64,7 +69,8 @@ class Record:
         return {int(index): clean_note(text) for index, text in notes.items()}
 
     def deal(self) -> ListedDeal:
-        return ListedDeal([stack_deck(self.variant, number, hand.layout) for number, hand in enumerate(self.hands)])
+        decks = [stack_deck(self.variant, number, hand.layout) for number, hand in enumerate(self.hands)]
+        return ListedDeal(decks, chances=[hand.chance for hand in self.hands])
 
     def to_json(self) -> dict[str, Any]:
         known = {
@@ -74,7 +80,7 @@ class Record:
             "bots": self.bots,
             "scores": self.scores,
         }
-        hands = [{**hand.layout, "actions": hand.actions} for hand in self.hands]
+        hands = [hand.to_json() for hand in self.hands]
         stated = {key: value for key, value in known.items() if value is not None}
         return {**stated, **self.extra, "hands": hands}
 
@@ -93,7 +99,11 @@ def record_game(
         by_hand[state.hand].append(str(action))
     hands_dealt = len(state.results) + (not state.finished)
     hands = [
-        RecordedHand(variant.lay_out(number, deal.shuffle(number, variant.deck())), by_hand[number])
+        RecordedHand(
+            variant.lay_out(number, deal.shuffle(number, variant.deck())),
+            by_hand[number],
+            deal.chance(number) if variant.draws_chance else b"",
+        )
         for number in range(hands_dealt)
     ]
     scores = state.scores() if state.finished else None
@@ -168,7 +178,7 @@ def parse_record(data: object, find_variant: Callable[[str], Variant] = parse_sp
         raise MalformedError(f"the record has format version {version}; upgrade the arena to read it")
     spec, hands = keys.get("variant"), keys.get("hands")
     if not isinstance(spec, str):
-        raise MalformedError('a record needs a "variant", such as "sheepshead:hands=1"')
+        raise MalformedError('a record needs a "variant": the spec of its game, as `arena variants` lists them')
     variant = find_variant(spec)
     if not isinstance(hands, list) or not hands:
         raise MalformedError('a record needs "hands", a list with the cards and actions of each hand')
@@ -207,9 +217,17 @@ def _hand(variant: Variant, number: int, data: object) -> RecordedHand:
         actions = keys.get("actions", [])
         if not isinstance(actions, list) or not all(isinstance(action, str) for action in actions):
             raise MalformedError('"actions" must be a list of texts, such as ["pass", "pick"]')
-        return RecordedHand(read_layout(variant, number, keys), actions)
+        return RecordedHand(read_layout(variant, number, keys), actions, _chance(variant, keys.get("chance")))
     except MalformedError as error:
         raise MalformedError(f"hand {number + 1}: {error}") from None
+
+
+def _chance(variant: Variant, typed: object) -> bytes:
+    if not variant.draws_chance or (typed is None and variant.deck()):
+        return b""
+    if not (isinstance(typed, str) and re.fullmatch(r"([0-9a-fA-F]{2}){1,64}", typed)):
+        raise MalformedError('"chance" must be the hexadecimal digits from which the hand\'s random events follow')
+    return bytes.fromhex(typed)
 
 
 def _whole_number(keys: Mapping[str, Any], key: str) -> int | None:

@@ -64,12 +64,19 @@ def frames(
 
     The actions must be legal and canonical. A hand's last frame shows the table as the hand ended.
     """
+    return counted_frames(variant, deal, actions, seat, names)[0]
+
+
+def counted_frames(
+    variant: Variant, deal: Deal, actions: Sequence[str], seat: int | None, names: Sequence[str] | None
+) -> tuple[list[Frame], list[int]]:
+    """Return the frames and, for each, how many actions had been played by the last that the viewer saw."""
     if seat is not None and not 0 <= seat < variant.players:
         raise ArenaError(f"there is no seat {seat}: {variant.spec} has seats 0 to {variant.players - 1}")
     builder = _FrameBuilder(variant, deal, seat, names or [f"Seat {n}" for n in range(variant.players)])
     for action in actions:
         builder.play(Action(action))
-    return builder.frames
+    return builder.frames, builder.counts
 
 
 class _FrameBuilder:
@@ -86,10 +93,12 @@ class _FrameBuilder:
         self.move: tuple[int, Action] | None = None
         """The move being made, until it has its frame."""
         self.frames: list[Frame] = []
+        self.counts: list[int] = []
+        self.played = self.last_seen = 0
         self._add_frame(None, None)
 
     def play(self, action: Action) -> None:
-        hand = self.state.hand
+        hand, self.played = self.state.hand, self.played + 1
         self.move = self.state.to_move, action
         self.state.apply(action)
         self._add_move_frame()
@@ -103,9 +112,10 @@ class _FrameBuilder:
         # An action's own event comes first, and whatever it causes follows.
         audience, event = self.log[self.narrated]
         if audience & self.viewers:
+            self.last_seen = self.played
             self._add_frame(action if self.seat in (None, mover) else _as_seen(action, event), mover)
         else:
-            last = self.frames.pop()
+            last, _ = self.frames.pop(), self.counts.pop()
             self._add_frame(last.action, last.mover, last.lines)
 
     def _add_frame(self, action: str | None, mover: int | None, earlier: tuple[str, ...] = ()) -> None:
@@ -113,9 +123,12 @@ class _FrameBuilder:
         self.narrated = len(self.log)
         lines = filter(None, (self.variant.narrate(event, self.names) for event in seen))
         self.frames.append(Frame(self.state.scene(self.seat), action, mover, (*earlier, *lines)))
+        self.counts.append(self.last_seen)
 
 
 def _as_seen(action: Action, event: Event) -> str:
+    if event.text:
+        return event.text
     told = {*event.cards, *(f"{number:g}" for number in event.numbers)}
     return " ".join([action.kind, *(word if word in told else HIDDEN for word in action.args)])
 

@@ -9,9 +9,10 @@ from typing import Final, NamedTuple
 
 from arena.games.cards import parse_rank
 from arena.games.errors import ArenaError, MalformedError, VariantError, unknown
+from arena.games.families import entry_for
 from arena.games.game import Variant
 from arena.games.text import decode_settings, parse_toml, read_bytes, unpasted
-from arena.games.variants import PRESETS, build_variant, parse_spec
+from arena.games.variants import build_variant, find_preset, parse_spec, presets
 
 MAX_FILE_BYTES: Final = 64 * 1024
 MAX_NAME_LENGTH: Final = 60
@@ -43,7 +44,8 @@ def _is_path(text: str) -> bool:
     plain = text.strip().lower()
     if plain.endswith(".toml"):
         return True
-    if plain.partition(":")[0].strip() in PRESETS:
+    name = plain.partition(":")[0].strip()
+    if os.sep not in name and entry_for(name):
         return False
     return os.sep in plain or os.path.isfile(text)
 
@@ -52,13 +54,13 @@ def _parse_file(content: str) -> NamedVariant:
     try:
         table = _lower_keys(parse_toml(unpasted(content)))
     except MalformedError as error:
-        raise VariantError(f'not valid TOML: {error}; write lines such as preset = "shithead"') from None
+        raise VariantError(f'not valid TOML: {error}; write lines such as preset = "NAME"') from None
     name = _name(table.pop("name", None))
     preset = table.pop("preset", None)
     if preset is None and (near := get_close_matches("preset", table, n=1, cutoff=0.75)):
         raise VariantError(unknown("key", near[0], ["preset"]))
     if not isinstance(preset, str):
-        raise VariantError(f'it needs a line such as preset = "shithead" (presets: {", ".join(PRESETS)})')
+        raise VariantError(f'it needs a line such as preset = "NAME" (presets: {", ".join(presets())})')
     _refuse_unknown_keys(table, preset)
     return NamedVariant(build_variant(preset, _settings(table)), name)
 
@@ -84,15 +86,13 @@ def _name(value: object) -> str | None:
 
 def _refuse_unknown_keys(table: Mapping[str, object], preset_name: str) -> None:
     """Check the top level here, where a misspelt key may have meant a table as well as an option."""
-    preset = PRESETS.get(preset_name.strip().lower())
-    if preset is None:
-        return
-    options = [option.name for option in preset.options]
+    preset = find_preset(preset_name)
+    options = [name for option in preset.options for name in (option.name, *option.aliases)]
     plain_options = [option for option in options if not option.startswith("power.")]
-    for key in table:
-        if key.startswith("power") and plain_options == options:
-            raise VariantError(f"{preset.name} has no powers; they belong to the Shithead presets")
-        if key not in (*_FILE_KEYS, *options, "power", "power.10"):
+    for key in () if preset.any_options else table:
+        if key.startswith("power") and key not in options and plain_options == options:
+            raise VariantError(f"{preset.name} has no powers")
+        if key not in (*_FILE_KEYS, *options, "power"):
             raise VariantError(unknown("key", key, (*_FILE_KEYS, *plain_options)))
 
 

@@ -7,7 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.bots.house import HOUSE_BOTS
-from arena.games.variants import DEFAULT_SPECS
+from arena.games.variants import default_specs
 from arena.league.accounts import LOCAL_ADMIN, accounts_named, add_accounts
 from arena.league.bots.versions import named_bot
 from arena.league.ladders.catalogue import ladders_of
@@ -42,7 +42,9 @@ def open_arena(settings: Settings) -> Database:
             add_house_bots(session, contest_id)
             if contest_id == DEFAULT_CONTEST:
                 known = {ladder.spec for ladder in ladders_of(session, contest_id)}
-                session.add_all(Ladder(contest_id=contest_id, spec=spec) for spec in DEFAULT_SPECS if spec not in known)
+                session.add_all(
+                    Ladder(contest_id=contest_id, spec=spec) for spec in default_specs() if spec not in known
+                )
         publish_defaults(session, settings.conditions)
         publish_budget(session, settings.matchmaking_budget if settings.matchmaking else 0)
         if not settings.matchmaking:

@@ -8,7 +8,7 @@ from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
 from arena.games.errors import ArenaError
-from arena.games.variants import DEFAULT_SPECS
+from arena.games.variants import default_specs
 from arena.league.bootstrap import add_house_bots
 from arena.league.bots.versions import find_bot
 from arena.league.callers import Caller, in_contest
@@ -70,7 +70,7 @@ def create_contest(session: Session, caller: Caller, name: str, variants: Sequen
             session, earlier, contest, [catalogue.resolve_spec(session, earlier.id, each) for each in variants]
         )
     else:
-        for variant in variants or DEFAULT_SPECS:
+        for variant in variants or default_specs():
             catalogue.open_ladder(session, contest.id, variant)
     return contest
 

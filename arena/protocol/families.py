@@ -1,34 +1,46 @@
-"""Finds the messages that belong to a variant's family."""
+"""How a variant's rules and views travel: in its family's own messages, in its own bytes, or as JSON."""
 
 from collections.abc import Callable
 from functools import lru_cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from arena.games.families import FAMILIES, Family
+from arena.games.families import family_of
 from arena.games.game import Variant, View
 from arena.protocol.v1 import referee_pb2 as pb
 
 
 class Codec(NamedTuple):
     field: str
-    """The family's name in the `rules` and `view` oneofs."""
+    """Its name in the `rules` and `view` oneofs."""
     encode_rules: Callable[[Any], Any]
     encode_view: Callable[[Any], bytes]
     decode_view: Callable[[Any, Any], View]
 
 
-def _load_codec(family: Family) -> Codec:
-    module = import_module(family.codec)
-    return Codec(family.name, module.encode_rules, module.encode_view, module.decode_view)
-
-
-# All are loaded now, so that no import runs on the clock of a bot's first turn.
-_CODECS = {family.name: _load_codec(family) for family in FAMILIES}
-
-
 def codec_for(variant: Variant) -> Codec:
-    return _CODECS[variant.family]
+    return _codec(variant.spec)
+
+
+@lru_cache(maxsize=256)
+def _codec(spec: str) -> Codec:
+    family = family_of(spec)
+    if family.codec and family.name in pb.Turn.DESCRIPTOR.fields_by_name:
+        own = import_module(family.codec)
+        return Codec(family.name, own.encode_rules, own.encode_view, own.decode_view)
+    if not family.codec:
+        return plain_codec()
+    own = import_module(family.codec)
+    return plain_codec()._replace(
+        encode_view=lambda view: pb.PlainView(packed=own.encode_view(view)).SerializeToString(),
+        decode_view=lambda message, variant: own.decode_view(message.packed, variant),
+    )
+
+
+def plain_codec() -> Codec:
+    from arena.protocol import plain_games  # The games with their own messages start faster without it.
+
+    return Codec("plain", plain_games.encode_rules, plain_games.encode_view, plain_games.decode_view)
 
 
 @lru_cache(maxsize=64)

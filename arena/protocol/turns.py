@@ -24,6 +24,7 @@ _KIND_FIELD: Final[int] = pb.Event.KIND_FIELD_NUMBER
 _EVENT_SEAT_TAG: Final = tag(pb.Event.SEAT_FIELD_NUMBER)
 _CARDS_FIELD: Final[int] = pb.Event.CARDS_FIELD_NUMBER
 _NUMBERS_FIELD: Final[int] = pb.Event.NUMBERS_FIELD_NUMBER
+_TEXT_FIELD: Final[int] = pb.Event.TEXT_FIELD_NUMBER
 _MOST_ITEMS_CACHED: Final = 3
 """Longer events, such as whole tricks, seldom recur, and would crowd out those that do."""
 # Plain dicts, emptied when full: keeping a cache in order of use costs more than the rest of a look-up.
@@ -44,12 +45,14 @@ def _serialise_event(event: Event) -> bytes:
         parts.append(_nested(_CARDS_FIELD, card.encode()))
     if event.numbers:
         parts.append(_nested(_NUMBERS_FIELD, struct.pack(f"<{len(event.numbers)}d", *event.numbers)))
+    if event.text:
+        parts.append(_nested(_TEXT_FIELD, event.text.encode()))
     return _nested(_EVENTS_FIELD, b"".join(parts))
 
 
 def decode_event(message: pb.Event) -> Event:
     seat = message.seat if message.HasField("seat") else NOBODY
-    return Event(message.kind, seat, tuple(message.cards), tuple(message.numbers))
+    return Event(message.kind, seat, tuple(message.cards), tuple(message.numbers), message.text)
 
 
 def encode_event(event: Event) -> bytes:

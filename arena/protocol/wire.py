@@ -4,6 +4,8 @@ from typing import Final
 
 FRAMES_VARIABLE: Final = "ARENA_REFEREE_FRAMES"
 """Holds the path of the socket for frames."""
+VARIANTS_VARIABLE: Final = "ARENA_VARIANTS"
+"""Holds the specs that a hosted bot is about to play, one a line."""
 LENGTH_BYTES: Final = 4
 _LENGTH_DELIMITED: Final = 2
 _LAST_FIELD: Final = 2**29 - 1

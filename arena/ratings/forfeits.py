@@ -6,9 +6,10 @@ from random import Random
 from statistics import fmean, stdev
 from typing import Final, NamedTuple
 
-from arena.bots.house import heuristic
+from arena.bots.house import has_heuristic, heuristic
 from arena.games.deals import RandomDeal
 from arena.games.game import NOBODY, Variant
+from arena.ratings.stakes import typical_score
 
 _HANDS_TRIED: Final = 1000
 _LEAST_GAMES: Final = 10
@@ -41,12 +42,17 @@ def current_penalty(variant: Variant) -> Penalty:
     """Return the penalty for new matches: the worst score there is, or else more than random play would lose."""
     if isfinite(variant.score_limit):
         return Penalty(variant.score_limit, variant.score_limit)
+    # With no heuristic to measure it by, take random play to lose all that a game typically moves.
+    enough = (_measured_loss(variant) if has_heuristic(variant) else _SAFETY_FACTOR * typical_score(variant)) or 1.0
+    places = 1 - floor(log10(enough))
+    return Penalty(round(ceil(enough * 10**places) / 10**places, places), variant.score_limit)
+
+
+def _measured_loss(variant: Variant) -> float:
     rng = Random(0)
     games = max(_HANDS_TRIED // variant.hands, _LEAST_GAMES)
     losses = [_loss_of_random_play(variant, game % variant.players, rng) for game in range(games)]
-    enough = _SAFETY_FACTOR * max(fmean(losses), 0.0) + 3 * stdev(losses) / sqrt(games) or 1.0
-    places = 1 - floor(log10(enough))
-    return Penalty(round(ceil(enough * 10**places) / 10**places, places), variant.score_limit)
+    return _SAFETY_FACTOR * max(fmean(losses), 0.0) + 3 * stdev(losses) / sqrt(games)
 
 
 def _loss_of_random_play(variant: Variant, seat: int, rng: Random) -> float:

@@ -2,6 +2,7 @@
 
 A game's *baseline* is the same cards played by house:heuristic in every seat. Over a deal's rotations a bot sits in
 each seat once, so its baselines have mean zero whatever the bots do, and subtracting them favours nobody.
+In a game with no heuristic of its own, baselines are played at random.
 """
 
 from collections.abc import Iterable, Sequence
@@ -10,7 +11,7 @@ from random import Random
 from statistics import fmean
 from typing import Final, NamedTuple
 
-from arena.bots.house import heuristic
+from arena.bots.house import has_heuristic, heuristic
 from arena.games.deals import Deal, MatchDeals, RandomDeal, derive
 from arena.games.game import NOBODY, Variant
 
@@ -35,6 +36,7 @@ class Baselines(NamedTuple):
 
 def play_baseline(variant: Variant, deal: Deal, rng: Random, slips: float = 0.0) -> Baseline:
     state, actions = variant.start(deal, logged=False), []
+    slips = slips if has_heuristic(variant) else 1.0
     while (seat := state.to_move) != NOBODY:
         legal = state.legal()
         at_random = len(legal) == 1 or rng.random() < slips

@@ -10,16 +10,13 @@ is a supermartingale. So is a mixture over stakes, which by Ville's inequality e
 with a probability of at most alpha / 2. The same goes for −S.
 """
 
-from functools import cache
 from math import exp, isfinite, log, log1p
-from random import Random
-from statistics import fmean
 from typing import Final, Literal
 
-from arena.games.deals import RandomDeal
 from arena.games.errors import ArenaError
 from arena.games.game import Variant
 from arena.ratings.intervals import Interval
+from arena.ratings.stakes import typical_score
 
 Verdict = Literal["better", "worse", "same", "undecided"]
 
@@ -33,7 +30,6 @@ _STAKES: Final = tuple(0.9 / 2**step for step in range(10))
 _SHARES: Final = (0.2, 0.15, 0.15, 0.15, 0.12, 0.09, 0.06, 0.04, 0.02, 0.02)
 
 _MARGIN_SHARE: Final = 0.03
-_MARGIN_GAMES: Final = 100
 _DEFAULT_LIMIT_MATCHES: Final = 300
 
 
@@ -99,16 +95,3 @@ def default_deal_limit(variant: Variant) -> int:
 def default_margin(variant: Variant) -> float:
     """Return 3% of the typical score, to one digit."""
     return float(f"{_MARGIN_SHARE * typical_score(variant):.1g}")
-
-
-@cache
-def typical_score(variant: Variant) -> float:
-    """Return what a seat typically wins or loses in a game of random play."""
-    rng = Random(0)
-    sizes: list[float] = []
-    for _ in range(_MARGIN_GAMES):
-        state = variant.start(RandomDeal(rng), logged=False)
-        while not state.finished:
-            state.playout(rng)
-        sizes.extend(map(abs, state.scores()))
-    return fmean(sizes)

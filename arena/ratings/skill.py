@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from arena.games.game import Variant
 from arena.ratings.evidence import Evidence
 from arena.ratings.forfeits import trust
-from arena.ratings.sequential import typical_score
+from arena.ratings.stakes import typical_score
 
 Floats = NDArray[np.float64]
 
@@ -57,7 +57,8 @@ class Scale(NamedTuple):
 @cache
 def scale_of(variant: Variant) -> Scale:
     """Return the scale on which a new bot's sigma is half of a game's stake."""
-    stake = variant.score_limit if isfinite(variant.score_limit) else round(typical_score(variant), 1)
+    # A bound beyond that of place scores may be one that no game comes near.
+    stake = variant.score_limit if variant.score_limit <= 1 else round(typical_score(variant), 1)
     return Scale((stake or 1.0) / 2 / NEW_SIGMA, variant.score_limit)
 
 

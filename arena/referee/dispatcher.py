@@ -9,6 +9,7 @@ from typing import Any
 from arena.protocol.faults import FaultKind
 from arena.referee.agents import Agent, BotFaultError, Reply
 from arena.referee.game_pool import Brake, GamePool, Queue, forfeit
+from arena.referee.hosted import specs_in_play
 from arena.referee.matches import Match, Place, Player
 
 GAMES_IN_FLIGHT = 512
@@ -55,6 +56,7 @@ async def play_rotation(
 async def _open(player: Player, agents: dict[Player, Agent], matches: Sequence[Match]) -> None:
     """Start a player's agent, or have it forfeit. A process gets a second try if several matches depend on it."""
     own = [match for match in matches if player in match.players]
+    specs_in_play.set({match.variant.spec for match in own})
     for is_last_try in (len(own) == 1, True):
         try:
             await agents[player].open()

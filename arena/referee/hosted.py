@@ -2,7 +2,8 @@
 
 import asyncio
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -16,6 +17,7 @@ from arena.hosting.sandbox.detection import Sandbox
 from arena.hosting.sandbox.processes import BotProcess
 from arena.protocol.conditions import Conditions
 from arena.protocol.faults import Fault, FaultKind
+from arena.protocol.wire import VARIANTS_VARIABLE
 from arena.referee.agents import BotFaultError, Wishes
 from arena.referee.hosted_clock import HostedClock
 from arena.referee.linked import Exchange, Link, LinkedAgent
@@ -29,6 +31,8 @@ _STARTING_AT_ONCE = min(os.cpu_count() or 1, 8) + 1
 """How many bots may start together. More would be no quicker, and would leave the worker and the server no CPU time."""
 _ASLEEP_AT_START_SECONDS = 0.1
 _MOST_FILES_LISTED = 5
+specs_in_play: ContextVar[Collection[str]] = ContextVar("specs_in_play", default=())
+"""What the bot that is being started will play, so that it can load those games before its clock runs."""
 _start_slots: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = WeakKeyDictionary()
 
 
@@ -131,7 +135,8 @@ class HostedLink(Link):
 
     async def _launch(self) -> HostedClock:
         for_grpc, for_frames = await self._sockets.listen()
-        self._process = BotProcess(self._program, for_grpc, self._sandbox, self._limits, for_frames)
+        games = {VARIANTS_VARIABLE: "\n".join(specs_in_play.get())}
+        self._process = BotProcess(self._program, for_grpc, self._sandbox, self._limits, for_frames, games)
         self._clock = HostedClock(self._process, self._record_memory)
         self._process.exit.add_done_callback(self._clock.interrupt)
         self._sockets.broken.add_done_callback(self._clock.interrupt)

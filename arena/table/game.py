@@ -160,7 +160,7 @@ class TableGame:
     def _advise(self) -> dict[str, Any]:
         self._require_own_turn()
         self._hint = self._hint or house_bot(ADVISER)(self._state.view(self.seat), self._state.legal(), Random())
-        return {"hint": {"by": ADVISER, "action": self._hint, "label": label(self._hint)}}
+        return {"hint": {"by": ADVISER, "action": self._hint, "label": label(self.variant, self._state, self._hint)}}
 
     def _let_adviser_play(self) -> None:
         if not self._state.finished:

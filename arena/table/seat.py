@@ -1,42 +1,21 @@
 """What the person in one seat is shown and offered: frames that address them as "you", and each turn's choices."""
 
 import re
-from collections.abc import Iterator, Sequence
 from typing import Any, Final
 
 from arena.games.actions import Action
-from arena.games.cards import HIDDEN, SUIT_NAMES, Card
+from arena.games.cards import Card
 from arena.games.deals import Deal
-from arena.games.errors import IllegalActionError, MalformedError
+from arena.games.errors import IllegalActionError
+from arena.games.families import family_of, resolve
 from arena.games.game import State, Variant
+from arena.games.prompts import Prompts
 from arena.games.replay import Frame
 from arena.viewer.views import seat_marks
 
-_SHOWN_BY_THE_TABLE = ("dealt", "dealt-face-up")
 _IRREGULAR: Final = {"is": "are", "has": "have", "was": "were", "does": "do", "goes": "go", "buries": "bury"}
 _VERB: Final = r"[a-z-]+s\b"
 _FURTHER_VERB: Final = re.compile(r"(\band (?:so )?)(is|has|does|holds|keeps|loses|wins|takes|gets|pays|plays|leads)\b")
-_QUESTIONS: Final = {
-    "face-up": "Choose {count} to lay face up. You play them once your hand is gone.",
-    "jump": "You can complete four of a kind. Jump in?",
-    "play": "Your turn.",
-    "flip": "Your turn: flip a face-down card.",
-    "pickup": "You have no card to play.",
-    "pick": "Pick, or pass?",
-    "trump": "Name trump.",
-    "bury": "Bury a card. Its points count for your side.",
-    "call": "Call a card, whose holder is your partner, or go alone.",
-    "alone": "You have no card to call.",
-    "under": "Lay a card under. It becomes the lowest of the called suit.",
-    "blitz": "Blitz? You show the cards, and the stakes double.",
-    "rap": "Rap? The stakes double.",
-    "re-rap": "Re-rap? The stakes double again.",
-    "blind": "Name the tricks that take the first and the second blind card.",
-}
-"""By the kind of action. The first that is legal is asked. A kind that is not listed gets a button with its text."""
-_VERBS: Final = {"face-up": "Lay face up", "jump": "Jump in with", "pickup": "Pick up the pile", "alone": "Go alone"}
-_COUNTS: Final = ("one", "two", "three", "four", "five", "six", "seven", "eight")
-_MADE_WITH_CARDS: Final = ("face-up", "jump", "play", "bury", "under", "flip")
 _OWN_PILES: Final = ("hand", "under", "face-up", "face-down")
 
 
@@ -69,9 +48,8 @@ class SeatFrames:
         # After a hand's last frame, the same action deals the next, which has no mover.
         mover, self._mover = self._mover, None
         if events:
-            told = (
-                self._variant.narrate(event, self._marks) for event in events if event.kind not in _SHOWN_BY_THE_TABLE
-            )
+            unspoken = _prompts(self._variant).unspoken
+            told = (self._variant.narrate(event, self._marks) for event in events if event.kind not in unspoken)
             lines = tuple(addressed(line, self._marks[self._seat]) for line in told if line)
             self._new.append(Frame(self.state.scene(self._seat), None, mover, lines))
 
@@ -93,67 +71,39 @@ def _sentence(text: str, mark: str) -> str:
     return text.replace(mark, "you")
 
 
-def label(action: Action) -> str:
-    if action.kind == "trump":
-        return SUIT_NAMES[action.args[0]].capitalize()
-    if action.kind == "blind":
-        return "Tricks {} and {}".format(*action.args)
-    if action.kind == "play" and len(action.args[0]) == 1:  # Ranks, where "Play 3" could be read as a number of cards.
-        count = len(action.args)
-        return f"Play {_COUNTS[count - 1]} {action.args[0].replace('T', '10')}{'s' * (count > 1)}"
-    return " ".join([_VERBS.get(action.kind, action.kind.capitalize()), *action.args])
+def _prompts(variant: Variant) -> type[Prompts]:
+    own: type[Prompts] | None = resolve(family_of(variant.spec).prompts)
+    return own or Prompts
+
+
+def label(variant: Variant, state: State, action: Action) -> str:
+    return _prompts(variant)(variant, state).label(action)
 
 
 def describe_turn(variant: Variant, state: State) -> dict[str, Any]:
     """Return the turn of the seat to move, for static/play-turn.js. It holds only what that seat knows."""
-    legal = state.legal()
-    kinds = {action.kind for action in legal}
-    by_card = [action for action in legal if action.kind in _MADE_WITH_CARDS]
-    chooses = len(legal[0].args) if "face-up" in kinds else 0
-    question = next((text for kind, text in _QUESTIONS.items() if kind in kinds), _QUESTIONS["play"])
+    prompts, seat = _prompts(variant)(variant, state), state.to_move
+    own = {pile.name: pile.cards for pile in state.scene(seat).seats[seat].piles if pile.cards}
+    piles = {name: [_card_choice(prompts, name, card) for card in own[name]] for name in _OWN_PILES if name in own}
     return {
-        "question": question.format(count=f"{chooses} card{'s' * (chooses > 1)}"),
-        "chooses": chooses,
-        "actions": {str(action): label(action) for action in legal},
-        "buttons": [action for action in legal if action not in by_card or action.kind == "jump"],
-        "piles": dict(_card_choices(variant, state, by_card, chooses)),
+        "question": prompts.question(),
+        "chooses": prompts.chooses(),
+        "actions": {str(action): prompts.label(action) for action in prompts.legal},
+        "buttons": prompts.buttons([action for pile in piles.values() for card in pile for action in card["actions"]]),
+        "piles": piles,
     }
 
 
-def _card_choices(
-    variant: Variant, state: State, by_card: Sequence[Action], chooses: int
-) -> Iterator[tuple[str, list[dict[str, Any]]]]:
-    """Yield the seat's piles. Each card has the actions that use it, or the reason that there is none."""
-    piles = {pile.name: pile.cards for pile in state.scene(state.to_move).seats[state.to_move].piles if pile.cards}
-    for name in (name for name in _OWN_PILES if name in piles):
-        choices = []
-        for card in piles[name]:
-            actions = [action for action in by_card if _uses(action, card)]
-            if name == "face-up" and "hand" in piles and not chooses:
-                choices.append({"actions": [], "why": "You must empty your hand before you use your face-up cards."})
-            elif name == "face-down" and chooses:
-                choices.append({"actions": [], "why": "Face-down cards stay as they are, unseen, until the end."})
-            else:
-                choices.append({"actions": actions, "why": "" if actions else _why_not(variant, state, card)})
-        yield name, choices
-
-
-def _uses(action: Action, card: Card) -> bool:
-    """Actions name whole cards in some games, and only their ranks in others."""
-    return action.kind == "flip" if card == HIDDEN else card in action.args or card[0] in action.args
-
-
-def _why_not(variant: Variant, state: State, card: Card) -> str:
-    kind = state.legal()[0].kind
-    kind = kind if kind in ("bury", "under") else "play"
+def _card_choice(prompts: Prompts, pile: str, card: Card) -> dict[str, Any]:
+    """Return the actions that use a card, or the reason that there is none."""
+    if actions := prompts.actions_of(pile, card):
+        return {"actions": actions, "why": ""}
+    if not isinstance(attempt := prompts.attempt(pile, card), Action):
+        return {"actions": [], "why": attempt}
     try:
-        attempt = variant.parse_action("flip" if card == HIDDEN else f"{kind} {card}")
-    except MalformedError:
-        attempt = variant.parse_action(f"{kind} {card[0]}")
-    try:
-        state.copy().apply(attempt)
+        prompts.state.copy().apply(attempt)
     except IllegalActionError as error:
-        return refusal(error, state.to_move)
+        return {"actions": [], "why": refusal(error, prompts.state.to_move)}
     raise AssertionError(f"{attempt} is legal, and was not offered")
 
 

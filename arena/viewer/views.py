@@ -8,7 +8,7 @@ from typing import NamedTuple
 from arena.games.actions import Action
 from arena.games.deals import Deal
 from arena.games.game import Variant
-from arena.games.replay import Frame, frames, steps
+from arena.games.replay import Frame, counted_frames, steps
 from arena.protocol.faults import GameFault, cause_text
 
 
@@ -45,10 +45,9 @@ def view_of(game: ViewedGame, seat: int | None) -> dict[str, object]:
     A frame's `move` is its number with all cards open, which finds the same point of the game in another view.
     """
     variant = game.variant
-    drawn = frames(variant, game.deal, game.actions, seat, seat_marks(variant.players))
+    drawn, played = counted_frames(variant, game.deal, game.actions, seat, seat_marks(variant.players))
     state = variant.start(game.deal, logged=False)
     turns = [_Turn(state.to_move, state.hand, Action(text), state.legal()) for text in steps(state, game.actions)]
-    played = list(_actions_played(drawn, turns))
 
     def frame_of(action: int) -> int:
         """Return the first frame that comes after this action."""
@@ -83,16 +82,6 @@ def view_of(game: ViewedGame, seat: int | None) -> dict[str, object]:
             if turn.seat == seat and len(turn.legal) > 1
         ],
     }
-
-
-def _actions_played(drawn: Sequence[Frame], turns: Sequence[_Turn]) -> Iterator[int]:
-    """Count the actions up to each frame. A seat's view skips those that it never knew of."""
-    played, numbered = 0, enumerate(turns, start=1)
-    for frame in drawn:
-        if frame.action is not None:
-            shown = frame.mover, Action(frame.action).kind
-            played = next(number for number, turn in numbered if (turn.seat, turn.action.kind) == shown)
-        yield played
 
 
 def _grouped(lines: Iterator[tuple[int, str]]) -> dict[int, list[str]]:

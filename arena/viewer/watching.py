@@ -88,7 +88,11 @@ class RecordViewer:
 
     def _cards(self, number: int) -> object:
         record = self.records[number - 1]
-        return number if isinstance(record, ArenaError) else (record.variant, record.hands[0].layout)
+        return (
+            number
+            if isinstance(record, ArenaError)
+            else (record.variant, record.hands[0].layout, record.hands[0].chance)
+        )
 
     def _seating(self, number: int) -> tuple[list[str], list[int]]:
         """Return names and positions by seat. A bot keeps both through the rotations of a deal."""

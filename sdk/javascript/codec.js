@@ -99,6 +99,15 @@ const types = {
     read: (reader) => reader.string(),
     write: (out, text) => writeDelimited(out, Buffer.from(text)),
   },
+  bytes: {
+    wire: DELIMITED,
+    zero: Buffer.alloc(0),
+    read(reader) {
+      const end = reader.end();
+      return reader.bytes.subarray(reader.at, (reader.at = end));
+    },
+    write: writeDelimited,
+  },
 };
 
 function enumType(names) {

@@ -67,6 +67,9 @@ export type SheepsheadTurn<Memory = Anything> = TurnOf<
 >;
 export type ShitheadTurn<Memory = Anything> = TurnOf<"shithead", messages.ShitheadRules, messages.ShitheadView, Memory>;
 
+/** A turn of any game. Write `act(turn: PlainTurn)` for one that has no types of its own, whose view is its JSON. */
+export type PlainTurn<Memory = Anything> = TurnOf<string, Anything, Anything, Memory>;
+
 /** One decision. It holds all that is needed to make it. */
 export type Turn<Memory = Anything> = SheepsheadTurn<Memory> | ShitheadTurn<Memory>;
 

@@ -21,7 +21,7 @@ export async function run(bot) {
   if (!socket) {
     exit(
       "This is a Card Arena bot, and the arena starts it. In its folder, try:\n" +
-        "  arena play sheepshead .\n" +
+        "  arena play GAME .\n" +
         "  arena bot submit . --wait",
     );
   }

@@ -347,8 +347,30 @@ export interface Variant {
   rulesVersion: number;
   sheepshead: SheepsheadRules | null;
   shithead: ShitheadRules | null;
+  plain: PlainRules | null;
   /** In Turns, with Hello.text: the rules as configured, in plain words. */
   rulesText: string;
+}
+
+/**
+ * The rules of a game that has no messages of its own, such as one that the organiser has installed.
+ * Its actions may be any text, and its cards any word.
+ */
+export interface PlainRules {
+  /** The name that variants share if a bot for one can play the others. */
+  family: string;
+  /** A JSON object with the options' values. */
+  options: string;
+}
+
+/** What a seat knows of a game with PlainRules. */
+export interface PlainView {
+  /** A JSON object. Its keys are the game's own, and "??" stands for a hidden card. */
+  data: string;
+  /** The position in words, if the game gives any beyond its data. */
+  text: string;
+  /** In place of both, if the game has an encoding of its own. */
+  packed: Uint8Array;
 }
 
 /**
@@ -386,6 +408,7 @@ export interface Turn {
   seat: number;
   sheepshead: SheepsheadView | null;
   shithead: ShitheadView | null;
+  plain: PlainView | null;
   /** What your seat saw since its last turn in this game, oldest first. */
   events: Event[];
   legal: Action[];
@@ -409,6 +432,11 @@ export interface Event {
   seat: number | null;
   cards: string[];
   numbers: number[];
+  /**
+   * Only in a game with PlainRules, whose kinds are hand-started, hand-ended (numbers: the points by
+   * seat), and these with a text: move (as all saw it), own-move (in full), said and revealed.
+   */
+  text: string;
 }
 
 /** The reply to Turns. */

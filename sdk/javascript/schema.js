@@ -192,7 +192,17 @@ export const MESSAGES = {
     [4, "rulesVersion", "uint32", "single"],
     [5, "sheepshead", "SheepsheadRules", "optional"],
     [6, "shithead", "ShitheadRules", "optional"],
+    [15, "plain", "PlainRules", "optional"],
     [7, "rulesText", "string", "single"],
+  ],
+  PlainRules: [
+    [1, "family", "string", "single"],
+    [2, "options", "string", "single"],
+  ],
+  PlainView: [
+    [1, "data", "string", "single"],
+    [2, "text", "string", "single"],
+    [3, "packed", "bytes", "single"],
   ],
   Turns: [
     [1, "id", "uint64", "single"],
@@ -211,6 +221,7 @@ export const MESSAGES = {
     [4, "seat", "uint32", "single"],
     [5, "sheepshead", "SheepsheadView", "optional"],
     [6, "shithead", "ShitheadView", "optional"],
+    [15, "plain", "PlainView", "optional"],
     [7, "events", "Event", "repeated"],
     [8, "legal", "Action", "repeated"],
     [9, "text", "string", "single"],
@@ -225,6 +236,7 @@ export const MESSAGES = {
     [2, "seat", "uint32", "optional"],
     [3, "cards", "string", "repeated"],
     [4, "numbers", "double", "repeated"],
+    [5, "text", "string", "single"],
   ],
   Answers: [
     [1, "id", "uint64", "single"],

@@ -4,11 +4,20 @@ import { inspect } from "node:util";
 import { ArenaError } from "./errors.js";
 import { Rng } from "./rng.js";
 
-const FAMILIES = ["sheepshead", "shithead"];
 const NO_CHOICE = 2 ** 32 - 1;
 const NOTE_CHARACTERS = 500;
 const MOST_TRACES = 3;
 const LONGEST_RUN_MS = 200;
+
+/** Returns which of a variant's `rules` is set, if this SDK knows it, with its family and its options. */
+function gameOf(variant) {
+  const [field, rules] = Object.entries(variant).find(([, value]) => value && typeof value === "object") ?? [];
+  return field === "plain"
+    ? { field, family: rules.family, rules: JSON.parse(rules.options) }
+    : { field, family: field, rules };
+}
+
+const plainView = ({ data, packed }) => (data ? JSON.parse(data) : packed);
 
 class Turn {
   #memories;
@@ -17,14 +26,14 @@ class Turn {
   #notes;
   #text;
 
-  constructor(turn, { variant, clock, turns }, family, memories, notes) {
+  constructor(turn, { variant, clock, turns }, { field, family, rules }, memories, notes) {
     this.family = family;
     this.variant = variant;
-    this.rules = variant[family];
+    this.rules = rules;
     this.game = turn.game;
     this.seat = turn.seat;
     this.seed = turn.seed;
-    this.view = turn[family];
+    this.view = turn.plain ? plainView(turn.plain) : turn[field];
     this.events = turn.events;
     // A copy, so that a bot may sort or shorten it.
     this.legal = turn.legal.slice();
@@ -94,10 +103,10 @@ export class Session {
   }
 
   async #answer(message) {
-    const family = FAMILIES.find((name) => message.variant[name]);
-    const mismatch = family ? "" : this.#unknownFamily(message.variant);
+    const game = gameOf(message.variant);
+    const mismatch = game.field ? "" : this.#unknownFamily(message.variant);
     const notes = new Map();
-    const turns = message.turns.map((turn) => new Turn(turn, message, family, this.#memories, notes));
+    const turns = message.turns.map((turn) => new Turn(turn, message, game, this.#memories, notes));
     const decided = await (this.#bot.actMany ? this.#decideTogether(turns) : this.#decideEach(turns));
     const answers = { id: message.id, choices: [], crashedTurns: [], note: "" };
     for (const [index, { id, legal }] of message.turns.entries()) {

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 from pathlib import Path
 
 from setuptools import Distribution, setup
@@ -13,9 +14,9 @@ from setuptools.command.build_py import build_py
 
 ROOT = Path(__file__).resolve().parent
 _PROBE = """
-from arena.games.variants import parse_spec
+from arena.games.game import place_scores
 from arena.install.compiled import is_compiled
-assert is_compiled() and parse_spec("sheepshead")
+assert is_compiled() and place_scores([0, 1])
 """
 
 
@@ -39,9 +40,12 @@ class BuildPackage(build_py):
             shutil.rmtree(ROOT / "arena" / "_compiled", ignore_errors=True)
         if COMPILES:
             subprocess.run([sys.executable, ROOT / "scripts" / "compile.py"], check=True)
-        for package in ("arena", "arena_sdk"):
-            target = Path(self.build_lib, package)
-            shutil.copytree(ROOT / package, target, ignore=shutil.ignore_patterns("__pycache__"), dirs_exist_ok=True)
+        for name in tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["arena"]["carried"]:
+            source, target = ROOT / name, Path(self.build_lib, name)
+            if source.is_dir():
+                shutil.copytree(source, target, ignore=shutil.ignore_patterns("__pycache__"), dirs_exist_ok=True)
+            else:
+                shutil.copy(source, target)
 
 
 class Package(Distribution):

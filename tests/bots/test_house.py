@@ -3,9 +3,10 @@ from random import Random
 import pytest
 
 from arena.bots.house import HOUSE_BOTS, heuristic, house_bot
+from arena.conformance.trials import random_game
 from arena.games.errors import ArenaError
 from arena.games.variants import parse_spec
-from tests.games.mixes import SPECS, random_game
+from tests.games.mixes import SPECS
 
 
 @pytest.mark.parametrize("spec", SPECS)

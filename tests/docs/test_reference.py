@@ -8,7 +8,7 @@ import pytest
 import arena_sdk
 from arena.games.deals import RandomDeal
 from arena.games.shithead import SeatView
-from arena.games.variants import DEFAULT_SPECS, parse_spec
+from arena.games.variants import default_specs, parse_spec
 from arena_sdk import Bot, Client, Result, Turn, rl
 from tests.docs.pages import page
 
@@ -54,7 +54,7 @@ def test_the_manual_names_everything_that_the_sdk_exports():
 
 def test_the_manual_gives_every_size_field_and_member_of_the_encoder():
     text = page("docs/learning.md")
-    for encoder in map(rl.Encoder, DEFAULT_SPECS):
+    for encoder in map(rl.Encoder, default_specs()):
         assert f"| `{encoder.variant.spec}` | {len(encoder.actions)} | {encoder.size} |" in text
         assert [name for name in encoder.fields if f"`{re.sub('[0-9]', 'N', name)}`" not in text] == []
         assert [name for name in dir(encoder) if not name.startswith("_") and f"`{name}" not in text] == []

@@ -1,14 +1,11 @@
-"""The variants that the generic tests run over, and random games of them."""
+"""The variants that the generic tests run over."""
 
 from contextlib import suppress
 from random import Random
 
-from arena.games.actions import Action
-from arena.games.deals import KeyedDeal, new_key
+from arena.conformance import trials
 from arena.games.errors import VariantError
-from arena.games.turn_text import turn_text
-from arena.games.variants import PRESETS, build_variant
-from arena.protocol.families import codec_for
+from arena.games.variants import build_variant, presets
 
 MIXES_A_PRESET = 6
 # Random play is long-winded, so its games are cut short.
@@ -48,48 +45,10 @@ def _seating(preset, count):
 
 SPECS = list(
     dict.fromkeys(
-        spec for preset in PRESETS.values() for spec in (preset.name, *_player_counts(preset), *_mixes(preset))
+        spec for preset in presets().values() for spec in (preset.name, *_player_counts(preset), *_mixes(preset))
     )
 )
 
 
-def deal_of(seed):
-    return KeyedDeal(new_key(str(seed)))
-
-
-def choose(legal, rng):
-    """Pass often, or a hand that all pass and a rap by a late seat would hardly ever come up."""
-    if "pass" in legal and rng.random() < 0.4:
-        return Action("pass")
-    return rng.choice(legal)
-
-
-def random_game(variant, seed, actions=None):
-    """Yield the one state before each action and at the end, adding the actions to the list."""
-    rng = Random(seed)
-    state = variant.start(deal_of(seed))
-    yield state
-    while not state.finished:
-        action = choose(state.legal(), rng)
-        state.apply(action)
-        if actions is not None:
-            actions.append(action)
-        yield state
-
-
-def played_game(variant, seed):
-    """Return the final state and the actions of a random game."""
-    actions = []
-    *_, state = random_game(variant, seed, actions)
-    return state, actions
-
-
 def sent_to(state, seat):
-    """Return all that the seat would be sent or shown now."""
-    return {
-        "view": codec_for(state.variant).encode_view(state.view(seat)),
-        "events": state.events(seat),
-        "legal": state.legal() if state.to_move == seat else None,
-        "scene": state.scene(seat),
-        "text": turn_text(state.variant, state.view(seat), state.events(seat)[-5:], []),
-    }
+    return trials.sent_to(state.variant, state, seat)

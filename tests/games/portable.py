@@ -7,7 +7,7 @@ import sys
 from random import Random
 
 from arena.games.deals import RandomDeal
-from arena.games.variants import DEFAULT_SPECS, parse_spec
+from arena.games.variants import default_specs, parse_spec
 
 
 def midgame(spec, moves):
@@ -26,7 +26,7 @@ def played_out(state):
 
 
 def objects():
-    for spec in DEFAULT_SPECS:
+    for spec in default_specs():
         for moves in (0, 12, 45):
             state = midgame(spec, moves)
             view = state.view(state.to_move)

@@ -1,6 +1,7 @@
 """Every registered family has all its parts, and no import circle joins a family to the rest."""
 
 import pkgutil
+import tomllib
 import weakref
 from random import Random
 
@@ -9,14 +10,16 @@ import pytest
 
 import arena.games
 from arena.bots.house import HOUSE_BOTS
-from arena.games.families import FAMILIES
+from arena.conformance.trials import deal_of
+from arena.games.families import entries, families
 from arena.games.game import State, Variant, View
-from arena.games.variants import PRESETS, parse_spec
+from arena.games.variants import parse_spec, presets
+from arena.install.resources import resource
 from arena.protocol.families import codec_for, variant_message
 from arena.protocol.v1 import referee_pb2 as pb
-from tests.games.mixes import deal_of
 
 LARGEST_CIRCLE = 5
+FAMILIES = families()
 NAMES = [family.name for family in FAMILIES]
 EVERY_PRESET = [pytest.param(family, each.name, id=each.name) for family in FAMILIES for each in family.presets]
 
@@ -25,22 +28,24 @@ def test_every_package_of_rules_is_registered_once_and_has_presets():
     packages = [module.name for module in pkgutil.iter_modules(arena.games.__path__) if module.ispkg]
     assert sorted(NAMES) == sorted(packages)
     assert all(family.presets for family in FAMILIES)
+    declared = tomllib.loads(resource("pyproject.toml").read_text())["project"]["entry-points"]["card_arena.games"]
+    assert {entry.name: entry.target for entry in entries()} == declared
 
 
 def test_no_two_presets_share_a_name():
-    assert [preset.name for family in FAMILIES for preset in family.presets] == list(PRESETS)
+    assert [preset.name for family in FAMILIES for preset in family.presets] == list(presets())
 
 
 @pytest.mark.parametrize(("message", "oneof"), [(pb.Variant, "rules"), (pb.Turn, "view")])
 def test_the_protocol_has_a_field_for_each_family(message, oneof):
-    assert {field.name for field in message.DESCRIPTOR.oneofs_by_name[oneof].fields} == set(NAMES)
+    assert {field.name for field in message.DESCRIPTOR.oneofs_by_name[oneof].fields} == {*NAMES, "plain"}
 
 
 @pytest.mark.parametrize(("family", "spec"), EVERY_PRESET)
-def test_a_preset_has_its_familys_classes_and_codec(family, spec):
+def test_a_preset_has_its_familys_name_and_codec(family, spec):
     variant = parse_spec(spec)
     view, codec = variant.start(deal_of(0)).view(0), codec_for(variant)
-    assert (variant.family, type(variant), type(view)) == (family.name, family.variant, family.view)
+    assert variant.family == family.name
     assert variant_message(variant).WhichOneof("rules") == family.name
     message = getattr(pb.Turn(), family.name).FromString(codec.encode_view(view))
     assert codec.decode_view(message, variant) == view

@@ -2,12 +2,12 @@ import json
 
 import pytest
 
+from arena.conformance.trials import deal_of, played_game
 from arena.games.checking import check_record
 from arena.games.errors import ArenaError, MalformedError
 from arena.games.records import Record, parse_record, read_records, record_game
-from arena.games.variants import DEFAULT_SPECS, parse_spec
+from arena.games.variants import default_specs, parse_spec
 from tests.games.golden_records import golden
-from tests.games.mixes import deal_of, played_game
 
 
 def check(data):
@@ -28,7 +28,7 @@ def first_hand_only(spec):
     return {"variant": spec, "hands": record["hands"][:1]}
 
 
-@pytest.mark.parametrize("preset", DEFAULT_SPECS)
+@pytest.mark.parametrize("preset", default_specs())
 def test_a_golden_record_still_opens_and_ends_with_its_scores(preset):
     result = check(golden(preset))
     assert (result["ok"], result["finished"], result["scores"]) == (True, True, golden(preset)["scores"])
@@ -176,7 +176,7 @@ def test_an_unfinished_game_is_recorded_without_scores():
     ids=["one a line", "spread out", "a list", "pasted"],
 )
 def test_a_file_may_hold_many_records(save):
-    records = [golden(preset) for preset in DEFAULT_SPECS]
+    records = [golden(preset) for preset in default_specs()]
     assert [record.to_json() for record in read_records(save(records))] == records
 
 

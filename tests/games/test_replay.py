@@ -3,13 +3,13 @@ from itertools import islice, pairwise
 
 import pytest
 
+from arena.conformance.trials import deal_of, played_game
 from arena.games.errors import ArenaError
 from arena.games.layouts import ListedDeal
 from arena.games.records import parse_record
 from arena.games.replay import choices, frames, state_after, steps
 from arena.games.variants import parse_spec
 from tests.games.golden_records import golden
-from tests.games.mixes import deal_of, played_game
 from tests.games.twins import twin_pairs
 
 

@@ -2,9 +2,10 @@
 
 import pytest
 
+from arena.conformance.trials import played_game, random_game
 from arena.games.cards import HIDDEN
 from arena.games.variants import parse_spec
-from tests.games.mixes import SPECS, played_game, random_game
+from tests.games.mixes import SPECS
 from tests.games.twins import offer, twin_pairs
 
 TWINS_A_SPEC = 5

@@ -4,11 +4,12 @@ import re
 
 import pytest
 
+from arena.conformance.trials import random_game
 from arena.games.game import View
 from arena.games.turn_text import turn_text
-from arena.games.variants import DEFAULT_SPECS, parse_spec
+from arena.games.variants import default_specs, parse_spec
 from arena_sdk import new_game
-from tests.games.mixes import SPECS, random_game
+from tests.games.mixes import SPECS
 
 HANDS = ["QC QS QH QD JC 7C", "JH JD AD TD KD 9D", "8D 7D AC TC KC 9C", "8C JS AS TS KS 9S", "8S 7S AH TH KH 9H"]
 
@@ -84,6 +85,6 @@ def test_a_view_with_no_words_of_its_own_lists_its_data():
 
 
 def test_the_rules_are_those_of_the_variant():
-    assert len({parse_spec(spec).rules_text for spec in DEFAULT_SPECS}) == len(DEFAULT_SPECS)
+    assert len({parse_spec(spec).rules_text for spec in default_specs()}) == len(default_specs())
     assert "may rap" in parse_spec("sheepshead:rap=true").rules_text
     assert "may rap" not in parse_spec("sheepshead").rules_text

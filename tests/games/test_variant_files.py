@@ -2,7 +2,7 @@ import pytest
 
 from arena.games.errors import ArenaError
 from arena.games.variant_files import load_variant
-from arena.games.variants import DEFAULT_SPECS, parse_spec
+from arena.games.variants import default_specs, parse_spec
 from arena.install.resources import resource
 
 
@@ -82,7 +82,7 @@ def test_a_missing_file_is_not_reported_as_an_unknown_variant():
 def test_the_example_files_are_named_house_variants():
     loaded = [load_variant(str(path)) for path in resource("examples/variants").glob("*.toml")]
     assert len(loaded) == 2
-    assert all(name and variant.spec not in DEFAULT_SPECS for variant, name in loaded)
+    assert all(name and variant.spec not in default_specs() for variant, name in loaded)
 
 
 @pytest.mark.parametrize("path", ["~\0/a.toml", "~\ud800/a.toml", "~no such user/a.toml", "a/" * 50_000], ids=range(4))

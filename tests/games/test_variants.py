@@ -3,12 +3,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena.games.errors import VariantError
-from arena.games.variants import DEFAULT_SPECS, PRESETS, parse_spec, spec_options
+from arena.games.variants import default_specs, parse_spec, presets, spec_options
 
 
 def test_there_are_five_variants_and_each_name_is_its_own_canonical_spec():
-    assert DEFAULT_SPECS == ("shithead", "shithead-trumps", "dogfight", "sheepshead", "sheepshead-bid")
-    assert [parse_spec(name).spec for name in DEFAULT_SPECS] == list(DEFAULT_SPECS)
+    assert default_specs() == ("shithead", "shithead-trumps", "dogfight", "sheepshead", "sheepshead-bid")
+    assert [parse_spec(name).spec for name in default_specs()] == list(default_specs())
 
 
 @pytest.mark.parametrize(
@@ -66,12 +66,12 @@ def test_a_variant_tells_its_preset_and_the_options_that_it_changes():
     assert (preset.name, options) == ("dogfight", {"players": 5, "jump_in": True})
 
 
-WORDS = [*PRESETS, *{option.name for preset in PRESETS.values() for option in preset.options}]
+WORDS = [*presets(), *{option.name for preset in presets().values() for option in preset.options}]
 PIECES = st.sampled_from([*sorted(WORDS), ":", ",", "=", "3", "true", "skip"]) | st.text(max_size=3)
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=200)
-@given(st.sampled_from(DEFAULT_SPECS), st.lists(PIECES, max_size=6))
+@given(st.sampled_from(default_specs()), st.lists(PIECES, max_size=6))
 def test_any_text_is_either_a_variant_or_a_clear_refusal(name, pieces):
     try:
         variant = parse_spec(f"{name}:{''.join(pieces)}")

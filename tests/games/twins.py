@@ -6,10 +6,11 @@ views, events or sampler, which are the things under test.
 
 from random import Random
 
+from arena.conformance.trials import deal_of, random_game
 from arena.games.actions import Action
 from arena.games.cards import HIDDEN
 from arena.games.layouts import ListedDeal
-from tests.games.mixes import deal_of, random_game, sent_to
+from tests.games.mixes import sent_to
 
 OFFERS = {"blitz", "rap", "re-rap", "jump"}
 PUBLIC_PILES = {"face-up", "played", "pile", "burnt"}

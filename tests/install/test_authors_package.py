@@ -11,7 +11,17 @@ from arena.install.authors_package import package_files
 from tests.cli.test_command_table import BY_PATH
 
 FOR_SERVERS = {"demo", "up", "worker", "doctor", "backup", "restore"}
-RUN_PROCESSES = {"play", "table", "compare", "league", "bot check", "bot connect", "replay turn"}
+RUN_PROCESSES = {
+    "play",
+    "table",
+    "compare",
+    "league",
+    "bot check",
+    "bot connect",
+    "replay turn",
+    "game new",
+    "game check",
+}
 SERVER_LIBRARIES = "alembic celery fastapi jinja2 kombu sqlalchemy starlette trueskill uvicorn grpc_health"
 NOT_ON_WINDOWS = "fcntl grp pwd resource termios"
 PROBE = """

@@ -26,7 +26,6 @@ TOY_FILES = {
     "arena/games/__init__.py": "",
     "arena/bots/__init__.py": "",
     "arena/games/cards.py": "from typing import Final\nSUITS: Final = 4\n",
-    "arena/games/families.py": "FAMILIES = ()\n",
     "arena/games/game.py": "from arena.games.cards import SUITS\ndef cards() -> int:\n    return 13 * SUITS\n",
     "workers/arena_workers/__init__.py": "",
     "sdk/python/arena_sdk/__init__.py": "",

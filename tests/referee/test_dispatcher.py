@@ -9,7 +9,7 @@ import pytest
 from arena.games.checking import check_record
 from arena.games.deals import MatchDeals, new_key
 from arena.games.records import record_game
-from arena.games.variants import DEFAULT_SPECS, parse_spec
+from arena.games.variants import default_specs, parse_spec
 from arena.protocol.conditions import Conditions
 from arena.protocol.v1 import referee_pb2 as pb
 from arena.referee.agents import Wishes
@@ -53,7 +53,7 @@ def eavesdropping(max_turns=256):
     return Player("spy", new_agent), links
 
 
-@pytest.mark.parametrize("spec", DEFAULT_SPECS)
+@pytest.mark.parametrize("spec", default_specs())
 def test_identical_bots_tie_on_every_deal_and_their_games_replay(table, spec):
     match = table.play(table.match(spec=spec, deals=2))
     assert all(abs(score) < 1e-9 for deal in match.evidence_by_position().scores for score in deal)

@@ -7,7 +7,7 @@ from functools import cache
 from arena.cli.local.bots import local_player
 from arena.games.actions import GAME_CHARACTERS
 from arena.games.deals import MatchDeals, new_key
-from arena.games.variants import DEFAULT_SPECS, parse_spec
+from arena.games.variants import default_specs, parse_spec
 from arena.protocol.conditions import Conditions
 from arena.protocol.v1 import referee_pb2 as pb
 from arena.referee.agents import Wishes
@@ -61,7 +61,7 @@ class _Recorder(Link):
 def real_messages(text=False):
     """Return the bytes that the referee sends to a random player in a few games of every variant."""
     recorder = _Recorder(text)
-    play(Player("recorder", lambda: LinkedAgent(recorder, Conditions())), DEFAULT_SPECS, deals=2)
+    play(Player("recorder", lambda: LinkedAgent(recorder, Conditions())), default_specs(), deals=2)
     return recorder.messages
 
 

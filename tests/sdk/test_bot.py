@@ -82,7 +82,7 @@ def test_a_bot_that_is_run_by_hand_says_how_to_play_it(tmp_path):
     bot = write_bot(tmp_path, "first")
     done = python(bot)
     assert done.returncode == 1
-    assert f"arena play sheepshead {bot}" in done.stderr
+    assert f"arena play GAME {bot}" in done.stderr
     assert "Traceback" not in done.stderr
 
 

@@ -7,7 +7,7 @@ import pytest
 from arena.cli.commands.bot_check import with_own_toolchains
 from arena.cli.commands.bot_new import write_starter
 from arena.cli.local.bots import local_player
-from arena.games.variants import DEFAULT_SPECS
+from arena.games.variants import default_specs
 from arena.hosting.sandbox.detection import detect_sandbox
 from arena.settings import Settings
 from tests.harness import needs, needs_sandbox
@@ -15,7 +15,7 @@ from tests.sdk.local_play import play
 
 pytestmark = [needs_sandbox, needs("cc")]
 
-SPECS = ["sheepshead:partner=jack,all_pass=leaster", *DEFAULT_SPECS, "shithead:players=2,power.j=skip"]
+SPECS = ["sheepshead:partner=jack,all_pass=leaster", *default_specs(), "shithead:players=2,power.j=skip"]
 COMPILERS = {"c": "cc", "c++": "c++", "java": "javac", "rust": "rustc"}
 every_language = pytest.mark.parametrize(
     "language", [pytest.param(language, marks=needs(compiler)) for language, compiler in COMPILERS.items()]

@@ -10,7 +10,7 @@ import pytest
 
 from arena.cli.commands.bot_new import write_starter
 from arena.cli.local.bots import prepare
-from arena.games.variants import DEFAULT_SPECS, parse_spec
+from arena.games.variants import default_specs, parse_spec
 from arena.hosting.sandbox.detection import detect_sandbox
 from arena.install.resources import resource
 from arena.referee.hosted import hosted_player
@@ -52,7 +52,7 @@ def validated(folder, home):
     settings, sandbox = Settings(home=home), detect_sandbox()
     bot = prepare(str(folder), sandbox, settings)
     player = partial(hosted_player, bot.name, bot.program, sandbox)
-    variants = [parse_spec(spec) for spec in bot.manifest.variants or DEFAULT_SPECS]
+    variants = [parse_spec(spec) for spec in bot.manifest.variants or default_specs()]
     return bot, asyncio.run(validate(player, dict.fromkeys(variants, settings.conditions)))
 
 
@@ -61,19 +61,19 @@ def test_an_example_is_described_and_passes_validation_in_all_five_games(folder,
     bot, report = validated(folder, tmp_path)
     assert bot.manifest.description
     assert (report.error, report.log) == ("", "")
-    assert [check.variant for check in report.checks] == list(DEFAULT_SPECS)
+    assert [check.variant for check in report.checks] == list(default_specs())
 
 
 def test_the_starter_is_named_by_its_folder_and_passes_validation_in_all_five_games(tmp_path):
     write_starter(tmp_path / "lucky", "python")
     bot, report = validated(tmp_path / "lucky", tmp_path / "home")
     assert (bot.name, report.error) == ("lucky", "")
-    assert [check.variant for check in report.checks] == list(DEFAULT_SPECS)
+    assert [check.variant for check in report.checks] == list(default_specs())
 
 
 @each_example
 def test_an_example_beats_random_players_in_all_five_games(folder):
-    for spec, games in zip(DEFAULT_SPECS, (40, 100, 12, 30, 40), strict=True):
+    for spec, games in zip(default_specs(), (40, 100, 12, 30, 40), strict=True):
         assert_beats_random(load_bot(folder), spec, games)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from arena.cli.commands.bot_new import write_starter
-from arena.games.variants import DEFAULT_SPECS
+from arena.games.variants import default_specs
 from arena.protocol.v1 import referee_pb2 as pb
 from tests.harness import needs
 from tests.sdk.local_play import as_data, play, real_messages
@@ -46,8 +46,8 @@ def test_the_schema_and_the_types_are_current():
 
 def test_the_codec_agrees_with_the_protobuf_library_on_real_games():
     parsed = [pb.PlayResponse.FromString(message) for message in real_messages()]
-    assert {each.turns.variant.spec for each in parsed if each.turns.turns} == set(DEFAULT_SPECS)
-    assert {each.results.variant.spec for each in parsed if each.results.results} == set(DEFAULT_SPECS)
+    assert {each.turns.variant.spec for each in parsed if each.turns.turns} == set(default_specs())
+    assert {each.results.variant.spec for each in parsed if each.results.results} == set(default_specs())
     assert_transcoded(real_messages())
 
 
@@ -97,7 +97,7 @@ def test_every_game_is_reported_before_run_returns(tmp_path):
     assert match.players[0].logs == [f"1100 {sum(deal[0][0] for deal in match.scores):.0f}\n"]
 
 
-@pytest.mark.parametrize(("socket", "advice"), [("", "arena play sheepshead ."), ("gone.sock", "referee broke")])
+@pytest.mark.parametrize(("socket", "advice"), [("", "arena play GAME ."), ("gone.sock", "referee broke")])
 def test_a_bot_with_no_referee_says_so(tmp_path, socket, advice):
     write_starter(tmp_path, "javascript")
     env = os.environ | {"ARENA_REFEREE": socket and f"unix:{socket}"}

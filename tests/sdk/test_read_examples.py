@@ -5,10 +5,10 @@ import json
 
 import pytest
 
+from arena.conformance.trials import deal_of, played_game, random_game
 from arena.games.records import record_game
 from arena.games.variants import parse_spec
 from arena_sdk import ArenaError, read_examples
-from tests.games.mixes import deal_of, played_game, random_game
 from tests.harness import write_bot
 from tests.league.in_process import League
 

@@ -69,14 +69,14 @@ def test_another_rules_version_is_reported_once_and_played(capsys):
     for later.turns.id in (1, 2):
         assert list(session.handle(later).choices) == [1]
     assert capsys.readouterr().err == (
-        "The server's rules are newer than this SDK: it plays shithead by rules version 99, "
+        "The server's rules differ from this SDK's: it plays shithead by rules version 99, "
         f"and the SDK has version {message().turns.variant.rules_version}. {REMEDY}\n"
     )
 
 
 def test_a_fault_under_another_rules_version_is_reported_with_it():
     note = Session(Bot).handle(message(rules_version=99)).note
-    assert note.startswith("The server's rules are newer")
+    assert note.startswith("The server's rules differ")
     assert "NotImplementedError" in note
 
 

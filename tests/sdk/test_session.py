@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from arena.games.variants import DEFAULT_SPECS
+from arena.games.variants import default_specs
 from arena.protocol.v1 import referee_pb2 as pb
 from arena_sdk import Bot
 from arena_sdk.session import NO_CHOICE, Session
@@ -142,7 +142,7 @@ def test_memory_is_freed_when_its_game_ends(messages):
 
 
 def test_a_state_sampled_from_a_received_turn_agrees_with_it(turns):
-    assert {turn.variant.spec for turn in turns} == set(DEFAULT_SPECS)
+    assert {turn.variant.spec for turn in turns} == set(default_specs())
     for turn in turns:
         state = turn.sample_state()
         assert (state.to_move, state.legal(), state.view(turn.seat)) == (turn.seat, turn.legal, turn.view)
@@ -158,7 +158,7 @@ def test_a_copy_can_be_played_out_without_changing_the_sample(turns):
 
 
 def test_samples_differ_in_the_hidden_cards_and_repeat_with_their_seed(turns):
-    for spec in DEFAULT_SPECS:
+    for spec in default_specs():
         turn = next(turn for turn in turns if turn.variant.spec == spec)
         other = (turn.seat + 1) % turn.variant.players
         first, again, second = (turn.sample_state(Random(seed)).view(other).hand for seed in (1, 1, 2))

@@ -1,13 +1,13 @@
 import pytest
 
 from arena.cli.commands.bot_new import write_starter
-from arena.games.variants import DEFAULT_SPECS
+from arena.games.variants import default_specs
 from tests.harness import needs
 from tests.sdk.local_play import play
 
 pytestmark = needs("node", "cc")
 
-SPECS = [*DEFAULT_SPECS, "sheepshead:partner=jack,all_pass=leaster", "shithead:players=2,power.j=skip"]
+SPECS = [*default_specs(), "sheepshead:partner=jack,all_pass=leaster", "shithead:players=2,power.j=skip"]
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from arena.games.variants import DEFAULT_SPECS, parse_spec
+from arena.games.variants import default_specs, parse_spec
 from arena.install.resources import resource
 from arena_sdk import ArenaError, Bot, heuristic, play_games
 
@@ -27,7 +27,7 @@ def bot_that(act):
     return type("Tried", (Bot,), {"act": lambda _, turn: act(turn)})
 
 
-@pytest.mark.parametrize("spec", DEFAULT_SPECS)
+@pytest.mark.parametrize("spec", default_specs())
 def test_a_bot_holds_every_seat_in_turn_and_is_told_the_scores_that_are_returned(spec):
     bot, players = Diarist(), parse_spec(spec).players
     games = play_games(spec, ["house:heuristic", bot], players, seed=1)
@@ -68,7 +68,7 @@ def test_in_self_play_each_seat_has_its_own_memory_and_hears_every_card_once():
 def test_a_variant_file_can_be_played():
     bot = Diarist()
     play_games(str(resource("examples/variants/tavern.toml")), [bot], seed=1)
-    assert bot.results[0].variant.spec not in DEFAULT_SPECS
+    assert bot.results[0].variant.spec not in default_specs()
 
 
 def test_a_bot_may_empty_its_list_of_actions():

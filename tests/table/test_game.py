@@ -7,12 +7,13 @@ from random import Random
 
 import pytest
 
+from arena.conformance.trials import deal_of
 from arena.games.errors import ArenaError, IllegalActionError, MalformedError
 from arena.games.variants import parse_spec
 from arena.table.game import Ask, TableGame
 from arena.table.opponents import HouseOpponents, Opponents
 from arena.table.seat import addressed, refusal
-from tests.games.mixes import SPECS, deal_of
+from tests.games.mixes import SPECS
 from tests.games.twins import offer, twin_pairs
 
 THIRD_PERSON = re.compile(r"\b[Yy]ou(, alone,)? ([a-z-]+[^s]s|is)\b|^You [^.]*\band (so )?(is|[a-z]+[^s]s) |seat \d")

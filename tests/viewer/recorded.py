@@ -2,11 +2,11 @@
 
 import json
 
+from arena.conformance.trials import deal_of, played_game
 from arena.games.game import WINNING
 from arena.games.records import record_game
 from arena.games.variants import parse_spec
 from arena.viewer.views import ViewedGame, view_of
-from tests.games.mixes import deal_of, played_game
 
 
 def viewed(spec, seed=0, **extras):

@@ -2,7 +2,7 @@ import httpx
 import pytest
 from playwright.sync_api import sync_playwright
 
-from arena.games.variants import DEFAULT_SPECS
+from arena.games.variants import default_specs
 from tests.harness import Arena, write_bot
 from tests.web.cast import BOT, HOUSE_VARIANT, MARKUP, SECRET
 from tests.web.visitors import chromium
@@ -19,7 +19,7 @@ def played(tmp_path_factory):
         arena.admin.open_ladder(HOUSE_VARIANT, name="Bob's big table")
         arena.admin.add_schedule("sheepshead", cron="0 3 1 1 *", name=MARKUP, timezone="Europe/Berlin")
         started = {
-            spec: arena.admin.start_tournament(spec, name=MARKUP, deals=2) for spec in (*DEFAULT_SPECS, HOUSE_VARIANT)
+            spec: arena.admin.start_tournament(spec, name=MARKUP, deals=2) for spec in (*default_specs(), HOUSE_VARIANT)
         }
         arena.tournaments = {spec: arena.admin.wait_for_tournament(each.id) for spec, each in started.items()}
         yield arena

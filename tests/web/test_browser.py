@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from arena.games.records import parse_record
 from arena.games.replay import frames
-from arena.games.variants import DEFAULT_SPECS
+from arena.games.variants import default_specs
 from tests.web.cast import BOT, HOUSE_VARIANT, MARKUP, first_match, number, page_paths
 
 expect.set_options(timeout=60_000)
@@ -29,7 +29,7 @@ def hands_in(frame):
     return sorted([*pile.cards] for seat in frame.scene.seats for pile in seat.piles if pile.name == "hand")
 
 
-@pytest.mark.parametrize("spec", [*DEFAULT_SPECS, HOUSE_VARIANT])
+@pytest.mark.parametrize("spec", [*default_specs(), HOUSE_VARIANT])
 def test_links_lead_from_the_ladder_to_a_bot_a_match_and_the_end_of_a_replay(page, web, spec):
     page.goto("/")
     page.locator(f'h2 a[href="/ladders/{spec}"]').click()

@@ -1,12 +1,12 @@
 import pytest
 
+from arena.conformance.trials import deal_of
 from arena.games.variants import parse_spec
 from arena.league.errors import LimitError
 from arena.protocol.faults import Fault, FaultKind, faults_in_game
 from arena.protocol.v1 import league_pb2 as pb
 from arena.use_cases.matches import Game
 from arena.web.pages.matches import MOST_ACTIONS, table_names, viewed_game
-from tests.games.mixes import deal_of
 
 
 def stored_game(match, actions=()):

@@ -18,7 +18,7 @@ from arena.cli.rendering.replies import print_verdict
 from arena.games.errors import ArenaError
 from arena.games.game import Variant
 from arena.games.variant_files import load_variant
-from arena.games.variants import DEFAULT_SPECS
+from arena.games.variants import default_specs
 from arena.hosting.sandbox.detection import NO_SANDBOX, Sandbox, detect_sandbox, tool_versions
 from arena.hosting.sandbox.toolchain_folders import SETTING, folder_of
 from arena.protocol.conditions import Conditions, conditions_text
@@ -68,7 +68,7 @@ def _conditions(
     specs = {ladder.name.casefold(): ladder.variant for ladder in ladders}
     served = {each.variant: Conditions.of(each.conditions).changed(clock) for each in ladders}
     local, but = local.changed(clock), ", with your clock" if clock else ""
-    wanted = named or [ladder.variant for ladder in ladders if ladder.open] or DEFAULT_SPECS
+    wanted = named or [ladder.variant for ladder in ladders if ladder.open] or default_specs()
     variants = [load_variant(specs.get(text.strip().casefold(), text)).variant for text in wanted]
     sources: dict[tuple[str, Conditions], list[str]] = {}
     for variant in variants:

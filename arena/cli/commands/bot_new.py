@@ -31,11 +31,11 @@ def bot_new(
         print_json({"folder": str(folder), "language": language_name(language)})
         return
     path = shlex.quote(str(folder))
-    steps = [f"arena play sheepshead {path}", f"arena bot submit {path} --wait"]
+    steps = [f"arena play GAME {path}  # `arena variants` lists the games", f"arena bot submit {path} --wait"]
     if language_name(language) == "llm":
         steps = [
             "export OPENAI_BASE_URL=http://127.0.0.1:8080/v1 OPENAI_MODEL=NAME  # and OPENAI_API_KEY, if it needs one",
-            f"arena play sheepshead:hands=1 {path} --deals 2 --turn-seconds 60",
+            f"arena play GAME {path} --deals 2 --turn-seconds 60",
             f"arena bot connect {path}",
         ]
     say("\n  ".join([f"Wrote {folder}. Next:", *steps]))

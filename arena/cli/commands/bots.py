@@ -55,7 +55,9 @@ def bot_submit(
     if sent.status == "pending":
         ending = f"is waiting for validation. See `arena bot logs {shlex.quote(sent.bot)}`."
     else:
-        ending = f"passed and is {sent.status}. See `arena ladder {shlex.quote([*sent.variants, 'sheepshead'][0])}`."
+        played = [*sent.variants, *(check.variant for check in sent.checks)]
+        where = f"ladder {shlex.quote(played[0])}" if played else "ladders list"
+        ending = f"passed and is {sent.status}. See `arena {where}`."
     print_verdict(sent, f"{sent.bot} v{sent.version} {ending}", as_json)
 
 

@@ -11,7 +11,7 @@ from arena.cli.rendering.output import note, print_json, say
 from arena.cli.rendering.replies import LADDER_LEGEND, print_ladder
 from arena.cli.rendering.terminal import progress_bar
 from arena.games.errors import ArenaError
-from arena.games.variants import DEFAULT_SPECS, parse_spec
+from arena.games.variants import default_specs, parse_spec
 from arena.install.compiled import is_compiled
 from arena.install.resources import resource
 from arena.protocol.plain import to_plain
@@ -67,11 +67,11 @@ def _submit_examples(arena: "Client") -> None:
 
 
 def _play_all(arena: "Client") -> None:
-    note(f"Playing a round robin of each of the {len(DEFAULT_SPECS)} games.")
+    note(f"Playing a round robin of each of the {len(default_specs())} games.")
     shorter = 2 if is_compiled() else 5  # Matches of the default length would take minutes.
     tournaments = [
         arena.start_tournament(spec, name="Demo", deals=max(parse_spec(spec).match_deals // shorter, 2))
-        for spec in DEFAULT_SPECS
+        for spec in default_specs()
     ]
     with progress_bar("Playing") as advance:
 
@@ -83,7 +83,7 @@ def _play_all(arena: "Client") -> None:
 
 
 def _print_ladders(arena: "Client", as_json: bool) -> None:
-    ladders = {spec: arena.ladder(spec) for spec in DEFAULT_SPECS}
+    ladders = {spec: arena.ladder(spec) for spec in default_specs()}
     if as_json:
         print_json({spec: [to_plain(entry) for entry in entries] for spec, entries in ladders.items()})
         return

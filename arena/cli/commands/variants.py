@@ -6,17 +6,19 @@ from typing import Annotated, Any
 import typer
 
 from arena.cli.options import JsonFlag
-from arena.cli.rendering.output import print_json, say
+from arena.cli.rendering.output import note, print_json, say
 from arena.cli.rendering.terminal import print_table
+from arena.games.errors import GameError
+from arena.games.families import families
 from arena.games.game import Option
 from arena.games.variant_files import load_variant
-from arena.games.variants import PRESETS, spec_options
+from arena.games.variants import presets, spec_options
 from arena.protocol.formatting import option_value
 
 
 def variants(
     spec: Annotated[
-        str | None, typer.Argument(help="A spec such as shithead:players=3, or a variant's TOML file.")
+        str | None, typer.Argument(help="A spec, as NAME or NAME:option=value, or a variant's TOML file.")
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -30,12 +32,22 @@ def variants(
 
 
 def _list(as_json: bool) -> None:
-    listed = [_explanation(name) for name in PRESETS]
+    faults: list[GameError] = []
+    listed, open_ended = [], [family.name for family in families(faults) if family.find_preset]
+    for name in presets():
+        try:
+            listed.append(_explanation(name))
+        except GameError as error:
+            faults.append(error)
+    for fault in faults:
+        note(f"Warning: {fault}.")
     if as_json:
         print_json([{key: value for key, value in entry.items() if key != "rules"} for entry in listed])
         return
     rows = [(entry["spec"], entry["players"], entry["summary"]) for entry in listed]
     print_table("", ("Variant", "Players", "Game"), rows)
+    for name in open_ended:
+        say(f"There are more, called {name}-NAME.")
     say("For one variant's rules and options: arena variants SPEC")
 
 
@@ -86,5 +98,6 @@ def _print_explanation(entry: dict[str, Any]) -> None:
         above = option["allowed"]
         set_to, default = ("" if v is None else option_value(v) for v in (option["set"], option["default"]))
         rows.append((option["name"], set_to, default, "the same" if repeated else above, option["help"]))
-    title = f"Options, with the defaults of plain {entry['preset']}"
-    print_table(title, ("Option", "Set to", "Default", "Values", "Meaning"), rows)
+    if rows:
+        title = f"Options, with the defaults of plain {entry['preset']}"
+        print_table(title, ("Option", "Set to", "Default", "Values", "Meaning"), rows)

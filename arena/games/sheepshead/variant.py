@@ -1,7 +1,7 @@
 """The two Sheepshead variants and their options."""
 
 from collections.abc import Mapping, Sequence
-from typing import ClassVar, Final
+from typing import Final
 
 from arena.games.actions import Action
 from arena.games.cards import SUITS, Card
@@ -22,14 +22,13 @@ _MOST_HANDS: Final = 1000
 
 
 class SheepsheadVariant(Variant):
-    family: ClassVar[str] = "sheepshead"
-
     def __init__(self, spec: str, hands: int, rules: Rules) -> None:
         # Among sensible players a bid game takes about a hand a point, but with four most hands are dead.
         hands_a_point = 2.75 if rules.players == 4 else 1.05
         usual_hands = min(float(hands), hands_a_point * rules.target) if rules.target else float(hands)
         match_deals = max(2, round(_MATCH_HANDS / (rules.players * usual_hands)))
         super().__init__(spec, rules.players, hands, _RULES_VERSION, match_deals)
+        self.family = "sheepshead"
         self.rules = rules
         self.score_units = score_units(rules)
         if not rules.target:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import ClassVar, Final, NamedTuple
+from typing import Final, NamedTuple
 
 from arena.games.actions import Action
 from arena.games.cards import RANKS, SUITS, Card
@@ -38,10 +38,9 @@ def _match_deals(rules: Rules) -> int:
 
 
 class ShitheadVariant(Variant):
-    family: ClassVar[str] = "shithead"
-
     def __init__(self, spec: str, rules: Rules) -> None:
         super().__init__(spec, rules.players, rules.hands, _RULES_VERSION, _match_deals(rules))
+        self.family = "shithead"
         self.rules = rules
         self.score_units = score_units(rules)
 
@@ -84,7 +83,13 @@ _OPTIONS: Final = [
     Option("hand_size", 3, "cards in hand after the swap, which players draw up to", least=1, most=7),
     Option("deal_face_up", True, "face-up cards are dealt face up, rather than into the hand"),
     *[
-        Option(power_option(rank), _USUAL_POWERS.get(rank, "plain"), f"what {rank} does", choices=POWERS)
+        Option(
+            power_option(rank),
+            _USUAL_POWERS.get(rank, "plain"),
+            f"what {rank} does",
+            POWERS,
+            aliases=("power.10",) if rank == "T" else (),
+        )
         for rank in RANKS
     ],
 ]

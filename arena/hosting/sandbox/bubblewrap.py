@@ -138,7 +138,7 @@ class Bubblewrapped(Enclosure):
 
     def _data(self) -> dict[tuple[str, ...], bytes]:
         """Return the options that read from a descriptor, which `{}` stands for."""
-        files = {**_FILES, f"{runtime.PREFIX}/pyvenv.cfg": runtime.environment_config()}
+        files = {**_FILES, f"{runtime.PREFIX}/pyvenv.cfg": runtime.environment_config(), **runtime.game_metadata()}
         options: dict[tuple[str, ...], bytes] = {("--seccomp", "{}"): seccomp_filter(self.job.building)}
         return options | {("--perms", "0444", "--file", "{}", path): data for path, data in files.items()}
 

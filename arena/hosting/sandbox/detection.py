@@ -12,8 +12,10 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from arena.games.errors import ArenaError, unknown
+from arena.games.errors import ArenaError, GameError, unknown
+from arena.games.families import entry_for, family_of, require_unchanged
 from arena.hosting.errors import HostError
 from arena.hosting.limits import Limits
 from arena.hosting.logs import Log
@@ -25,6 +27,9 @@ from arena.hosting.sandbox.toolchain_folders import offered_folders, search_path
 from arena.hosting.sandbox.unconfined import Unconfined
 from arena.hosting.tools import TOOLS
 
+if TYPE_CHECKING:  # _GAME_PROBE imports it in another process. This shows that to the import contracts.
+    import arena.games.variants  # noqa: F401
+
 _SETTINGS = ("auto", "off")
 _PROBE_SECONDS = 90
 # Opening the packages shows that the bot's user may read them, at a fraction of the cost of importing them.
@@ -34,6 +39,11 @@ _PROBE = (
     "    spec = PathFinder.find_spec(name)\n"
     "    if not (spec and spec.origin): raise SystemExit(f'Permission denied: cannot import {name}')\n"
     "    open(spec.origin).close()"
+)
+_GAME_PROBE = (
+    "import sys\n"
+    "from arena.games.variants import parse_spec\n"
+    "if parse_spec(sys.argv[1]).rules_version != int(sys.argv[2]): sys.exit('some of its files are missing')"
 )
 _INSTALL = "install bubblewrap 0.5 or newer (`apt install bubblewrap`, `dnf install bubblewrap`)"
 _ELSEWHERE = "run the workers on Linux (x86-64 or ARM64), or let strangers' bots dial in"
@@ -129,6 +139,26 @@ def _remedy(said: str) -> str:
         "allow user namespaces (sysctl user.max_user_namespaces, kernel.unprivileged_userns_clone); "
         "in a container, use the options shown in docs/sandbox.md"
     )
+
+
+def require_game(sandbox: Sandbox, spec: str, rules_version: int) -> None:
+    """Raise GameError unless a new bot process would find the very game that this process plays."""
+    require_unchanged(spec)
+    entry = entry_for(spec)
+    may_lack_parts = entry and (not entry.is_ours or family_of(spec).requires)
+    if sandbox.works and may_lack_parts and (said := _game_trouble(sandbox, spec, rules_version)):
+        raise GameError(
+            spec,
+            f"the game {spec.partition(':')[0]} does not load in the bots' sandbox ({said}). It must keep its files in "
+            "one package that everyone may read, and list what it imports as its dependencies",
+        )
+
+
+@cache
+def _game_trouble(sandbox: Sandbox, spec: str, rules_version: int) -> str:
+    output = Log(Limits.log_bytes)
+    ending = sandbox.probe(("python", "-c", _GAME_PROBE, spec, str(rules_version)), output)
+    return "" if ending.succeeded else output.text().strip().rpartition("\n")[2] or f"Python {ending.cause}"
 
 
 def tool_versions(sandbox: Sandbox, tools: Iterable[str] = TOOLS) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 from arena.hosting.builds.programs import Program
@@ -18,10 +19,20 @@ from arena.hosting.tools import required_tool
 class BotProcess(Supervisor):
     """Starts a bot that will dial the referee on `socket` or `frames`. It and all its descendants end together."""
 
-    def __init__(self, program: Program, socket: Path, sandbox: Sandbox, limits: Limits, frames: Path | None = None):
+    def __init__(
+        self,
+        program: Program,
+        socket: Path,
+        sandbox: Sandbox,
+        limits: Limits,
+        frames: Path | None = None,
+        variables: Mapping[str, str] | None = None,
+    ):
         if (tool := required_tool(program.command)) and shutil.which(tool, path=sandbox.search_path) is None:
             raise HostError(f"this bot needs `{tool}`, which this machine lacks; install it and put it on PATH")
-        passed = {name: os.environ[name] for name in program.passed_variables if name in os.environ}
+        passed = {name: os.environ[name] for name in program.passed_variables if name in os.environ} | {
+            **(variables or {})
+        }
         job = Job(
             program.folder, program.command, limits, socket, passed | parameter_environment(program.params), frames
         )

@@ -1,4 +1,4 @@
-"""What a sandbox borrows from the host: system folders, Python, and the packages that bots import."""
+"""What a sandbox borrows from the host: system folders, Python, the games, and the packages that bots import."""
 
 import compileall
 import glob
@@ -17,7 +17,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import arena
+from arena.games.families import GROUP, entries
 from arena.hosting.sandbox.toolchain_folders import search_path
+from arena.install.games import game_libraries, game_sources
 
 if TYPE_CHECKING:  # _WARM_UP imports it in another process. This shows that to the import contracts.
     import arena_sdk  # noqa: F401
@@ -30,6 +32,7 @@ SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 LAUNCHER_SOURCE = Path(__file__).with_name("launcher.py")
 
 _SITE = f"{PREFIX}/lib/{Path(sysconfig.get_path('stdlib')).name}/site-packages"
+_GAME_METADATA = f"{_SITE}/arena_games-0.dist-info"
 _MODULES = ("arena_sdk", "grpc", "google.protobuf", "google._upb", "typing_extensions", "numpy")
 _PACKAGE = Path(arena.__file__).resolve().parent
 _SYSTEM = (
@@ -59,12 +62,41 @@ def path_variable(toolchains: tuple[Path, ...]) -> str:
 def mount_arguments(private: Iterable[Path], toolchains: tuple[Path, ...] = ()) -> tuple[str, ...]:
     """Return arguments that mount the runtime read-only, and cover any private folder that lies in it."""
     folders = (os.path.realpath(path) for path in (*private, *_private_folders()) if os.path.isdir(path))
-    return _arguments(frozenset(folders), toolchains)
+    return _arguments(frozenset(folders), toolchains, entries())
+
+
+def game_metadata() -> dict[str, bytes]:
+    """Return, by path inside, the files by which a bot finds the games."""
+    listed = "".join(f"{entry.name} = {entry.target}\n" for entry in entries())
+    return {
+        f"{_GAME_METADATA}/METADATA": b"Name: arena-games\nVersion: 0\n",
+        f"{_GAME_METADATA}/entry_points.txt": f"[{GROUP}]\n{listed}".encode(),
+    }
+
+
+def _game_mounts() -> dict[str, list[str]]:
+    """A game that is uninstalled meanwhile must not stop every bot, so these may be missing."""
+    sources = {name: source for name, source in game_libraries().items() if name not in _packages()}
+    for name, source in game_sources().items():
+        if source.is_dir() and os.access(source, os.W_OK):
+            compileall.compile_dir(source, quiet=2)
+        sources |= _without_litter(name, source)
+    return {
+        f"{_SITE}/{name}": ["--ro-bind-try", str(path.resolve()), f"{_SITE}/{name}"] for name, path in sources.items()
+    }
+
+
+def _without_litter(name: str, source: Path) -> dict[str, Path]:
+    """Return a file or folder whole or, if it holds something hidden such as .env or .git, its other parts."""
+    if not any(source.rglob(".*")):
+        return {name: source}
+    parts = (_without_litter(f"{name}/{each.name}", each) for each in source.iterdir() if each.name[0] != ".")
+    return {inside: path for part in parts for inside, path in part.items()}
 
 
 @lru_cache(maxsize=8)
-def _arguments(private: frozenset[str], toolchains: tuple[Path, ...]) -> tuple[str, ...]:
-    mounts = dict(_host_mounts())
+def _arguments(private: frozenset[str], toolchains: tuple[Path, ...], _games: object) -> tuple[str, ...]:
+    mounts = dict(_host_mounts()) | _game_mounts()
     if not any((folder / "bin" / "node").exists() for folder in toolchains):
         mounts |= _node()
     # Each keeps its place, since toolchains are often built for it.
@@ -72,12 +104,13 @@ def _arguments(private: frozenset[str], toolchains: tuple[Path, ...]) -> tuple[s
     covers = {
         str(target / inside)
         for target, (option, source, _) in mounts.items()
-        if option == "--ro-bind"
+        if option.startswith("--ro-bind")
         for inside in _outermost(private, Path(source))
     } - set(mounts)
     mounts |= {cover: ["--tmpfs", cover] for cover in covers}
     # Parents come first, so that an interpreter inside a covered folder is mounted again.
     arguments = [word for target in sorted(mounts) for word in _with_parents(target, mounts[target])]
+    arguments += ["--dir", _GAME_METADATA]
     return (*arguments, *(word for cover in sorted(covers) for word in ("--remount-ro", cover)))
 
 
@@ -171,7 +204,7 @@ def _packages() -> dict[str, Path]:
 @cache
 def compile_runtime() -> None:
     """Write any missing .pyc files now: a sandbox cannot, and would compile anew for every bot."""
-    own = [_PACKAGE / name for name in ("games", "bots", "protocol", "install")] + [_packages()["arena_sdk"]]
+    own = [_PACKAGE / name for name in ("games", "kit", "bots", "protocol", "install")] + [_packages()["arena_sdk"]]
     for folder in own:
         if os.access(folder, os.W_OK):
             compileall.compile_dir(folder, quiet=2)

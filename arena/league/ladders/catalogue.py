@@ -7,7 +7,7 @@ from sqlalchemy import Select, delete, select
 from sqlalchemy.orm import Session
 
 from arena.games.errors import ArenaError, VariantError, unknown
-from arena.games.variants import DEFAULT_SPECS, parse_spec
+from arena.games.variants import default_specs, parse_spec
 from arena.league.errors import LimitError, NotFoundError
 from arena.league.ladders.changes import wake
 from arena.league.names import fold, ladder_name
@@ -42,7 +42,7 @@ def resolve_spec(session: Session, contest_id: int, variant: str) -> str:
         named = [name for name in session.scalars(select(Ladder.name).where(own)) if name]
         if not named or ":" in variant:
             raise
-        raise VariantError(unknown("variant", variant, [*DEFAULT_SPECS, *named])) from None
+        raise VariantError(unknown("variant", variant, [*default_specs(), *named])) from None
 
 
 def ladder_of(session: Session, contest_id: int, spec: str) -> Ladder | None:
@@ -62,7 +62,7 @@ def open_ladder(session: Session, contest_id: int, variant: str, name: str = "")
     ladder = ladder_of(session, contest_id, spec) or Ladder(contest_id=contest_id, spec=spec)
     if name:
         named = Ladder.contest_id == contest_id, Ladder.folded_name == fold(name), Ladder.spec != spec
-        if session.scalar(select(Ladder).where(*named)) or fold(name) in DEFAULT_SPECS:
+        if session.scalar(select(Ladder).where(*named)) or fold(name) in default_specs():
             raise ArenaError(f"The name {name} already stands for another variant. Choose a different one.")
         ladder.name, ladder.folded_name = ladder_name(name), fold(name)
     session.add(ladder)

@@ -239,6 +239,7 @@ class Variant(_message.Message):
     RULES_VERSION_FIELD_NUMBER: _builtins.int
     SHEEPSHEAD_FIELD_NUMBER: _builtins.int
     SHITHEAD_FIELD_NUMBER: _builtins.int
+    PLAIN_FIELD_NUMBER: _builtins.int
     RULES_TEXT_FIELD_NUMBER: _builtins.int
     spec: _builtins.str
     """Its canonical name, such as "sheepshead" or "shithead:players=3"."""
@@ -252,6 +253,8 @@ class Variant(_message.Message):
     def sheepshead(self) -> _sheepshead_pb2.SheepsheadRules: ...
     @_builtins.property
     def shithead(self) -> _shithead_pb2.ShitheadRules: ...
+    @_builtins.property
+    def plain(self) -> Global___PlainRules: ...
     def __init__(
         self,
         *,
@@ -261,17 +264,76 @@ class Variant(_message.Message):
         rules_version: _builtins.int = ...,
         sheepshead: _sheepshead_pb2.SheepsheadRules | None = ...,
         shithead: _shithead_pb2.ShitheadRules | None = ...,
+        plain: Global___PlainRules | None = ...,
         rules_text: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["rules", b"rules", "sheepshead", b"sheepshead", "shithead", b"shithead"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["plain", b"plain", "rules", b"rules", "sheepshead", b"sheepshead", "shithead", b"shithead"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["hands", b"hands", "players", b"players", "rules", b"rules", "rules_text", b"rules_text", "rules_version", b"rules_version", "sheepshead", b"sheepshead", "shithead", b"shithead", "spec", b"spec"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hands", b"hands", "plain", b"plain", "players", b"players", "rules", b"rules", "rules_text", b"rules_text", "rules_version", b"rules_version", "sheepshead", b"sheepshead", "shithead", b"shithead", "spec", b"spec"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_rules: _TypeAlias = _typing.Literal["sheepshead", "shithead"]  # noqa: Y015
+    _WhichOneofReturnType_rules: _TypeAlias = _typing.Literal["sheepshead", "shithead", "plain"]  # noqa: Y015
     _WhichOneofArgType_rules: _TypeAlias = _typing.Literal["rules", b"rules"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_rules) -> _WhichOneofReturnType_rules | None: ...
 
 Global___Variant: _TypeAlias = Variant  # noqa: Y015
+
+@_typing.final
+class PlainRules(_message.Message):
+    """The rules of a game that has no messages of its own, such as one that the organiser has installed.
+    Its actions may be any text, and its cards any word.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FAMILY_FIELD_NUMBER: _builtins.int
+    OPTIONS_FIELD_NUMBER: _builtins.int
+    family: _builtins.str
+    """The name that variants share if a bot for one can play the others."""
+    options: _builtins.str
+    """A JSON object with the options' values."""
+    def __init__(
+        self,
+        *,
+        family: _builtins.str = ...,
+        options: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["family", b"family", "options", b"options"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlainRules: _TypeAlias = PlainRules  # noqa: Y015
+
+@_typing.final
+class PlainView(_message.Message):
+    """What a seat knows of a game with PlainRules."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DATA_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    PACKED_FIELD_NUMBER: _builtins.int
+    data: _builtins.str
+    """A JSON object. Its keys are the game's own, and "??" stands for a hidden card."""
+    text: _builtins.str
+    """The position in words, if the game gives any beyond its data."""
+    packed: _builtins.bytes
+    """In place of both, if the game has an encoding of its own."""
+    def __init__(
+        self,
+        *,
+        data: _builtins.str = ...,
+        text: _builtins.str = ...,
+        packed: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "packed", b"packed", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlainView: _TypeAlias = PlainView  # noqa: Y015
 
 @_typing.final
 class Turns(_message.Message):
@@ -350,6 +412,7 @@ class Turn(_message.Message):
     SEAT_FIELD_NUMBER: _builtins.int
     SHEEPSHEAD_FIELD_NUMBER: _builtins.int
     SHITHEAD_FIELD_NUMBER: _builtins.int
+    PLAIN_FIELD_NUMBER: _builtins.int
     EVENTS_FIELD_NUMBER: _builtins.int
     LEGAL_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
@@ -367,6 +430,8 @@ class Turn(_message.Message):
     @_builtins.property
     def shithead(self) -> _shithead_pb2.ShitheadView: ...
     @_builtins.property
+    def plain(self) -> Global___PlainView: ...
+    @_builtins.property
     def events(self) -> _containers.RepeatedCompositeFieldContainer[Global___Event]:
         """What your seat saw since its last turn in this game, oldest first."""
 
@@ -381,15 +446,16 @@ class Turn(_message.Message):
         seat: _builtins.int = ...,
         sheepshead: _sheepshead_pb2.SheepsheadView | None = ...,
         shithead: _shithead_pb2.ShitheadView | None = ...,
+        plain: Global___PlainView | None = ...,
         events: _abc.Iterable[Global___Event] | None = ...,
         legal: _abc.Iterable[Global___Action] | None = ...,
         text: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["sheepshead", b"sheepshead", "shithead", b"shithead", "view", b"view"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["plain", b"plain", "sheepshead", b"sheepshead", "shithead", b"shithead", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "game", b"game", "id", b"id", "legal", b"legal", "seat", b"seat", "seed", b"seed", "sheepshead", b"sheepshead", "shithead", b"shithead", "text", b"text", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "game", b"game", "id", b"id", "legal", b"legal", "plain", b"plain", "seat", b"seat", "seed", b"seed", "sheepshead", b"sheepshead", "shithead", b"shithead", "text", b"text", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_view: _TypeAlias = _typing.Literal["sheepshead", "shithead"]  # noqa: Y015
+    _WhichOneofReturnType_view: _TypeAlias = _typing.Literal["sheepshead", "shithead", "plain"]  # noqa: Y015
     _WhichOneofArgType_view: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_view) -> _WhichOneofReturnType_view | None: ...
 
@@ -437,8 +503,13 @@ class Event(_message.Message):
     SEAT_FIELD_NUMBER: _builtins.int
     CARDS_FIELD_NUMBER: _builtins.int
     NUMBERS_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     seat: _builtins.int
+    text: _builtins.str
+    """Only in a game with PlainRules, whose kinds are hand-started, hand-ended (numbers: the points by
+    seat), and these with a text: move (as all saw it), own-move (in full), said and revealed.
+    """
     @_builtins.property
     def cards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -450,10 +521,11 @@ class Event(_message.Message):
         seat: _builtins.int | None = ...,
         cards: _abc.Iterable[_builtins.str] | None = ...,
         numbers: _abc.Iterable[_builtins.float] | None = ...,
+        text: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "cards", b"cards", "kind", b"kind", "numbers", b"numbers", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "cards", b"cards", "kind", b"kind", "numbers", b"numbers", "seat", b"seat", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
     _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, ForeignKey, Index, Integer, UniqueConstrai
 from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
 
-from arena.games.variants import DEFAULT_SPECS, parse_spec
+from arena.games.variants import default_specs, parse_spec
 from arena.protocol.contests import HOUSE as HOUSE
 from arena.store.columns import Base, now
 from arena.store.models.people import DEFAULT_CONTEST, Member, Team, User, owner_key
@@ -22,7 +22,7 @@ class Kind(StrEnum):
 
 
 def known_families() -> list[str]:
-    return sorted({parse_spec(spec).family for spec in DEFAULT_SPECS})
+    return sorted({parse_spec(spec).family for spec in default_specs()})
 
 
 def covers(variants: list[str], families: list[str], kind: str, spec: str) -> bool:

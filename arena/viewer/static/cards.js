@@ -35,6 +35,8 @@ const HEADWEAR = {
   J: "M38 36q-2-11 12-11 9 0 16-5-1 7-5 9l1 7Z",
 };
 
+/** A game may have any word for a card. Those that are not rank and suit are written on a blank face. */
+const isStandard = (card) => /^[2-9TJQKA][CSHD]$/.test(card);
 const rankText = (rank) => (rank === "T" ? "10" : rank);
 const shape = (path, fill) => `<path d="${path}" fill="${fill}"/>`;
 const twice = (half) => `${half}<g transform="rotate(180 50 70)">${half}</g>`;
@@ -75,6 +77,16 @@ function front([rank, letter]) {
   return middle(rank, suit) + twice(`${index}${rankText(rank)}</text>${pip(suit, 15.5, 44, 1)}`);
 }
 
+function written(card) {
+  const text = [...card].map((letter) => `&#${letter.codePointAt(0)};`).join("");
+  const fitted = (x, y, size, room) => {
+    const squeeze = card.length * size * 0.6 > room ? ` textLength="${room}" lengthAdjust="spacingAndGlyphs"` : "";
+    return `<text x="${x}" y="${y}" font-size="${size}" text-anchor="middle" fill="${BLUE}"${squeeze}>${text}</text>`;
+  };
+  const corner = card.length > 3 ? `<g transform="rotate(90 10 70)">${fitted(10, 70, 20, 120)}</g>` : "";
+  return corner || fitted(17, 28, 24, 26) + fitted(54, 88, 44, 70);
+}
+
 function back() {
   const rows = [22, 46, 70, 94, 118].flatMap((y) => [23, 41, 59, 77].map((x) => `M${x} ${y - 12}l9 12-9 12-9-12Z`));
   const field = '<rect x="6" y="6" width="88" height="128" rx="5" fill="#8f2233"/>';
@@ -82,7 +94,8 @@ function back() {
 }
 
 export function cardName(card) {
-  return card === HIDDEN ? "a hidden card" : `${RANK_NAMES[card[0]] ?? card[0]} of ${SUITS[card[1]].name}`;
+  if (card === HIDDEN) return "a hidden card";
+  return !isStandard(card) ? card : `${RANK_NAMES[card[0]] ?? card[0]} of ${SUITS[card[1]].name}`;
 }
 
 const drawn = new Map();
@@ -91,7 +104,7 @@ export function drawCard(card) {
   if (!drawn.has(card)) {
     const holder = document.createElement("template");
     const paper = `<rect x=".5" y=".5" width="99" height="139" rx="9" fill="${PAPER}" stroke="#0005"/>`;
-    const picture = card === HIDDEN ? back() : front(card);
+    const picture = card === HIDDEN ? back() : isStandard(card) ? front(card) : written(card);
     holder.innerHTML = `<svg class="card" viewBox="0 0 100 140" aria-hidden="true">${paper}${picture}</svg>`;
     holder.content.firstChild.dataset.card = card;
     drawn.set(card, holder.content.firstChild);

@@ -75,7 +75,7 @@ export class OwnCards {
 
   /** Marks the cards or the button that make up an action. */
   point(action) {
-    const wanted = wordsOf(action);
+    const wanted = action.includes(" ") ? wordsOf(action) : [action];
     const cards = this.cards.filter(({ actions, face }) => {
       const at = wanted.findIndex((word) => face.startsWith(word));
       return actions.includes(action) && (face === HIDDEN || (at >= 0 && wanted.splice(at, 1)));
@@ -86,7 +86,7 @@ export class OwnCards {
     for (const card of this.cards) card.node.classList.toggle("hinted", cards.includes(card));
     const list = this.buttons.querySelector("select");
     if (list) list.value = action;
-    const pointed = this.buttons.querySelector(list ? "button" : `[data-action="${action}"]`);
+    const pointed = this.buttons.querySelector(list ? "button" : `[data-action="${CSS.escape(action)}"]`);
     pointed?.classList.add("hinted");
     (pointed ?? cards[0]?.node)?.focus({ preventScroll: true });
   }

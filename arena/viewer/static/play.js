@@ -126,7 +126,7 @@ async function showInTime(frames, atOnce) {
 function showResult({ scores, adviser }) {
   const ahead = scores.filter((score) => score > scores[seat]).length;
   const tied = scores.filter((score) => score === scores[seat]).length > 1;
-  const place = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"][ahead];
+  const place = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"][ahead] ?? `${ahead + 1}th`;
   const verdict = tied ? `You share ${place} place.` : ahead ? `You finish ${place}.` : "You win!";
   const ranked = scores.map((score, each) => [score, names[each]]).sort(([a], [b]) => b - a);
   const row = ([score, name]) => element("p", "tally", element("span", "", name), element("b", "", signed(score)));

@@ -16,6 +16,8 @@ const SIDES = {
   8: "bottom bottom left top top top right bottom",
 };
 
+const sidesFor = (count) => SIDES[count] ?? `bottom bottom left ${"top ".repeat(count - 6)}right bottom bottom`;
+
 export function element(tag, className = "", ...children) {
   const made = Object.assign(document.createElement(tag), className ? { className } : {});
   made.append(...children);
@@ -77,7 +79,8 @@ function heap(box, cards) {
 }
 
 /** Returns the lettered disc that stands for a bot's position in its match. */
-export const chip = (position) => element("span", `chip chip${position}`, "ABCDEFGH"[position]);
+export const chip = (position) =>
+  element("span", `chip chip${position % 8}`, String.fromCharCode(65 + (position % 26)));
 
 /** Returns a name that may wrap after a colon, as `house:heuristic` must on a phone. */
 export const breakable = (name) => name.split(/(?<=:)/).flatMap((part) => [part, element("wbr")]);
@@ -101,14 +104,14 @@ export class Table {
     this.seats = [...felt.querySelectorAll(".seat")];
     this.centre = felt.querySelector(".centre");
     this.legend = felt.appendChild(element("p", "felt-legend"));
-    felt.dataset.seats = this.seats.length;
+    felt.dataset.seats = Math.min(this.seats.length, 8);
   }
 
   /** Seats the players with `viewer` at the bottom, and makes room for what the game's frames hold. */
   arrange(viewer, frames) {
     const count = this.seats.length;
     this.viewer = viewer;
-    SIDES[count].split(" ").forEach((side, turn) => {
+    sidesFor(count).split(" ").forEach((side, turn) => {
       const seat = this.seats[(viewer + turn) % count];
       // Clockwise runs leftwards along the bottom, and comes back in from the right.
       this.felt.querySelector(`.${side}`)[side === "bottom" && turn < 2 ? "prepend" : "append"](seat);
@@ -213,8 +216,8 @@ export class Table {
 
 /** Returns a line of narration with its seats, written {0}, named, and its cards drawn. */
 export function told(line, names) {
-  return line.split(/(\{\d\}|\b[2-9TJQKA][CSHD]\b)/).map((part, index) => {
+  return line.split(/(\{\d+\}|\b[2-9TJQKA][CSHD]\b)/).map((part, index) => {
     if (index % 2 === 0) return part.replace(/\bT\b/g, "10").replace(/(?<= )-(?=\d)/g, "−");
-    return part.startsWith("{") ? element("b", "", names[part[1]]) : writeCard(part);
+    return part.startsWith("{") ? element("b", "", names[part.slice(1, -1)] ?? part) : writeCard(part);
   });
 }

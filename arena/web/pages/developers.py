@@ -3,11 +3,12 @@
 import io
 import threading
 import zipfile
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 
+from arena.games.families import entries, look_again
 from arena.install import authors_package
 from arena.install.resources import folders_of, resource, shipped_files, starter_files
 from arena.protocol.v1 import league_pb2 as pb
@@ -17,7 +18,12 @@ from arena.web.context import Router, WithContext, download, require_known
 
 router = Router(admitted_by=get_server)
 
-_authors_package, _packing = cache(authors_package.build_package), threading.Lock()
+_packing = threading.Lock()
+
+
+@lru_cache(maxsize=1)
+def _authors_package(_games: object) -> bytes:
+    return authors_package.build_package()
 
 
 @router.reads("/sdk")
@@ -47,7 +53,8 @@ def sdk_file(filename: str) -> Response:
     if filename == "protos.zip":
         return download(filename, _zipped("protos", tuple(_public_protos().items())))
     with _packing:  # A class asks for it all at once, and it should be built once.
-        return download(filename, _authors_package())
+        look_again()
+        return download(filename, _authors_package(entries()))
 
 
 @router.reads("/sdk/protos/{name:path}")

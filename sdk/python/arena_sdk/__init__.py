@@ -39,8 +39,6 @@ try:
     from arena.games.actions import Action
     from arena.games.errors import ArenaError
     from arena.games.game import Event, State, Variant, View
-    from arena.games.sheepshead import SheepsheadView
-    from arena.games.shithead import ShitheadView
     from arena_sdk.bot import Bot, Result, Turn
     from arena_sdk.runner import params, run
 finally:
@@ -49,6 +47,8 @@ finally:
 
 if TYPE_CHECKING:
     from arena.bots.house import heuristic, search
+    from arena.games.sheepshead import SheepsheadView
+    from arena.games.shithead import ShitheadView
     from arena_sdk.client import Client
     from arena_sdk.debugging import replay_turn
     from arena_sdk.examples import read_examples
@@ -85,6 +85,8 @@ __all__ = [
 # A tournament starts hundreds of bot processes, and few of them need these.
 _ON_DEMAND = {
     "Client": "arena_sdk.client",
+    "SheepsheadView": "arena.games.sheepshead",
+    "ShitheadView": "arena.games.shithead",
     "compare": "arena_sdk.tuning",
     "connect": "arena_sdk.remote",
     "evaluate": "arena_sdk.tuning",

@@ -31,7 +31,7 @@ class Turn(ABC):
     @property
     @abstractmethod
     def view(self) -> Any:
-        """All that the seat knows: a SheepsheadView or a ShitheadView."""
+        """All that the seat knows. Its attributes are the game's own, and `to_dict()` has them all."""
 
     @property
     @abstractmethod
@@ -172,9 +172,11 @@ def choice_index(variant: Variant | None, offered: tuple[str, ...], answer: obje
     except ValueError:
         pass
     try:
-        return offered.index(variant.parse_action(answer)) if variant else None
+        return offered.index(variant.parse_action(answer) if variant else answer)
     except (ValueError, MalformedError):
-        return None
+        words = answer.casefold().split()
+        alike = [index for index, action in enumerate(offered) if action.casefold().split() == words]
+        return alike[0] if len(alike) == 1 else None
 
 
 def illegal_answer(offered: Sequence[str], answer: object) -> str:

@@ -17,12 +17,11 @@ from google.protobuf.descriptor import Descriptor, EnumDescriptor, FieldDescript
 from google.protobuf.message import Message
 
 from arena.games.actions import clean_note
-from arena.games.errors import MalformedError, VariantError
-from arena.games.variants import parse_spec
 from arena.protocol.v1 import referee_pb2 as pb
+from arena_sdk.bot import choice_index
 from arena_sdk.piped import PipedProgram, ProgramError
 from arena_sdk.runner import play_hosted
-from arena_sdk.session import NO_CHOICE, RulesCheck
+from arena_sdk.session import NO_CHOICE, RulesCheck, game_of
 
 _dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
@@ -87,9 +86,9 @@ def _crashed(message: pb.Turns, note: str) -> pb.Answers:
 def _answers(message: pb.Turns, lines: Sequence[str]) -> pb.Answers:
     answers, chosen = pb.Answers(id=message.id), lines
     if "#" in "".join(lines):
-        parts = [line.partition("#") for line in lines]
-        chosen = [choice.rstrip() for choice, _, _ in parts]
-        answers.turn_notes.extend(clean_note(note.lstrip()) for _, _, note in parts)
+        parts = [_split_note(turn, line) for turn, line in zip(message.turns, lines, strict=True)]
+        chosen = [choice.rstrip() for choice, _ in parts]
+        answers.turn_notes.extend(clean_note(note.lstrip()) for _, note in parts)
     choices = [_choice(message.variant, turn, line) for turn, line in zip(message.turns, chosen, strict=True)]
     answers.choices.extend(choices)
     if NO_CHOICE in choices:
@@ -102,18 +101,28 @@ def _answers(message: pb.Turns, lines: Sequence[str]) -> pb.Answers:
     return answers
 
 
+def _split_note(turn: pb.Turn, line: str) -> tuple[str, str]:
+    """Split a line at the first # that is no part of the action."""
+    starts = [text for action in turn.legal if "#" in action.text for text in (action.text, _dumps(action.text))]
+    start = max(filter(line.startswith, starts), key=len, default="")
+    rest, _, note = line[len(start) :].partition("#")
+    return start + rest, note
+
+
 def _choice(variant: pb.Variant, turn: pb.Turn, line: str) -> int:
     """Read an index, or an action's text with or without JSON's quotation marks."""
-    with suppress(ValueError, MalformedError, VariantError):
+    with suppress(ValueError):
         if line.isdecimal():
             return int(line) if int(line) < len(turn.legal) else NO_CHOICE
-        legal, text = [action.text for action in turn.legal], line.strip('"')
-        return legal.index(text if text in legal else parse_spec(variant.spec).parse_action(text))
+        legal = tuple(action.text for action in turn.legal)
+        text = json.loads(line) if line.startswith('"') and line not in legal else line
+        if (choice := choice_index(game_of(variant, None)[0], legal, text)) is not None:
+            return choice
     return NO_CHOICE
 
 
 def turn_lines(message: pb.Turns) -> list[str]:
-    shared, family = _variant_fields(message.variant), _family(message.variant)
+    shared, view = _variant_fields(message.variant), _view_writer(message.variant)
     seconds = message.clock.allowance_seconds / len(message.turns)
     clock = _dumps({"seconds": round(seconds, 6), "bank_seconds": round(message.clock.bank_seconds, 6)})
     rules_text = _dumps(message.variant.rules_text)
@@ -123,7 +132,7 @@ def turn_lines(message: pb.Turns) -> list[str]:
 
     return [
         f'{{"type":"turn","legal":{_dumps([action.text for action in turn.legal])},{shared},"game":{turn.game},'
-        f'"seat":{turn.seat},"seed":{turn.seed},"clock":{clock},"view":{_dumps(_plain(getattr(turn, family)))},'
+        f'"seat":{turn.seat},"seed":{turn.seed},"clock":{clock},"view":{view(turn)},'
         f'"events":{_events(turn)}{texts(turn)}}}\n'
         for turn in message.turns
     ]
@@ -139,13 +148,20 @@ def result_lines(message: pb.Results) -> list[str]:
     ]
 
 
-def _family(variant: pb.Variant) -> str:
-    return str(variant.WhichOneof("rules"))
+def _view_writer(variant: pb.Variant) -> Callable[[pb.Turn], str]:
+    if (field := str(variant.WhichOneof("rules"))) != "plain":
+        return lambda turn: _dumps(_plain(getattr(turn, field)))
+    game, codec = game_of(variant, None)
+    assert codec
+    return lambda turn: turn.plain.data or _dumps(codec.decode_view(turn.plain, game).to_dict())
 
 
 def _variant_fields(variant: pb.Variant) -> str:
-    family = _family(variant)
-    return _dumps({"family": family, "variant": variant.spec, "rules": _plain(getattr(variant, family))})[1:-1]
+    if (family := str(variant.WhichOneof("rules"))) == "plain":
+        family, rules = variant.plain.family, json.loads(variant.plain.options)
+    else:
+        rules = _plain(getattr(variant, family))
+    return _dumps({"family": family, "variant": variant.spec, "rules": rules})[1:-1]
 
 
 def _events(message: pb.Turn | pb.Result) -> str:
@@ -192,7 +208,7 @@ def _converter(field: FieldDescriptor) -> Callable[[Any], Any]:
 
 
 def _spellings(enum: EnumDescriptor) -> dict[int, str]:
-    """Spell SHEEPSHEAD_PHASE_RE_RAP as "re-rap"."""
+    """Spell GAME_PHASE_RE_DEAL, of the enum GamePhase, as "re-deal"."""
     prefix_words = len(re.findall("[A-Z]", enum.name))
     return {value.number: "-".join(value.name.lower().split("_")[prefix_words:]) for value in enum.values}
 
@@ -218,7 +234,7 @@ def main(arguments: Sequence[str]) -> None:
     if len(arguments) < 2 or arguments[0] != "--" or not address:
         sys.exit(
             "The arena starts this bridge, as `python -m arena_sdk.bridge -- COMMAND...`.\n"
-            'Put protocol = "json-lines" and run = "COMMAND" in bot.toml, then try `arena play sheepshead FOLDER`.'
+            'Put protocol = "json-lines" and run = "COMMAND" in bot.toml, then try `arena play GAME FOLDER`.'
         )
     bridge = Bridge(arguments[1:])
     try:

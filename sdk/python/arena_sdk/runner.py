@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 from arena.games.errors import ArenaError, unknown
 from arena.protocol import PROTOCOL_VERSION
 from arena.protocol.v1 import referee_pb2 as pb
-from arena.protocol.wire import FRAMES_VARIABLE, LENGTH_BYTES, framed
+from arena.protocol.wire import FRAMES_VARIABLE, LENGTH_BYTES, VARIANTS_VARIABLE, framed
 from arena_sdk.bot import Bot
-from arena_sdk.session import Session
+from arena_sdk.session import Session, load_game
 
 if TYPE_CHECKING:
     import grpc
@@ -70,8 +70,8 @@ def run(bot: Bot | type[Bot]) -> None:
     address = os.environ.get("ARENA_REFEREE")
     if not address:
         sys.exit(
-            "This is a Card Arena bot, and the arena starts it. Try:\n"
-            f"  arena play sheepshead {sys.argv[0]}\n"
+            "This is a Card Arena bot, and the arena starts it. `arena variants` lists the games. Try:\n"
+            f"  arena play GAME {sys.argv[0]}\n"
             f"  arena bot submit {sys.argv[0]} --wait"
         )
     session = Session(bot)
@@ -82,6 +82,8 @@ def run(bot: Bot | type[Bot]) -> None:
 
 def play_hosted(address: str, hello: pb.Hello, handle: Handler) -> None:
     """Play on the referee's socket for frames if it has one, and otherwise on its gRPC address."""
+    for spec in os.environ.get(VARIANTS_VARIABLE, "").splitlines():  # So that no import runs on a turn's clock.
+        load_game(spec)
     # What is loaded by now is never garbage, and scanning it at exit takes a sixth of a short-lived bot's time.
     gc.freeze()
     if frames := os.environ.get(FRAMES_VARIABLE):

@@ -8,10 +8,11 @@ from typing import Any
 
 from arena import __version__
 from arena.games.actions import action, clean_note
-from arena.games.errors import ArenaError, VariantError
+from arena.games.errors import ArenaError, GameError
+from arena.games.families import game_fault
 from arena.games.game import Event, Variant
 from arena.games.variants import parse_spec
-from arena.protocol.families import codec_for
+from arena.protocol.families import Codec, codec_for, plain_codec
 from arena.protocol.turns import decode_event
 from arena.protocol.v1 import referee_pb2 as pb
 from arena_sdk.bot import (
@@ -42,24 +43,40 @@ def _events(message: pb.Turn | pb.Result) -> list[Event]:
     return [_event(event.SerializeToString()) for event in message.events[:]]
 
 
-def _known_variant(message: pb.Variant) -> Variant | None:
+@lru_cache(maxsize=256)
+def load_game(spec: str) -> tuple[Variant, Codec] | None:
+    """Return a variant and its codec, or None if its game is missing or broken here."""
     try:
-        return parse_spec(message.spec)
-    except VariantError:
+        variant = parse_spec(spec)
+        return variant, codec_for(variant)
+    except ArenaError:
         return None
+
+
+def game_of(message: pb.Variant, mismatch: str | None) -> tuple[Variant | None, Codec | None]:
+    """A game whose views are plain data can be played without its code, though not searched."""
+    if game := load_game(message.spec):
+        return game
+    if not message.HasField("plain"):
+        return None, None
+    from arena.protocol.plain_games import outline_of
+
+    return outline_of(message, mismatch or ""), plain_codec()
 
 
 def rules_mismatch(spec: str, rules_version: int | None = None) -> str | None:
     """Return how a variant of the server's differs from what this SDK knows, and the remedy."""
     try:
         own = parse_spec(spec).rules_version
-    except VariantError:
+    except GameError as error:
+        return f"The server plays {spec:.200}, but here {error}. {_REMEDY}"
+    except ArenaError:
         return f"The server's rules are newer than this SDK, which does not know {spec:.200}. {_REMEDY}"
     if not rules_version or rules_version == own:
         return None
     return (
-        f"The server's rules are {'newer' if rules_version > own else 'older'} than this SDK: it plays {spec:.200} "
-        f"by rules version {rules_version}, and the SDK has version {own}. {_REMEDY}"
+        f"The server's rules differ from this SDK's: it plays {spec:.200} by rules version {rules_version}, "
+        f"and the SDK has version {own}. {_REMEDY}"
     )
 
 
@@ -97,8 +114,7 @@ class _Batch:
 
     def __init__(self, message: pb.Turns, memories: dict[int, dict[Any, Any]], mismatch: str | None) -> None:
         self.spec, self.mismatch = message.variant.spec, mismatch
-        self.variant = _known_variant(message.variant)
-        self.codec = codec_for(self.variant) if self.variant else None
+        self.variant, self.codec = game_of(message.variant, mismatch)
         self.seconds = message.clock.allowance_seconds / max(len(message.turns), 1)
         self.bank_seconds = message.clock.bank_seconds
         self.memories = memories
@@ -186,7 +202,10 @@ class Session:
         choices = []
         for index, (legal, answer) in enumerate(zip(offered, self._decide(turns), strict=True)):
             choice = choice_index(batch.variant, legal, answer)
-            if isinstance(answer, _Crash):
+            if isinstance(answer, _Crash) and answer.is_the_games:
+                choice = turns[index].seed % len(legal)
+                batch.notes[message.turns[index].id] = f"A random move, since {answer.summary}"
+            elif isinstance(answer, _Crash):
                 answers.crashed_turns.append(message.turns[index].id)
                 answers.note = answer.summary
             elif choice is None and not answers.note:
@@ -223,12 +242,13 @@ class Session:
 
             # The first frame is the SDK's.
             traceback.print_exception(type(error), error, error.__traceback__ and error.__traceback__.tb_next)
+        if fault := game_fault(error):
+            return _Crash(str(fault), is_the_games=True)
         return _Crash(f"{type(error).__name__}: {error}".encode(errors="replace").decode()[:500])
 
     def _report(self, message: pb.Results) -> None:
         listening = type(self.bot).game_over is not Bot.game_over
-        self._rules.mismatch(message.variant)
-        variant = _known_variant(message.variant)
+        variant, _ = game_of(message.variant, self._rules.mismatch(message.variant))
         ended = []
         for result in message.results:
             memory = self._memories.pop(result.game, {})
@@ -240,8 +260,10 @@ class Session:
 
 
 class _Crash:
-    def __init__(self, summary: str) -> None:
+    def __init__(self, summary: str, is_the_games: bool = False) -> None:
         self.summary = summary
+        self.is_the_games = is_the_games
+        """The game's own code failed in the bot's search. That costs the bot its choice, and not its match."""
 
 
 def _note_text(note: object) -> str:

@@ -102,6 +102,9 @@ class _PartlyChosenDeal(Deal):
     def shuffle(self, hand: int, deck: Sequence[str]) -> list[str]:
         return (self._chosen if self._chosen.is_known(hand) else self._others).shuffle(hand, deck)
 
+    def chance(self, hand: int) -> bytes:
+        return (self._chosen if self._chosen.is_known(hand) else self._others).chance(hand)
+
 
 def play_forced_moves(state: State) -> list[Action]:
     """Play on until a seat has a choice, and return its legal actions. There are none once the game is over."""

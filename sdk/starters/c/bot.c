@@ -115,12 +115,13 @@ enum { NOTE_SIZE = 512 };
 
 // Returns the index of the best legal action. With notes=1, it lists every action's worth in the note.
 static int choose(Json turn, char note[NOTE_SIZE]) {
-    bool sheepshead = json_is(json_get(turn, "family"), "sheepshead");
-    Json view = json_get(turn, "view"), rules = json_get(turn, "rules");
+    Json family = json_get(turn, "family"), view = json_get(turn, "view"), rules = json_get(turn, "rules");
     int index = 0, best = 0, best_worth = 0;
     for (Json legal = json_first(json_get(turn, "legal")); legal; legal = json_next(legal), index++) {
         const char *action = json_text(legal);
-        int worth = sheepshead ? sheepshead_worth(view, action) : shithead_worth(rules, action);
+        int worth = 0;  // In a game that the organiser has added, `view` has what you know.
+        if (json_is(family, "sheepshead")) worth = sheepshead_worth(view, action);
+        if (json_is(family, "shithead")) worth = shithead_worth(rules, action);
         if (notes) {
             size_t used = strlen(note);
             snprintf(note + used, NOTE_SIZE - used, "%s%.*s: %d", used ? ", " : "", (int)strcspn(action, "\""), action,

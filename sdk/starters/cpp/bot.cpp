@@ -24,6 +24,12 @@ static Params read_params() {
     return params;
 }
 
+static int worth_of(const Json& turn, const Action& action, const Params& params) {
+    if (turn["family"].text() == "sheepshead") return sheepshead::worth(turn, action, params.pick_above);
+    if (turn["family"].text() == "shithead") return shithead::worth(turn, action);
+    return 0;  // A game that the organiser has added. turn["view"] has what you know.
+}
+
 // Returns the index of the best legal action. With notes=1, it lists every action's worth in the note.
 static size_t choose(const Json& turn, const Params& params, std::string& note) {
     const auto& legal = turn["legal"].items();
@@ -31,8 +37,7 @@ static size_t choose(const Json& turn, const Params& params, std::string& note) 
     int best_worth = 0;
     for (size_t index = 0; index < legal.size(); index++) {
         const Action action(legal[index].text());
-        const int worth = turn["family"].text() == "sheepshead" ? sheepshead::worth(turn, action, params.pick_above)
-                                                                : shithead::worth(turn, action);
+        const int worth = worth_of(turn, action, params);
         if (params.notes) note += (index ? ", " : "") + legal[index].text() + ": " + std::to_string(worth);
         if (index == 0 || worth > best_worth) {
             best = index;

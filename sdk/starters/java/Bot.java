@@ -14,15 +14,21 @@ public final class Bot {
     private static final int PICK_ABOVE = PARAMS.get("pick_above").isNull() ? 60 : PARAMS.get("pick_above").integer();
     private static final boolean NOTES = !PARAMS.get("notes").isNull() && PARAMS.get("notes").integer() != 0;
 
+    static int worth(Json turn, Action action) {
+        String family = turn.get("family").text();
+        if (family.equals("sheepshead")) return Sheepshead.worth(turn, action, PICK_ABOVE);
+        if (family.equals("shithead")) return Shithead.worth(turn, action);
+        return 0; // A game that the organiser has added. turn.get("view") has what you know.
+    }
+
     /** Returns the index of the best legal action. With notes=1, it lists every action's worth in the note. */
     static int choose(Json turn, StringBuilder note) {
-        boolean sheepshead = turn.get("family").text().equals("sheepshead");
         List<String> legal = turn.get("legal").texts();
         int best = 0;
         int bestWorth = Integer.MIN_VALUE;
         for (int index = 0; index < legal.size(); index++) {
             Action action = Action.parse(legal.get(index));
-            int worth = sheepshead ? Sheepshead.worth(turn, action, PICK_ABOVE) : Shithead.worth(turn, action);
+            int worth = worth(turn, action);
             if (NOTES) note.append(index > 0 ? ", " : "").append(legal.get(index)).append(": ").append(worth);
             if (worth > bestWorth) {
                 best = index;

@@ -1,4 +1,4 @@
-"""A bot for all five games. It plays legally and badly: the two functions at the bottom are yours to improve.
+"""A bot for every game. It plays legally and badly: the functions at the bottom are yours to improve.
 
 arena play sheepshead .           one match against the house bots
 arena compare sheepshead . OLD    is this folder better than an older copy?
@@ -13,7 +13,15 @@ class MyBot(Bot):
         """Return one of `turn.legal`, such as "pick" or "play QC"."""
         if isinstance(turn.view, SheepsheadView):
             return sheepshead(turn, turn.view)
-        return shithead(turn, turn.view)
+        if isinstance(turn.view, ShitheadView):
+            return shithead(turn, turn.view)
+        return any_game(turn)
+
+
+def any_game(turn: Turn) -> str:
+    """Play a game that the organiser has added. `arena variants GAME` tells its rules."""
+    # Your ideas go here. See print(turn.view) or print(turn.text), and turn.sample_state() to look ahead.
+    return turn.rng.choice(turn.legal)
 
 
 def sheepshead(turn: Turn, view: SheepsheadView) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from arena.games.variants import DEFAULT_SPECS
+from arena.games.variants import default_specs
 from tests.harness import Shell, needs
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -44,7 +44,7 @@ def test_the_demo_ranks_the_examples_on_all_five_games_and_leaves_no_process(ins
     done = subprocess.run(command, env=Shell(home).env, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     ladders = json.loads(done.stdout)
-    assert list(ladders) == list(DEFAULT_SPECS)
+    assert list(ladders) == list(default_specs())
     for ladder in ladders.values():
         ranks = {entry["bot"]: entry["rank"] for entry in ladder}
         assert ranks["house:heuristic"] < ranks["house:random"]

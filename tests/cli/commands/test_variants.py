@@ -1,15 +1,15 @@
 import json
 
 from arena.cli.commands.variants import variants
-from arena.games.variants import DEFAULT_SPECS
+from arena.games.variants import default_specs
 from arena.install.resources import resource
 
 
 def test_the_five_variants_are_listed(capsys):
     variants(as_json=True)
-    assert [entry["spec"] for entry in json.loads(capsys.readouterr().out)] == list(DEFAULT_SPECS)
+    assert [entry["spec"] for entry in json.loads(capsys.readouterr().out)] == list(default_specs())
     variants()
-    assert set(DEFAULT_SPECS) <= set(capsys.readouterr().out.split())
+    assert set(default_specs()) <= set(capsys.readouterr().out.split())
 
 
 def test_a_spec_is_explained_as_configured(capsys):

@@ -5,9 +5,9 @@ from math import prod
 
 import pytest
 
+from arena.conformance.trials import deal_of, played_game
 from arena.games.replay import frames
 from arena.games.variants import parse_spec
-from tests.games.mixes import deal_of, played_game
 from tests.viewer.recorded import winning_seat
 
 

@@ -1,6 +1,6 @@
 // Compiled by scripts/check_javascript_types.sh and never run. Each expected error must occur.
 import { ArenaError, connect, run } from "./card-arena/index.js";
-import type { Bot, Result, Turn, messages } from "./card-arena/index.js";
+import type { Bot, PlainTurn, Result, Turn, messages } from "./card-arena/index.js";
 
 type Memory = { seen: string[] };
 
@@ -31,6 +31,7 @@ class Counter {
 const batched: Bot = { actMany: async (turns) => turns.map((turn) => turn.legal[0].text) };
 
 await run(new Counter());
+await run({ act: (turn: PlainTurn) => (turn.family === "whist" ? turn.view.hand[0] : turn.legal[0]) });
 await run({ act: (turn) => turn.legal[turn.rng.below(turn.legal.length)] });
 const parting: string = await connect(batched, { name: "batched", practice: { deals: 5 } });
 new ArenaError(parting).message;

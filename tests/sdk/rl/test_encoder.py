@@ -10,15 +10,16 @@ from random import Random
 import numpy as np
 import pytest
 
+from arena.conformance.trials import deal_of, random_game
 from arena.games.cards import HIDDEN, RANKS
-from arena.games.families import FAMILIES
+from arena.games.families import family_of
 from arena.games.sheepshead.deck import DECK
-from arena.games.variants import parse_spec
+from arena.games.variants import default_specs, parse_spec
 from arena.protocol.families import codec_for
 from arena.protocol.v1 import referee_pb2 as pb
 from arena_sdk import ArenaError, new_game, rl
-from arena_sdk.rl import _encoder, encoding
-from tests.games.mixes import SPECS, deal_of, random_game
+from arena_sdk.rl import encoding
+from tests.games.mixes import SPECS
 
 SHEEPSHEAD_IN_FULL = "sheepshead:all_pass=leaster,blitz=true,hands=40,rap=true"
 SHITHEAD_IN_FULL = "dogfight:decks=2,face_up=4,jump_in=true,players=5,turn_limit=300"
@@ -193,14 +194,8 @@ def test_a_mistake_is_named(mistake, message):
         mistake(rl.Encoder("shithead"))
 
 
-def test_every_family_has_an_encoding():
-    assert set(_encoder.ENCODINGS) == {family.name for family in FAMILIES}
-
-
-def test_a_family_with_no_encoding_is_refused(monkeypatch):
-    monkeypatch.delitem(_encoder.ENCODINGS, "shithead")
-    with pytest.raises(ArenaError, match="the shithead family has no encoder"):
-        rl.Encoder("shithead:turn_limit=12345")
+def test_each_of_our_families_has_an_encoding_of_its_own():
+    assert all(family_of(spec).encodings for spec in default_specs())
 
 
 def test_without_the_extra_the_encoder_works_and_the_environments_name_it():

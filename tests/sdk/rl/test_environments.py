@@ -9,7 +9,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, seed_test
 
-from arena.games.variants import DEFAULT_SPECS
+from arena.games.variants import default_specs
 from arena_sdk import ArenaError, Bot, rl
 from tests.docs.pages import ROOT
 
@@ -21,7 +21,7 @@ ODD = [
     "sheepshead-bid:players=4,target=1",
     *sorted((ROOT / "examples/variants").glob("*.toml")),
 ]
-EVERY_SPEC = pytest.mark.parametrize("spec", [*DEFAULT_SPECS, *ODD], ids=lambda spec: getattr(spec, "name", spec))
+EVERY_SPEC = pytest.mark.parametrize("spec", [*default_specs(), *ODD], ids=lambda spec: getattr(spec, "name", spec))
 BOTH_FAMILIES = pytest.mark.parametrize("spec", ["dogfight:turn_limit=60", "sheepshead"])
 COPIES = pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
 

@@ -4,7 +4,8 @@ A pickled Encoder, such as one in a stored bot's model, names this module. So it
 """
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+import warnings
+from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
 from itertools import accumulate
 from operator import index
@@ -15,17 +16,11 @@ from numpy.typing import NDArray
 
 from arena.games.actions import Action
 from arena.games.errors import ArenaError, IllegalActionError
+from arena.games.families import family_of, resolve
 from arena.games.game import Variant, View
 from arena.games.variant_files import load_variant
 from arena_sdk.rl.encoding import Encoding
-from arena_sdk.rl.sheepshead import SheepsheadEncoding
-from arena_sdk.rl.shithead import ShitheadEncoding
-
-ENCODINGS: Final[dict[str, dict[int, Callable[[Any], Encoding]]]] = {
-    "sheepshead": {1: SheepsheadEncoding},
-    "shithead": {1: ShitheadEncoding},
-}
-"""By family and version."""
+from arena_sdk.rl.plain import PlainEncoding
 
 NO_GAME: Final = "no game is in play; call reset() first"
 _FLOAT32: Final = np.dtype(np.float32)
@@ -48,7 +43,7 @@ class Encoder:
         """Where each part of an observation lies."""
         self.size = ends[-1]
         """The length of an observation."""
-        self._pieces = encoding.pieces
+        self._pieces, self._is_complete = encoding.pieces, encoding.is_complete
         self._ids = {text: number for number, text in enumerate(encoding.actions)}
 
     def observe(self, view: View) -> NDArray[np.float32]:
@@ -59,13 +54,25 @@ class Encoder:
 
     def mask(self, legal: Iterable[str]) -> NDArray[np.int8]:
         """Return a new array with an entry for each id: 1 for these actions, and 0 for the rest."""
-        mask, ids = bytearray(len(self.actions)), self._ids
+        mask, ids, unlisted = bytearray(len(self.actions)), self._ids, ""
         for action in legal:
             try:
                 mask[ids[action]] = 1
             except KeyError:
-                mask[self.action_id(action)] = 1
+                if self._is_complete:
+                    mask[self.action_id(action)] = 1
+                else:
+                    unlisted = action
+        if unlisted:
+            self._report_unlisted(unlisted, any(mask))
         return _array(mask, _INT8)
+
+    def _report_unlisted(self, action: str, has_others: bool) -> None:
+        cause = f"random play of {self.variant.spec} never met some actions, so they have no id"
+        remedy = "The game can list them in `all_actions`"
+        if not has_others:
+            raise ArenaError(f"{cause}, and only those are legal now, such as {action!r}. {remedy}")
+        warnings.warn(f"{cause}, and masks leave them out. {remedy}", RuntimeWarning, stacklevel=1)
 
     def action_id(self, action: str) -> int:
         """Return the action's index in `actions`, however it is spelt."""
@@ -93,15 +100,14 @@ class Encoder:
 @lru_cache(maxsize=16)
 def _encoding(variant: Variant, version: int) -> Encoding:
     """Return the encoding, which a variant's encoders share so that they share its memos."""
-    versions = ENCODINGS.get(variant.family)
-    if versions is None:
-        raise ArenaError(f"the {variant.family} family has no encoder; docs/adding-a-game.md says how to add one")
+    versions = family_of(variant.spec).encodings or {1: PlainEncoding}
     if version not in versions:
         raise ArenaError(
             f"there is no encoder version {version!r} for {variant.spec}; this SDK has "
             f"{', '.join(map(str, versions))}. A model that was trained with a later one needs a later SDK"
         )
-    return versions[version](variant)
+    encoding: Encoding = resolve(versions[version])(variant)
+    return encoding
 
 
 def action_of(encoder: Encoder, action_id: Any) -> Action:

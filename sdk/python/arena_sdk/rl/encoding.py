@@ -23,6 +23,8 @@ class Encoding(ABC):
     """Every action that the variant may offer, in the order of their ids."""
     fields: list[tuple[str, int]]
     """The name and width of each part of an observation, in order."""
+    is_complete = True
+    """False if `actions` were found by playing, so that a rare one may be missing."""
 
     @abstractmethod
     def pieces(self, view: Any) -> list[bytes]:

@@ -38,7 +38,8 @@ fn worth(turn: &Json, text: &str, params: &Params) -> i64 {
     };
     match turn["family"].text() {
         "sheepshead" => sheepshead::worth(turn, &action, params.pick_above),
-        _ => shithead::worth(turn, &action),
+        "shithead" => shithead::worth(turn, &action),
+        _ => 0, // A game that the organiser has added. turn["view"] has what you know.
     }
 }
 

@@ -1,0 +1,43 @@
+"""What can be said of a variant without its code: enough to rank, to plan, and to hand a bot its turn."""
+
+from typing import NamedTuple
+
+from arena.games.deals import Deal
+from arena.games.errors import GameError
+from arena.games.game import State, Variant
+from arena.kit.plain import PlainVariant
+
+
+class Facts(NamedTuple):
+    """It is stored as a list, so the order of the fields is fixed."""
+
+    family: str
+    players: int
+    hands: int
+    rules_version: int
+    match_deals: int = 1
+    score_limit: float | None = None
+    typical_score: float = 1.0
+    trouble: str = ""
+    """Why the game cannot be played, if it cannot."""
+
+
+class Outline(PlainVariant):
+    """Stands for a variant, and runs none of its code."""
+
+    def __init__(self, spec: str, facts: Facts) -> None:
+        Variant.__init__(self, spec, facts.players, facts.hands, facts.rules_version, facts.match_deals)
+        self.facts, self.family, self.package = facts, facts.family, ""
+        self.score_limit = float("inf") if facts.score_limit is None else facts.score_limit
+
+    def start(self, deal: Deal, logged: bool = True) -> State:
+        raise GameError(self.spec, self.facts.trouble or f"an outline of {self.spec} cannot be played")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Outline) and (other.spec, other.facts) == (self.spec, self.facts)
+
+    def __hash__(self) -> int:
+        return hash((self.spec, self.facts))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Outline, (self.spec, self.facts)
