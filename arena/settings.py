@@ -33,6 +33,8 @@ class Settings(BaseSettings):
     bank_seconds: NonNegativeFloat = Conditions.bank_seconds
     startup_seconds: PositiveFloat = Conditions.startup_seconds
     grace_seconds: NonNegativeFloat = 30.0
+    patience_seconds: NonNegativeFloat = 300.0
+    ladder_patience_seconds: NonNegativeFloat = 7 * 24 * 3600.0
     memory_mb: PositiveInt = Conditions.memory_mb
 
     submissions_a_day: PositiveInt = 50

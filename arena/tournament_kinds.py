@@ -55,6 +55,8 @@ class TournamentKind:
     """An organiser's event: listed by default, announced and graded. Its bots' code is kept. It may be hidden."""
     rated = True
     """Whether it may change what the arena knows about its bots: their ratings, and their pace."""
+    is_awaited = False
+    """Whether people wait for its end. If so, it waits for an absent remote bot for minutes, and otherwise for days."""
     for_one_worker = False
     most_seconds = inf
     """Of the workers' time, as forecast. It is stopped when it has taken twice as long."""
@@ -78,6 +80,7 @@ class RoundRobin(TournamentKind):
     urgency = Urgency.EVENT
     on_retirement = OnRetirement.PLAY_ON  # Every entrant must meet the same field.
     official = True
+    is_awaited = True
 
     def round(
         self, entrants: Sequence[Player], filler: Player, seats: int, number: int, version: int = PLAN_VERSION
@@ -138,6 +141,7 @@ class Challenge(TournamentKind):
     urgency = Urgency.NEWCOMER
     on_retirement = OnRetirement.CANCEL
     rated = False
+    is_awaited = True
     for_one_worker = True
     most_seconds = 600.0
 

@@ -19,6 +19,7 @@ SPEED = (
 )
 ON_REQUEST = (
     "fields",
+    "remote_fields",
     "house_bots",
     "ranking",
     "comparisons",

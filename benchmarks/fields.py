@@ -89,8 +89,7 @@ class Course(Arena):
             self._bots.append(verdict.bot)
         return self._bots[:count]
 
-    def play_round(self, count: int, most_seconds: float = float("inf")) -> Round:
-        bots = self.bots(count)
+    def play_round(self, bots: list[str], most_seconds: float = float("inf")) -> Round:
         expected = self.admin.estimate_tournament(SPEC, bots=bots).seconds if self._estimates else None
         started = time.perf_counter()
         tournament, peak, sample_at = self.admin.start_tournament(SPEC, bots=bots), 0.0, 2.0
@@ -132,11 +131,16 @@ def compare_play(first: Release, today: Release) -> None:
 def compare_rounds(first: Release, today: Release, sizes: list[int], most_seconds: float) -> None:
     with course(first) as old, course(today) as new:
         # The round of 8 is short, so it is the median of three. The releases take turns, as a machine's speed drifts.
-        runs = [(old.play_round(8), new.play_round(8)) for _ in range(3)]
+        runs = [(old.play_round(old.bots(8)), new.play_round(new.bots(8))) for _ in range(3)]
         then, small = (sorted(rounds)[1] for rounds in zip(*runs, strict=True))
         report(8, then, small, small)
         for size in sizes:
-            report(size, old.play_round(size, most_seconds) if size <= 60 else None, new.play_round(size), small)
+            report(
+                size,
+                old.play_round(old.bots(size), most_seconds) if size <= 60 else None,
+                new.play_round(new.bots(size)),
+                small,
+            )
 
 
 def report(size: int, then: Round | None, now: Round, small: Round) -> None:
@@ -189,7 +193,7 @@ def main() -> None:
             compare_rounds(first, today, sorted(sizes - {8}), float("inf") if options.whole else 90)
         if "heavy" in cases:
             with course(today, HEAVY) as arena:
-                print(f"60 bots that import numpy and load for 3 s\n  today    {arena.play_round(60)}")
+                print(f"60 bots that import numpy and load for 3 s\n  today    {arena.play_round(arena.bots(60))}")
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ from arena.games.variants import parse_spec
 from arena.ratings.designs import Table
 from arena.ratings.forfeits import current_penalty
 from arena.ratings.skill import scale_of
+from benchmarks import leavers
 from benchmarks.pools import SPECS, Floats, noisy, play_deal
 from tests.ratings.quitters import STRATEGIES, Outcome, others_shift, outcome, own_gain
 
@@ -71,8 +72,12 @@ def main() -> None:
     parser.add_argument("--rule", type=int, choices=(1, 2), default=2)
     parser.add_argument("--rounds", type=int, default=1)
     parser.add_argument("--runs", type=int, default=30)
+    parser.add_argument("--leavers", action="store_true", help="only the remote bots that go away")
     options = parser.parse_args()
     with ProcessPoolExecutor() as pool:
+        print("\n".join(pool.map(leavers.report, SPECS)), flush=True)
+        if options.leavers:
+            return
         for spec, games in zip(SPECS, list(pool.map(RealGames, SPECS)), strict=True):
             print(f"\n{spec}, rule {options.rule}; the penalty of rule 2 is {current_penalty(games.variant).points:g}")
             print(f"  The quitter's gain in {', '.join(Outcome._fields)}; the most places that another moves (by luck)")

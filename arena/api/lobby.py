@@ -6,6 +6,7 @@ import logging
 import secrets
 import time
 from contextlib import suppress
+from functools import partial
 
 import grpc
 from sqlalchemy.exc import SQLAlchemyError
@@ -15,11 +16,11 @@ from arena.api.forwarding import SiteLink
 from arena.games.errors import ArenaError
 from arena.league.errors import NotFoundError
 from arena.processes.daemons import Outage
-from arena.protocol.relay.v1 import relay_pb2
+from arena.protocol.relay.v1.relay_pb2 import SeatRequest
 from arena.protocol.relay.v1.relay_pb2_grpc import RelayServicer
 from arena.protocol.relay.v1.site_pb2 import PractiseRequest
 from arena.protocol.v1 import referee_pb2 as pb
-from arena.referee.agents import BotFaultError
+from arena.referee.relay import SeatContext, serve_seat
 from arena.referee.remote import LoopClock, RemoteBot
 from arena.referee.streams import BotStream
 from arena.store.columns import LARGEST_ID
@@ -33,8 +34,8 @@ _PRACTICE_TABLES = 4  # They share the site's process. Others wait their turn.
 class Lobby:
     """Holds the streams of the remote bots, whether they wait for matches or practise."""
 
-    def __init__(self, arena: Arena, streams: OpenStreams, site: SiteLink) -> None:
-        self._arena, self._streams, self._site = arena, streams, site
+    def __init__(self, arena: Arena, streams: OpenStreams, site: SiteLink, silence_seconds: float) -> None:
+        self._arena, self._streams, self._site, self._silence_seconds = arena, streams, site, silence_seconds
         self._opened_at = time.monotonic()
         self._clock = LoopClock()
         self._bots: dict[int, RemoteBot] = {}
@@ -55,7 +56,7 @@ class Lobby:
 
     def _new_bot(self) -> RemoteBot:
         """Return a bot that has been away since the server started, so that a restart leaves it its whole grace."""
-        return RemoteBot(self._arena.settings.grace_seconds, self._clock, away_since=self._opened_at)
+        return RemoteBot(self._arena.settings.grace_seconds, self._silence_seconds, self._clock, self._opened_at)
 
     async def play(self, context: Context) -> None:
         caller = await caller_of(self._arena, context)
@@ -79,6 +80,7 @@ class Lobby:
             self._practising[number] = bot = self._new_bot()
             stream.welcome(pb.Welcome())
             bot.attach(stream)
+            stream.on_leave = bot.leave
             request = PractiseRequest(bot=number, specs=specs, deals=hello.practice.deals, contest_id=caller.contest_id)
             table = asyncio.create_task(self._play_practice(stream, request))
             try:
@@ -102,6 +104,7 @@ class Lobby:
         stream.welcome(pb.Welcome(bot=name, version=number, grace_seconds=grace, notes=notes))
         bot = self.bot(version_id)
         bot.attach(stream)
+        stream.on_leave = partial(self._let_leave, version_id)
         self._credentials[version_id] = credentials
         log.info("a remote bot connected", extra={"bot": name, "version": number})
         try:
@@ -111,6 +114,11 @@ class Lobby:
             asyncio.get_running_loop().run_in_executor(None, self._record_departure, version_id)
         stream.raise_any_fault()
 
+    def _let_leave(self, version_id: int) -> None:
+        if self._is_online(version_id):
+            self._bots[version_id].leave()
+            asyncio.get_running_loop().run_in_executor(None, self._record_departure, version_id)
+
     def _is_online(self, version_id: int) -> bool:
         return self._bots[version_id].online
 
@@ -119,13 +127,13 @@ class Lobby:
             remote_bots.record_departure(self._arena, THE_SERVER, remote_bots.Departure(version_id, self._is_online))
 
     async def keep_presence(self) -> None:
-        """Keep recording which bots are connected, and disconnect those whose token has been revoked."""
+        """Keep recording which bots are connected and which are missed. Disconnect those whose token is revoked."""
         while True:
             await asyncio.sleep(remote_bots.RENEWAL_SECONDS)
-            present = {id_: self._credentials[id_] for id_, bot in self._bots.items() if bot.online}
+            present = {id_: self._credentials[id_] for id_, bot in self._bots.items() if bot.connected}
             try:
                 if time.monotonic() - self._opened_at > self._arena.settings.grace_seconds:
-                    await asyncio.to_thread(remote_bots.give_up_on_absent, self._arena, THE_SERVER, present)
+                    await asyncio.to_thread(remote_bots.count_absences, self._arena, THE_SERVER, present)
                 revoked = await asyncio.to_thread(self._renew_presence, present) if present else []
             except SQLAlchemyError as error:
                 self._outage.goes_on(first_line(error))
@@ -144,26 +152,9 @@ class Relay(RelayServicer):
     def __init__(self, lobby: Lobby, secret: str) -> None:
         self._lobby, self._secret = lobby, secret.encode()
 
-    async def _bot(self, version_id: int, context: Context) -> RemoteBot:
+    async def Seat(self, _requests: object, context: SeatContext) -> None:  # type: ignore[override]
+        first = await context.read()
         if not hmac.compare_digest((bearer_token(context) or "").encode(), self._secret):
             await context.abort(grpc.StatusCode.PERMISSION_DENIED, "The relay is for the arena's own workers.")
-        return self._lobby.bot(version_id)
-
-    async def Find(self, request: relay_pb2.FindRequest, context: Context) -> relay_pb2.FindResponse:
-        bot = await self._bot(request.version_id, context)
-        try:
-            return relay_pb2.FindResponse(**(await bot.open())._asdict())
-        except BotFaultError as fault:
-            return relay_pb2.FindResponse(forfeit=relay_pb2.Forfeit(**fault.offence._asdict()))
-
-    async def Ask(self, request: relay_pb2.AskRequest, context: Context) -> relay_pb2.AskResponse:
-        bot = await self._bot(request.version_id, context)
-        try:
-            answers, seconds, _ = await bot.exchange(request.id, request.message, request.seconds)
-        except BotFaultError as fault:
-            return relay_pb2.AskResponse(forfeit=relay_pb2.Forfeit(**fault.offence._asdict()))
-        return relay_pb2.AskResponse(answers=answers.SerializeToString() if answers else None, seconds=seconds)
-
-    async def Tell(self, request: relay_pb2.TellRequest, context: Context) -> relay_pb2.TellResponse:
-        (await self._bot(request.version_id, context)).send(request.message)
-        return relay_pb2.TellResponse()
+        if isinstance(first, SeatRequest):
+            await serve_seat(self._lobby.bot(first.version_id), context)

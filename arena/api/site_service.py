@@ -19,7 +19,8 @@ from arena.processes.daemons import read_on_download_threads
 from arena.protocol.relay.v1 import site_pb2 as pb
 from arena.protocol.relay.v1.site_pb2_grpc import SiteServicer
 from arena.protocol.v1 import league_pb2
-from arena.referee.remote import RelayLink, practise
+from arena.referee.practice import practise
+from arena.referee.relay import RelayLink
 from arena.use_cases import THE_SERVER, Arena, UseCase, identify, on_storing_thread, remote_bots, server, uploads
 
 _CHUNK_BYTES = 1024 * 1024
@@ -92,6 +93,5 @@ class SiteService(SiteServicer):
     async def Practise(self, request: pb.PractiseRequest, context: Context) -> pb.PractiseResponse:
         ladders = await asyncio.to_thread(remote_bots.get_practice_conditions, self._arena, THE_SERVER, request)
         async with grpc.aio.insecure_channel(self._relay, _RELAY_OPTIONS) as channel:
-            link = RelayLink(channel, self._secret, request.bot)
-            summary = await practise(link, ladders, request.deals)
+            summary = await practise(lambda: RelayLink(channel, self._secret, request.bot), ladders, request.deals)
         return pb.PractiseResponse(summary=summary)

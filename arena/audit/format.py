@@ -119,6 +119,8 @@ class Match(Part):
     status: Literal["pending", "running", "finished", "failed", "cancelled", "void"]
     cause: str
     fresh_attempt: Count | None
+    kept_games: Items[tuple[Count, Count, Count]] = []
+    """The deal, the rotation and the attempt of each game that was saved from an earlier attempt."""
     earlier_key: Hex | None = None
     """The key that dealt it, if a restore has replaced the tournament's since."""
     players: Items[Player]
@@ -126,6 +128,7 @@ class Match(Part):
     def digest_with(self, games: Iterable[str]) -> str:
         """Sum up all about the match that cannot be derived from the key, given its games' digests."""
         head = f"{self.number} {self.status} {self.fresh_attempt or 0}"
+        head += "".join(f" {deal}/{rotation}/{attempt}" for deal, rotation, attempt in self.kept_games)
         conduct = (f"{player.faults} {int(player.forfeited)} {player.bot}" for player in self.players)
         return digest_of([head, *conduct, *games])
 

@@ -180,7 +180,7 @@ class _Audit:
             return
         bots, seats = [player.bot for player in match.players], self._variant.players
         key = bytes.fromhex(match.earlier_key) if match.earlier_key else self._key
-        deals = MatchDeals(match_key(key, match.number), seats, match.fresh_attempt)
+        deals = MatchDeals(match_key(key, match.number), seats, match.fresh_attempt, match.kept_games)
         scores: list[list[list[float]]] = [[] for _ in range(due // seats)]
         baselines: list[list[list[float]]] = [[] for _ in scores]
         digests = []

@@ -86,19 +86,28 @@ class RandomDeal(Deal):
 class MatchDeals:
     """The cards and the seating of every game of a match.
 
-    With `fresh_attempt`, each rotation has cards of its own, and so has each attempt at the match.
+    With `fresh_attempt`, each rotation has cards of its own, and so has each attempt at the match. `kept_games` are
+    the deal, the rotation and the attempt of the games that were saved from earlier attempts.
     """
 
-    def __init__(self, key: bytes, players: int, fresh_attempt: int | None = None) -> None:
+    def __init__(
+        self, key: bytes, players: int, fresh_attempt: int | None = None, kept_games: Sequence[Sequence[int]] = ()
+    ) -> None:
         self.key = key
         self.players = players
         self.fresh_attempt = fresh_attempt
+        self._kept = {(deal, rotation): attempt for deal, rotation, attempt in kept_games}
         self._last_key = (-1, -1, b"")
+
+    def attempt_of(self, deal: int, rotation: int) -> int | None:
+        return self._kept.get((deal, rotation), self.fresh_attempt)
 
     def _game_key(self, deal: int, rotation: int) -> bytes:
         last = self._last_key  # A game asks once for its cards, and once for each seat.
         if last[:2] != (deal, rotation):
-            fresh = "" if self.fresh_attempt is None else f"/rotation/{rotation}/attempt/{self.fresh_attempt}"
+            fresh = (
+                "" if self.fresh_attempt is None else f"/rotation/{rotation}/attempt/{self.attempt_of(deal, rotation)}"
+            )
             last = self._last_key = deal, rotation, derive(self.key, f"deal/{deal}{fresh}")
         return last[2]
 

@@ -34,14 +34,28 @@ def claimable(model: type[Leased]) -> ColumnElement[bool]:
 
 def has_claimable_matches() -> ColumnElement[bool]:
     """Return the condition, for a query of tournaments, that a worker could take some of one's matches."""
-    return exists().where(Match.tournament_id == Tournament.id, claimable(Match))
+    return exists().where(Match.tournament_id == Tournament.id, claimable(Match), ~Match.fresh)
 
 
-def has_leased_matches() -> ColumnElement[bool]:
-    """Return the condition, for a query of tournaments, that a worker is playing some of one's matches."""
-    return exists().where(
-        Match.tournament_id == Tournament.id, Match.status == Status.RUNNING, Match.lease_until > now()
-    )
+def has_leased_matches(remote: bool = False) -> ColumnElement[bool]:
+    """Return the condition, for a query of tournaments, that one holds a worker, or else has remote tables in play."""
+    leased = Match.status == Status.RUNNING, Match.lease_until > now(), Match.fresh == remote
+    return exists().where(Match.tournament_id == Tournament.id, *leased)
+
+
+def has_hosted_matches() -> ColumnElement[bool]:
+    """Return the condition, for a query of tournaments, that one has matches left that need a worker."""
+    return exists().where(Match.tournament_id == Tournament.id, Match.status.in_(UNDONE), ~Match.fresh)
+
+
+def is_not_waiting() -> ColumnElement[bool]:
+    """Return the condition, for a query of matches, that the remote bot that one last missed is connected."""
+    is_back = exists().where(Version.id == Match.waits_for_id, Version.online_until > now())
+    return or_(Match.waits_for_id.is_(None), is_back)
+
+
+def has_playable_remote_matches() -> ColumnElement[bool]:
+    return exists().where(Match.tournament_id == Tournament.id, claimable(Match), Match.fresh, is_not_waiting())
 
 
 def count_expired_lease(work: Leased, settings: Settings) -> None:
@@ -97,9 +111,16 @@ class Lease(Generic[Work]):
     def _running(self, session: Session, wanted: ColumnElement[bool]) -> list[Work]:
         return list(session.scalars(select(self._model).where(self._own(), wanted).order_by(self._model.id)))
 
-    def renew(self, session: Session) -> None:
+    def held_ids(self, session: Session) -> set[int]:
+        return set() if self.lost else set(session.scalars(select(self._model.id).where(self._own())))
+
+    def extend(self, session: Session) -> bool:
+        """Return whether anything is still held."""
         renewal = update(self._model).where(self._own()).values(lease_until=now() + self._length)
-        if self.lost or not session.connection().execute(renewal).rowcount:
+        return not self.lost and bool(session.connection().execute(renewal).rowcount)
+
+    def renew(self, session: Session) -> None:
+        if not self.extend(session):
             self.lost = True
 
     def release(self, session: Session, setback: Setback | None = None) -> None:

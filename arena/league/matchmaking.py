@@ -1,10 +1,11 @@
 """The rated matches that idle workers play by themselves, until the ladders are settled.
 
-They are planned a few dozen at a time, and each such round is stored as a tournament. Whether matchmaking is on is
-read from the database, so that all workers agree.
+They are planned a few dozen at a time, and each such round is stored as a tournament. A remote bot's tables are
+a round of their own, with it as the subject. Whether matchmaking is on is read from the database, so that all workers
+agree.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable
 from datetime import timedelta
 from functools import cache
@@ -16,7 +17,7 @@ from sqlalchemy.orm import Session, aliased
 
 from arena.games.variants import parse_spec
 from arena.league.ladders.ranking import Ranking
-from arena.league.leases import has_claimable_matches
+from arena.league.leases import has_claimable_matches, has_hosted_matches, has_leased_matches
 from arena.league.tournaments.costs import cost_of
 from arena.league.tournaments.eligibility import enters_unasked
 from arena.league.tournaments.lifecycle import cancel
@@ -64,13 +65,14 @@ def server_budget(session: Session) -> int:
 def _held_back() -> ColumnElement[bool]:
     """Return the condition, for a query of ladders, that a round robin is under way.
 
-    A running one holds back every ladder, since its bots use every core. A paused one holds back its own contest's,
-    since its organiser wants the machine free.
+    One with hosted bots to play holds back every ladder, since they use every core. One that is paused, or has only
+    remote tables in play, holds back its own contest's: its organiser wants the machine free, or it needs the bots.
     """
     its_ladder = aliased(Ladder)
     in_contest = select(its_ladder.id).where(its_ladder.contest_id == Ladder.contest_id).correlate(Ladder)
-    plays = Tournament.official & ~Tournament.paused
-    pauses = Tournament.paused & Tournament.ladder_id.in_(in_contest)
+    plays = Tournament.official & ~Tournament.paused & has_hosted_matches()
+    is_leased = exists().where(Match.tournament_id == Tournament.id, Match.status == Status.RUNNING)
+    pauses = (Tournament.paused | (Tournament.official & is_leased)) & Tournament.ladder_id.in_(in_contest)
     return exists().where(Tournament.status == Status.RUNNING, plays | pauses).correlate(Ladder)
 
 
@@ -98,19 +100,23 @@ def state_of(session: Session, ladder: Ladder) -> str:
         return "off"
     if is_held_back(session, ladder.id):
         return "waiting"
-    in_play = session.scalar(unfinished_rounds().where(Tournament.ladder_id == ladder.id).limit(1))
+    is_in_play = has_hosted_matches() | has_leased_matches(remote=True)
+    in_play = session.scalar(unfinished_rounds().where(Tournament.ladder_id == ladder.id, is_in_play).limit(1))
     return "playing" if in_play or ladder.rests_until is None or ladder.rests_until <= now() else "resting"
 
 
 def next_round(session: Session, ladder_id: int, settings: Settings) -> Tournament | None:
-    """Return a round that was broken off, or else plan one. If none is worth playing, let the ladder rest."""
+    """Return a round that was broken off, or else plan one. If none is worth playing, let the ladder rest.
+
+    Rounds of remote bots are planned too, but not returned.
+    """
     if ladder_id not in due_ladders(session):
         return None
     ladder, own = session.get_one(Ladder, ladder_id), unfinished_rounds().where(Tournament.ladder_id == ladder_id)
     if broken_off := session.scalar(own.where(has_claimable_matches()).order_by(Tournament.id).limit(1)):
         return broken_off
     # Rounds that wait out a failure of the host must not be joined by more, which would fail too.
-    if len(session.scalars(own).all()) >= max(len(live_workers(session)), 1):
+    if len(session.scalars(own.where(Tournament.subject_id.is_(None))).all()) >= max(len(live_workers(session)), 1):
         ladder.rests_until = now() + _SHORT_REST
         return None
     field, seats = contenders(session, ladder, settings), parse_spec(ladder.spec).players
@@ -123,7 +129,11 @@ def next_round(session: Session, ladder_id: int, settings: Settings) -> Tourname
     newcomers_wait = any(each.wanted and each.to_settle > each.planned + seated[key] for key, each in field.items())
     ladder.rests_until = None if newcomers_wait else now()
     _charge(session, ladder, seated)
-    return start_single_round(session, MATCHMAKING, ladder, tables)
+    rounds: dict[Version | None, list[list[Version]]] = defaultdict(list)
+    for table in tables:
+        rounds[table[0] if table[0].kind == Kind.REMOTE else None].append(table)
+    started = {each: start_single_round(session, MATCHMAKING, ladder, rounds[each], subject=each) for each in rounds}
+    return started.get(None)
 
 
 def _charge(session: Session, ladder: Ladder, seated: Counter[Version]) -> None:
@@ -151,7 +161,7 @@ def contenders(session: Session, ladder: Ladder, settings: Settings) -> dict[Ver
     """Return the versions that may be seated. The house alone has no reason to play."""
     ranking = Ranking(session, ladder)
     ranked = {each.member.version_id: each for each in ranking.entries}
-    versions = _available(session, ranking, settings)
+    versions = _available(session, ladder, ranking, settings)
     if all(version.kind == Kind.HOUSE for version in versions):
         return {}
     variant, budget, planned = parse_spec(ladder.spec), server_budget(session), _planned(session, ladder)
@@ -159,7 +169,8 @@ def contenders(session: Session, ladder: Ladder, settings: Settings) -> dict[Ver
     for version in versions:
         entry, used = ranked.get(version.id), uses.by_version[version.id]
         skill, to_settle = (entry.skill, entry.standing.to_settle) if entry else (Skill(), SETTLED_WEIGHT)
-        seconds = cost_of(version, variant).seconds_a_game * variant.match_deals * variant.players
+        cost = cost_of(version, variant)
+        seconds = (cost.seconds_a_game + cost.remote_seconds_a_game) * variant.match_deals * variant.players
         if keeps_forfeiting(skill.forfeits, skill.matches) and used >= min(SETTLED_WEIGHT, budget):
             continue
         # A provisional version is played on even if its owner's share is spent, so that it can earn its place.
@@ -167,7 +178,14 @@ def contenders(session: Session, ladder: Ladder, settings: Settings) -> dict[Ver
         if to_settle or not (entry and entry.standing.certain):
             wanted = max(wanted, allowance(budget, uses.by_predecessors[_owner(version)], seat_cost(seconds)) - used)
         found[version] = Contender(
-            version.id, _owner(version), skill, to_settle, planned[version.id], max(wanted, 0), seconds
+            version.id,
+            _owner(version),
+            skill,
+            to_settle,
+            planned[version.id],
+            max(wanted, 0),
+            seconds,
+            version.kind == Kind.REMOTE,
         )
     return found
 
@@ -177,8 +195,10 @@ def _owner(version: Version) -> Hashable:
     return ("owner", version.bot.owner_key) if version.bot.competes else ("bot", version.bot_id)
 
 
-def _available(session: Session, ranking: Ranking, settings: Settings) -> list[Version]:
-    """Return the field's versions that can play now. A remote bot cannot, as its matches cannot be broken off."""
+def _available(session: Session, ladder: Ladder, ranking: Ranking, settings: Settings) -> list[Version]:
+    """Return the field's versions that can play now. A remote bot must be connected, and owe the ladder no match."""
+    running = Tournament.status == Status.RUNNING, Tournament.ladder_id == ladder.id, Tournament.rated
+    owing = set(session.scalars(select(Tournament.subject_id).where(*running)))
     field = [member.version_id for member in ranking.field]
     played = {each.member.version_id for each in ranking.entries if each.skill.matches}
     accepted = select(Submission.version_id, Submission.placement).where(Submission.status == Status.PASSED)
@@ -188,7 +208,7 @@ def _available(session: Session, ranking: Ranking, settings: Settings) -> list[V
     return [
         version
         for version in session.scalars(select(Version).where(Version.id.in_(field)).order_by(Version.id))
-        if version.kind != Kind.REMOTE
+        if (version.kind != Kind.REMOTE or (version.online and version.id not in owing))
         and enters_unasked(version, settings)
         and (sandboxed or not version.needs_sandbox)
         and wants_placing.get(version.id, True)
@@ -196,9 +216,10 @@ def _available(session: Session, ranking: Ranking, settings: Settings) -> list[V
 
 
 def _planned(session: Session, ladder: Ladder) -> Counter[int]:
-    """Count the placement and matchmaking matches that each version has yet to play."""
+    """Count the placement and matchmaking matches that each version has yet to play, and need not wait for."""
     running = Tournament.status == Status.RUNNING, Tournament.ladder_id == ladder.id, Tournament.rated
-    unplayed = select(Match.players).join(Tournament).where(*running, ~Tournament.official, Match.status.in_(UNDONE))
+    due = ~Tournament.official, Match.status.in_(UNDONE), ~Match.fresh
+    unplayed = select(Match.players).join(Tournament).where(*running, *due)
     return Counter(version_id for table in session.scalars(unplayed) for version_id in set(table))
 
 

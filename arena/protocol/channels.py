@@ -22,16 +22,21 @@ def _keepalive(reply_seconds: float) -> list[tuple[str, int]]:
     ]
 
 
-def server_options(longest_turn_seconds: float, grace_seconds: float) -> list[tuple[str, int]]:
-    """Return the options of a server whose bots may take up to `longest_turn_seconds` over one turn.
-
-    A single-threaded client, as in Node, answers no ping while it thinks, so the ping timeout exceeds the longest turn.
-    It stays below the longest turn plus the grace period, so that a lost network counts as a disconnection and not as
-    a late answer.
-    """
+def _ping_timeout(longest_turn_seconds: float, grace_seconds: float) -> float:
+    """A single-threaded client, as in Node, answers no ping while it thinks, so this exceeds the longest turn."""
     margin = min(max(grace_seconds - 2 * _PING_SECONDS, 1), _MOST_PING_MARGIN_SECONDS)
+    return max(longest_turn_seconds + margin, _PING_TIMEOUT_SECONDS)
+
+
+def silence_seconds(longest_turn_seconds: float, grace_seconds: float) -> float:
+    """Return how long a server with these options may take to notice that a client's network is gone."""
+    return _ping_timeout(longest_turn_seconds, grace_seconds) + 2 * _PING_SECONDS
+
+
+def server_options(longest_turn_seconds: float, grace_seconds: float) -> list[tuple[str, int]]:
+    """Return the options of a server whose bots may take up to `longest_turn_seconds` over one turn."""
     return [
-        *_keepalive(max(longest_turn_seconds + margin, _PING_TIMEOUT_SECONDS)),
+        *_keepalive(_ping_timeout(longest_turn_seconds, grace_seconds)),
         # By default, the server hangs up on an idle client that pings.
         ("grpc.http2.min_ping_interval_without_data_ms", 1_000),
         ("grpc.keepalive_permit_without_calls", 1),

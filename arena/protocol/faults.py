@@ -93,13 +93,18 @@ class GameFault(NamedTuple):
     """
 
 
-def faults_in_game(seat: int, faults: Iterable[Fault], deal: int, rotation: int) -> Iterator[GameFault]:
-    """Yield the faults that affect one game, out of all that the bot in this seat committed in its match."""
+def faults_in_game(
+    seat: int, faults: Iterable[Fault], deal: int, rotation: int, all_at_once: bool = False
+) -> Iterator[GameFault]:
+    """Yield the faults that affect one game, out of all that the bot in this seat committed in its match.
+
+    With `all_at_once` the match's rotations were played side by side, as fresh deals are.
+    """
     for fault in faults:
         if (fault.deal, fault.rotation) == (deal, rotation) and fault.action is not None:
             yield GameFault(seat, fault.kind, fault.forfeit, fault.action)
-        elif fault.forfeit and fault.rotation <= rotation:
-            was_out = fault.rotation < rotation or fault.kind is FaultKind.NO_START
+        elif fault.forfeit and (all_at_once or fault.rotation <= rotation):
+            was_out = (fault.rotation < rotation and not all_at_once) or fault.kind is FaultKind.NO_START
             yield GameFault(seat, fault.kind, True, "before" if was_out else "meanwhile")
 
 

@@ -5,7 +5,7 @@ each seat once, so its baselines have mean zero whatever the bots do, and subtra
 In a game with no heuristic of its own, baselines are played at random.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from random import Random
 from statistics import fmean
@@ -51,14 +51,14 @@ def baseline_of(variant: Variant, deals: MatchDeals, deal: int, rotation: int) -
     return play_baseline(variant, cards, Random(derive(cards.key, "baseline")))
 
 
-def baselines_of(variant: Variant, deals: MatchDeals, numbers: Iterable[int]) -> Baselines:
+def baselines_of(variant: Variant, deals: MatchDeals, numbers: Sequence[int]) -> Baselines:
     rotations = range(variant.players)
     games = [[baseline_of(variant, deals, deal, rotation) for rotation in rotations] for deal in numbers]
     return Baselines(
         [[game.actions for game in played] for played in games],
         [
             [by_position(game.scores, deals.seating(deal, rotation)) for rotation, game in enumerate(played)]
-            for deal, played in enumerate(games)
+            for deal, played in zip(numbers, games, strict=True)
         ],
     )
 

@@ -52,7 +52,9 @@ class Contender(NamedTuple):
     wanted: int
     """How many more tables may be made for its sake. With 0 it plays only as an opponent."""
     seconds: float = 0.0
-    """What its seat in a match costs a worker."""
+    """What its seat in a match costs a worker, or its own machine."""
+    is_remote: bool = False
+    """Such a bot plays only for its own sake, so no table has two, and none waits for another's."""
 
 
 def seat_cost(seconds: float) -> float:
@@ -93,6 +95,7 @@ class _Field:
     def __init__(self, contenders: Sequence[Contender], rng: Random) -> None:
         self._owners, self._rng = [each.owner for each in contenders], rng
         self._visitors: list[int] = []
+        self._remote = {index for index, each in enumerate(contenders) if each.is_remote}
         self._costs = np.array([seat_cost(each.seconds) for each in contenders])
         self._mus, sigmas, self._played = np.array([each.skill[:3] for each in contenders]).T
         self._to_settle = np.array([each.to_settle for each in contenders])
@@ -130,7 +133,7 @@ class _Field:
         first = int(self.need.argmax())
         others = [index for index in range(len(self.need)) if self._owners[index] != self._owners[first]]
         near = self._best_for(first, others)
-        known = [index for index in near if self._played[index] >= SETTLED_WEIGHT]
+        known = [index for index in near if self._played[index] >= SETTLED_WEIGHT and index not in self._remote]
         self._visitors = visitors = sorted(known, key=lambda index: self._rng.random() * self._costs[index])[:_VISITORS]
         return [first, *visitors, *(index for index in near if index not in visitors)][:size]
 
@@ -143,7 +146,7 @@ class _Field:
             # Newcomers that met only each other would be sure of their order, and wrong about their level.
             visitors = self._rng.sample(self._visitors, len(self._visitors))
         for index in (*visitors, *self._best_for(first, group)):
-            if len(seated) < seats:
+            if len(seated) < seats and index not in self._remote:
                 seated.setdefault(self._owners[index], index)
         return list(seated.values())
 

@@ -13,6 +13,7 @@ from arena.protocol import DEFAULT_MAX_TURNS
 from arena.protocol.faults import FaultKind, cause_text
 from arena.referee.games import Seat
 from arena.referee.matches import Offence
+from arena.referee.pace import Pace
 
 
 class BotFaultError(Exception):
@@ -21,6 +22,15 @@ class BotFaultError(Exception):
     def __init__(self, kind: FaultKind, detail: str) -> None:
         super().__init__(cause_text(kind, detail))
         self.offence = Offence(kind, detail)
+
+
+class BotAwayError(Exception):
+    """A remote bot has gone. That is no fault, and its matches wait for it."""
+
+    def __init__(self, saw_turns: bool = False) -> None:
+        self.saw_turns = saw_turns
+        self.unanswered: Sequence[Seat] = ()
+        """The seats whose turns it saw."""
 
 
 class Wishes(NamedTuple):
@@ -46,7 +56,15 @@ class Reply:
 
 
 class Agent(ABC):
-    """One bot for one rotation of a batch of matches. Any other error than BotFaultError is the host's."""
+    """One bot for one rotation of a batch, or for all of a remote one. Errors but the two above are the host's."""
+
+    pace: Pace | None = None
+    """Set once it is open, if it is sent messages."""
+
+    @property
+    def leaving(self) -> bool:
+        """Whether it wants no new games."""
+        return False
 
     async def open(self) -> None:  # noqa: B027
         """Wait until the bot is ready, or raise BotFaultError."""

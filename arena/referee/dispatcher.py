@@ -32,8 +32,7 @@ async def play_rotation(
     So no process meets a deal twice, and two that meet the same deal are never alive together. Games that are still
     in flight after `seconds_a_variant` are dropped.
     """
-    # Games make little garbage. With the default threshold, the collector keeps scanning the games in flight.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    collect_garbage_seldom()
     playing = (
         player
         for match in matches
@@ -43,41 +42,47 @@ async def play_rotation(
     agents = {player: player.new_agent() for player in dict.fromkeys(playing)}
     try:
         brake.starting = True
-        await _together(_open(player, agents, matches) for player in list(agents))
+        await _together(open_agent(player, agents, matches) for player in list(agents))
         brake.starting = False
         # A message holds the turns of one variant only.
         for _, same_variant in groupby(matches, key=lambda match: match.variant.spec):
             await Dispatcher(GamePool(list(same_variant), agents, brake)).play(in_flight, seconds_a_variant)
     finally:
         brake.starting, brake.in_flight = False, 0
-        await _close(agents)
+        await close_agents(agents)
 
 
-async def _open(player: Player, agents: dict[Player, Agent], matches: Sequence[Match]) -> None:
-    """Start a player's agent, or have it forfeit. A process gets a second try if several matches depend on it."""
+def collect_garbage_seldom() -> None:
+    """Games make little garbage. With the default threshold, the collector keeps scanning the games in flight."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+
+
+async def open_agent(player: Player, agents: dict[Player, Agent], matches: Sequence[Match]) -> bool:
+    """Start a player's agent, or have it forfeit and return False. It gets a second try if it has several matches."""
     own = [match for match in matches if player in match.players]
     specs_in_play.set({match.variant.spec for match in own})
     for is_last_try in (len(own) == 1, True):
         try:
             await agents[player].open()
-            return
+            return True
         except BotFaultError as fault:
             if is_last_try or fault.offence.kind is FaultKind.DISCONNECTED:
                 for match in own:
                     forfeit(player, match, fault.offence, Place(match.next_games()[0]))
-                return
+                break
         failed, agents[player] = agents[player], player.new_agent()
-        await _close({player: failed})
+        await close_agents({player: failed})
+    return False
 
 
-async def _close(agents: dict[Player, Agent]) -> None:
+async def close_agents(agents: dict[Player, Agent]) -> None:
     logs = await asyncio.gather(*(agent.close() for agent in agents.values()))
     for player, log in zip(agents, logs, strict=True):
         if log:
             player.logs.append(log)
 
 
-async def _together(jobs: Iterable[Coroutine[Any, Any, None]]) -> None:
+async def _together(jobs: Iterable[Coroutine[Any, Any, object]]) -> None:
     """Run the jobs at once. The first failure cancels the others, and is raised as it is."""
     try:
         async with asyncio.TaskGroup() as group:
@@ -124,9 +129,7 @@ class Dispatcher:
                 self._pool.dismiss(player, fault.offence)
                 return
             if player:
-                player.footprint.messages += not queue.in_process
-                player.footprint.decisions += len(reply.seats)
-                player.footprint.seconds += reply.seconds
+                player.footprint.add(reply, queue.agent)
             self._pool.apply_reply(queue, reply)
 
     async def _until_queued(self, queue: Queue, turns: int) -> None:

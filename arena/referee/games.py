@@ -2,13 +2,14 @@
 
 import struct
 from collections.abc import Sequence
-from random import Random, random
+from random import Random, getrandbits, random
 from typing import Final
 
 from arena.games.actions import Action, clean_note
+from arena.games.actions import action as action_of
 from arena.games.game import EVERYONE, NOBODY, View
 from arena.protocol.turns import TurnEncoder, encode_event, encode_seat
-from arena.referee.matches import Match, Note, Place
+from arena.referee.matches import Match, Note, Place, SavedGame
 
 _ID_MASK: Final = (1 << 52) - 1
 _SEED_STEP: Final = 0x9E3779B97F4A7  # Odd and large, so that one turn's seed is far from the next one's.
@@ -79,6 +80,12 @@ class Seat:
                 game.notes = []
             game.notes.append(Note(self.position, len(game.actions), text if self._noted <= room else NO_ROOM))
 
+    def resume(self) -> None:
+        """Take a new id, as the bot may or may not remember this game, and is about to be told all of it again."""
+        self.game_id = getrandbits(52)
+        self._encoded = encode_seat(self.game_id, self.number)
+        self._noted = sum(len(note.text) for note in self.game.notes or [] if note.position == self.position)
+
     def rng(self) -> Random:
         """Return the generator for the moves that the referee's process makes in this seat."""
         if self._rng is None:
@@ -97,6 +104,7 @@ class Game:
         self.actions: list[Action] = []
         self.notes: list[Note] | None = None
         self.legal: list[Action] = []
+        self.stopped = False
         self.public: list[bytes] = []
         """The encoded events that every seat sees."""
         self.seats = [
@@ -107,6 +115,19 @@ class Game:
     @property
     def place(self) -> Place:
         return Place(self.rotation, self.deal, len(self.actions))
+
+    def saved(self) -> SavedGame:
+        return SavedGame(self.actions, self.notes or [])
+
+    def resume(self, saved: SavedGame) -> None:
+        """Play up to where the game was stopped."""
+        self.notes = list(saved.notes) or None
+        for each in self.seats:
+            each.resume()
+        seat = self.advance(None)
+        while seat is not None and len(self.actions) < len(saved.actions):
+            seat.turns += 1
+            seat = self.advance(action_of(saved.actions[len(self.actions)]))
 
     def encode_log(self) -> None:
         """Empty the state's log, so that each event is encoded once for all who see it."""

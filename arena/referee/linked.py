@@ -14,12 +14,12 @@ from arena.protocol.faults import FaultKind, cause_text
 from arena.protocol.texts import with_rules_text, with_text
 from arena.protocol.turns import TurnEncoder
 from arena.protocol.v1 import referee_pb2 as pb
-from arena.referee.agents import Agent, BotFaultError, Reply, Wishes
+from arena.referee.agents import Agent, BotAwayError, BotFaultError, Reply, Wishes
 from arena.referee.games import Seat, chosen_actions, fill_message
 from arena.referee.matches import STRIKES_TO_FORFEIT, Offence
+from arena.referee.pace import Pace
 
 _FULL_MESSAGE_BYTES = MAX_MESSAGE_BYTES // 4
-_MESSAGE_SECONDS = 1.0
 _NOTE_LENGTH = 500
 
 
@@ -37,27 +37,6 @@ class Clock:
         self.bank = min(max(self.bank + self.allowance(turns) - seconds, 0.0), self._conditions.bank_seconds)
 
 
-class Pace:
-    """Sizes messages so that each takes about `target_seconds`.
-
-    It starts at one turn, because the allowance grows with the message: a bot that hangs at once is found
-    out in seconds, and a slow bot does not hold up games that the others could be playing.
-    """
-
-    _GROWTH = 16
-
-    def __init__(self, target_seconds: float) -> None:
-        self._target_seconds = target_seconds
-        self.turns = 1
-
-    def record(self, turns: int, seconds: float) -> None:
-        affordable = int(turns * self._target_seconds / max(seconds, 1e-6))
-        if seconds > self._target_seconds:
-            self.turns = max(affordable, 1)
-        else:
-            self.turns = max(self.turns, min(affordable, turns * self._GROWTH))
-
-
 class Exchange(NamedTuple):
     answers: pb.Answers | None
     """None when they were late."""
@@ -65,10 +44,15 @@ class Exchange(NamedTuple):
     """What the bot is charged."""
     lateness: str = ""
     """How the time was spent, if it was too much."""
+    round_trip_seconds: float = 0.0
+    """At the server, if the bot is remote."""
 
 
 class Link(ABC):
     """Carries serialised PlayResponses to one bot, and measures the time that it takes."""
+
+    leaving = False
+    """Whether the bot wants no new games."""
 
     def first_id(self) -> int:
         """Return where an agent's message ids start. Agents that share a stream must never repeat one."""
@@ -95,7 +79,7 @@ class LinkedAgent(Agent):
     def __init__(self, link: Link, conditions: Conditions) -> None:
         self._link = link
         self._clock = Clock(conditions)
-        self._pace = Pace(_MESSAGE_SECONDS)
+        self._turn_seconds = conditions.turn_seconds
         self._wishes = Wishes()
         self._next_id = link.first_id()
         self._late_in_a_row = 0
@@ -104,12 +88,18 @@ class LinkedAgent(Agent):
         self._results: list[bytes] = []
         self._results_size = 0
 
+    @property
+    def leaving(self) -> bool:
+        return self._link.leaving
+
     async def open(self) -> None:
         self._wishes = await self._link.open()
+        self.pace = Pace(self._turn_seconds, self._wishes.max_turns)
 
     async def ask(self, waiting: Sequence[Seat]) -> Reply:
+        assert self.pace
         self._send_results()
-        offered = waiting[: min(self._wishes.max_turns, self._pace.turns)]
+        offered = waiting[: self.pace.turns]
         encoder = self._encoder_for(offered[0])
         if self._wishes.text:
             for seat in offered:
@@ -123,8 +113,12 @@ class LinkedAgent(Agent):
             message = with_rules_text(message, seats[0].game.match.variant)
 
         started = time.monotonic()
-        exchange = await self._link.exchange(message_id, message, limit)
-        self._pace.record(len(seats), time.monotonic() - started)
+        try:
+            exchange = await self._link.exchange(message_id, message, limit)
+        except BotAwayError as away:
+            away.unanswered = seats if away.saw_turns else ()
+            raise
+        self.pace.record(len(seats), exchange.round_trip_seconds or time.monotonic() - started)
         self._clock.charge(len(seats), exchange.seconds if exchange.answers else limit)
 
         if exchange.answers is None:

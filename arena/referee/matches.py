@@ -12,7 +12,8 @@ from arena.ratings.evidence import Evidence
 from arena.ratings.forfeits import Penalty, current_penalty
 
 if TYPE_CHECKING:
-    from arena.referee.agents import Agent
+    from arena.referee.agents import Agent, Reply
+    from arena.referee.pace import Pace
 
 STRIKES_TO_FORFEIT = 3
 
@@ -41,6 +42,13 @@ class Note(NamedTuple):
     text: str
 
 
+class SavedGame(NamedTuple):
+    """A game that was stopped in flight."""
+
+    actions: Sequence[str]
+    notes: Sequence[Note]
+
+
 @dataclass
 class Footprint:
     """What a player has cost the host so far, over all its processes. Batches are planned by it."""
@@ -53,6 +61,14 @@ class Footprint:
     decisions: int = 0
     seconds: float = 0.0
     """Spent on those decisions, computing or asleep."""
+    pace: "Pace | None" = None
+    """That of its latest agent."""
+
+    def add(self, reply: "Reply", agent: "Agent") -> None:
+        self.pace = agent.pace
+        self.messages += agent.pace is not None
+        self.decisions += len(reply.seats)
+        self.seconds += reply.seconds
 
 
 @dataclass(eq=False)
@@ -74,6 +90,8 @@ class Conduct:
     faults: list[Fault] = field(default_factory=list)
     forfeited: bool = False
     counts: Counter[str] = field(default_factory=Counter)
+    departures: int = 0
+    """How often it went away with turns of this match unanswered."""
 
 
 class Match:
@@ -107,6 +125,8 @@ class Match:
         self.actions: list[list[Sequence[str]]] = [[] for _ in range(deal_count)]
         """By deal and rotation as played: every action of the game, forced ones too."""
         self.games_played = 0
+        self.in_flight: dict[tuple[int, int], SavedGame] = {}
+        """By deal and rotation: the games that were stopped when it was suspended, until they go on."""
 
     def charge(self, position: int, offence: Offence, place: Place, fatal: bool) -> None:
         """Record a fault of a player who is still in the match. One that is not `fatal` is a strike."""

@@ -1,38 +1,26 @@
-"""A bot that dials in: its presence and clock at the server, the links that reach it there, and its practice games."""
+"""A bot that dials in, at the server: its presence, its clock and its network's delay."""
 
 import asyncio
+import secrets
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections import deque
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
-import grpc
-
-from arena.games.deals import MatchDeals, new_key
-from arena.games.game import Variant
-from arena.protocol.conditions import Conditions
-from arena.protocol.faults import FaultKind, fault_text
-from arena.protocol.relay.v1 import relay_pb2, relay_pb2_grpc
 from arena.protocol.v1 import referee_pb2 as pb
-from arena.ratings.intervals import score_tallies
-from arena.referee.agents import BotFaultError, Wishes
-from arena.referee.dispatcher import play_matches
-from arena.referee.house import FILLER, house_player
-from arena.referee.linked import Exchange, Link, LinkedAgent
-from arena.referee.matches import Match, Player
+from arena.referee.agents import BotAwayError, Wishes
+from arena.referee.linked import Exchange
 from arena.referee.streams import BotStream
 
 _TICK_SECONDS = 0.005
 _SLACK_SECONDS = 0.002  # An idle loop's timers are up to a millisecond late.
-_LATENCY_SECONDS = 0.5
+_MOST_DELAY_SECONDS = 0.5
+"""A bot could hold back its replies to pings, so no more than this is believed."""
+_PINGS_KEPT, _SECONDS_BETWEEN_PINGS, _PING_PATIENCE_SECONDS = 3, 3.0, 2.0
 _GRACE_REFILL = 0.05
 """Seconds of grace regained for each second connected. It is slow, so that hanging up buys no time to think."""
 _MOST_UNSENT_MESSAGES = 64
-_RELAY_QUEUE_SECONDS = 600.0
-MOST_PRACTICE_DEALS = 200
-_DEFAULT_PRACTICE_DEALS = 10
-_PRACTICE_GAMES_IN_FLIGHT = 64
 
 
 class LoopClock:
@@ -80,11 +68,12 @@ class LoopClock:
             self._schedule(moment)
 
 
-class RemoteBot(Link):
+class RemoteBot:
     """One remote bot at the server. It outlives its streams, so that a dropped one can resume."""
 
-    def __init__(self, grace_seconds: float, clock: LoopClock, away_since: float) -> None:
-        self._full_grace, self._clock = grace_seconds, clock
+    def __init__(self, grace_seconds: float, silence_seconds: float, clock: LoopClock, away_since: float) -> None:
+        """`silence_seconds` is how long the server may take to notice that a stream's network is gone."""
+        self._full_grace, self._silence_seconds, self._clock = grace_seconds, silence_seconds, clock
         self._stream: BotStream | None = None
         self._returned = asyncio.Event()
         self._exchanging = asyncio.Lock()
@@ -93,20 +82,30 @@ class RemoteBot(Link):
         self._state_since = away_since
         self._kept_a_table_waiting = False
         self._owes_an_answer = False
+        self._delays: deque[float] = deque(maxlen=_PINGS_KEPT)
+        self._ping_at = 0.0
+        self._tables = 0
+        self.leaving = asyncio.Event()
+
+    @property
+    def connected(self) -> bool:
+        return self._stream is not None and not self._stream.ended.done()
 
     @property
     def online(self) -> bool:
-        return self._stream is not None and not self._stream.ended.done()
+        """Whether it takes new games."""
+        return self.connected and not self.leaving.is_set()
 
     def attach(self, stream: BotStream) -> None:
         if self._stream:
             self._stream.finish("The bot has connected again from elsewhere.")
             self._detach(self._stream)
-        # Only an absence that kept a table waiting uses up grace. After a forfeit, the bot starts afresh.
-        away = time.monotonic() - self._state_since if self._kept_a_table_waiting else 0.0
-        self._grace = self._grace - away if away < self._grace else self._full_grace
-        self._kept_a_table_waiting = False
-        self._stream, self._state_since = stream, time.monotonic()
+        if self._kept_a_table_waiting:  # No other absence uses up grace.
+            self._grace = max(self._grace - (time.monotonic() - self._state_since), 0.0)
+        self._kept_a_table_waiting = self._owes_an_answer = False
+        self._stream, self._state_since, self._ping_at = stream, time.monotonic(), 0.0
+        self._delays.clear()
+        self.leaving.clear()
         stream.ended.add_done_callback(lambda _: self._detach(stream))
         for message in self._unsent:
             stream.send(message)
@@ -124,122 +123,86 @@ class RemoteBot(Link):
         if self._stream:
             self._stream.finish(reason)
 
-    async def _connected(self) -> BotStream:
+    def leave(self) -> None:
+        """Have its tables start no new game, and say goodbye when the last has let it go."""
+        self.leaving.set()
+        self._see_off()
+
+    @contextmanager
+    def seated(self) -> Iterator[None]:
+        self._tables += 1
+        try:
+            yield
+        finally:
+            self._tables -= 1
+            self._see_off()
+
+    def _see_off(self) -> None:
+        if self.leaving.is_set() and not self._tables:
+            self.dismiss("Its games have ended. Any unfinished matches go on when it connects again.")
+
+    async def _connected(self, saw_turns: bool = False) -> BotStream:
         while self._stream is None or self._stream.ended.done():
             if self._stream:
                 self._detach(self._stream)
             self._kept_a_table_waiting = True
+            grace = 0.0 if self.leaving.is_set() else self._grace
             try:
-                await asyncio.wait_for(self._returned.wait(), self._state_since + self._grace - time.monotonic())
+                await asyncio.wait_for(self._returned.wait(), self._state_since + grace - time.monotonic())
             except TimeoutError:
-                self._unsent.clear()
-                detail = f"was disconnected for more than {self._full_grace:.0f} s"
-                raise BotFaultError(FaultKind.DISCONNECTED, detail) from None
+                raise BotAwayError(saw_turns) from None
         return self._stream
 
-    async def open(self) -> Wishes:
-        return (await self._connected()).wishes
+    async def wishes(self) -> Wishes:
+        """Wait for the bot, or raise BotAwayError."""
+        stream = await self._connected()
+        if self.leaving.is_set():
+            raise BotAwayError
+        return stream.wishes
 
     async def exchange(self, message_id: int, message: bytes, seconds: float) -> Exchange:
+        """Send Turns and wait for their Answers, or raise BotFaultError or BotAwayError."""
         async with self._exchanging:
             with self._clock.running():
-                return await self._exchange(message_id, message, seconds + _LATENCY_SECONDS)
+                return await self._exchange(message_id, message, seconds)
 
     async def _exchange(self, message_id: int, message: bytes, limit: float) -> Exchange:
-        used = 0.0
+        used, saw_turns = 0.0, False
         while True:
-            stream = await self._connected()
-            started = self._clock.now()
+            stream = await self._connected(saw_turns)
+            delay = await self._delay_of(stream)
+            started, saw_turns = self._clock.now(), saw_turns or not stream.ended.done()
             answers = stream.ask(message_id, message)
-            await self._clock.wait([answers, stream.ended], limit - used)
+            await self._clock.wait([answers, stream.ended], limit + delay - used)
             in_time = answers.done()
             if not (in_time or self._owes_an_answer):
                 # Wait on, since a lost network looks like a slow bot until the stream drops. If the bot is only slow,
                 # it would otherwise be late for the next two messages too, and forfeit.
-                await self._clock.wait([answers, stream.ended], self._grace)
+                await self._clock.wait([answers, stream.ended], max(self._full_grace, self._silence_seconds - limit))
             elapsed = self._clock.now() - started
             if answers.done() or not stream.ended.done():
                 break
             stream.raise_any_fault()
             excused = min(elapsed, self._grace)
-            self._grace -= excused
-            used += elapsed - excused
+            self._grace, used = self._grace - excused, used + elapsed - excused
+            if used > limit:
+                raise BotAwayError(saw_turns)
         self._owes_an_answer = not answers.done()
-        used += elapsed
-        return Exchange(answers.result(), used) if in_time else Exchange(None, used, _lateness(used))
+        return Exchange(answers.result() if in_time else None, max(used + elapsed - delay, 0.0), "", elapsed)
+
+    async def _delay_of(self, stream: BotStream) -> float:
+        """Return the round trip of the quickest recent ping. One is sent between messages, every few seconds."""
+        if stream.wants_pings and not self._owes_an_answer and (started := self._clock.now()) > self._ping_at:
+            ping = pb.Ping(id=1 + secrets.randbits(52))
+            reply = stream.ask(ping.id, pb.PlayResponse(ping=ping).SerializeToString())
+            await self._clock.wait([reply, stream.ended], _PING_PATIENCE_SECONDS)
+            if reply.done():
+                self._delays.append(min(self._clock.now() - started, _MOST_DELAY_SECONDS))
+            self._ping_at = self._clock.now() + _SECONDS_BETWEEN_PINGS
+        return min(self._delays, default=0.0)
 
     def send(self, message: bytes) -> None:
         if self._stream:
             self._stream.send(message)
         elif len(self._unsent) < _MOST_UNSENT_MESSAGES:
             self._unsent.append(message)
-
-    async def close(self) -> str:
-        return ""
-
-
-def _lateness(seconds: float) -> str:
-    return f"gave no answer for {seconds:.2f} s"
-
-
-def _raise_any_forfeit(reply: relay_pb2.FindResponse | relay_pb2.AskResponse) -> None:
-    if reply.HasField("forfeit"):
-        raise BotFaultError(FaultKind(reply.forfeit.kind), reply.forfeit.detail)
-
-
-class RelayLink(Link):
-    """From a worker to a RemoteBot. A failed call is the host's fault, and is raised as it is."""
-
-    def __init__(self, channel: grpc.aio.Channel, secret: str, version_id: int) -> None:
-        self._relay = relay_pb2_grpc.RelayStub(channel)
-        self._metadata = (("authorization", f"Bearer {secret}"),)
-        self._version_id = version_id
-        self._unsent: list[bytes] = []
-
-    async def open(self) -> Wishes:
-        request = relay_pb2.FindRequest(version_id=self._version_id)
-        found = await self._relay.Find(request, metadata=self._metadata, timeout=_RELAY_QUEUE_SECONDS)
-        _raise_any_forfeit(found)
-        return Wishes(found.max_turns, found.text)
-
-    async def exchange(self, message_id: int, message: bytes, seconds: float) -> Exchange:
-        await self._flush()
-        request = relay_pb2.AskRequest(version_id=self._version_id, message=message, id=message_id, seconds=seconds)
-        reply = await self._relay.Ask(request, metadata=self._metadata, timeout=seconds + _RELAY_QUEUE_SECONDS)
-        _raise_any_forfeit(reply)
-        if not reply.HasField("answers"):
-            return Exchange(None, reply.seconds, _lateness(reply.seconds))
-        return Exchange(pb.Answers.FromString(reply.answers), reply.seconds)
-
-    def send(self, message: bytes) -> None:
-        self._unsent.append(message)
-
-    async def _flush(self) -> None:
-        while self._unsent:
-            request = relay_pb2.TellRequest(version_id=self._version_id, message=self._unsent.pop(0))
-            await self._relay.Tell(request, metadata=self._metadata, timeout=30)
-
-    async def close(self) -> str:
-        try:
-            await self._flush()
-        except grpc.RpcError:
-            self._unsent.clear()  # The games stand even if the bot never hears how they ended.
-        return ""
-
-
-async def practise(link: Link, ladders: Mapping[Variant, Conditions], deals: int) -> str:
-    """Play a match of each variant under its conditions, and return the scores in words."""
-    house, matches = house_player(FILLER), []
-    for variant, conditions in ladders.items():
-        players = [Player("you", partial(LinkedAgent, link, conditions)), *[house] * (variant.players - 1)]
-        fresh_deals = MatchDeals(new_key(), variant.players, fresh_attempt=1)
-        matches.append(Match(variant, players, fresh_deals, deals or _DEFAULT_PRACTICE_DEALS))
-        await play_matches(matches[-1:], _PRACTICE_GAMES_IN_FLIGHT)
-    return "\n".join(["Practice against house:heuristic is over.", *map(_summary, matches)])
-
-
-def _summary(match: Match) -> str:
-    evidence = match.evidence_by_position()
-    score, low, high = score_tallies(evidence)[0].interval()
-    line = f"{match.variant.spec}: score {score:+.3f} (95%: {low:+.3f} to {high:+.3f}) in {match.games} games"
-    return "\n  ".join([line, *map(fault_text, match.conduct[0].faults)])

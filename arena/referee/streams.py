@@ -82,6 +82,8 @@ class Conversation(ABC):
         self._expected: tuple[int, asyncio.Future[pb.Answers]] | None = None
         self._strays = 0
         self.wishes = Wishes()
+        self.wants_pings = False
+        self.on_leave: Callable[[], object] = lambda: None
         self.ended: asyncio.Future[BotFaultError] = asyncio.get_running_loop().create_future()
         """Resolves when the stream ends, to the fault that the bot is charged with if it is asked anything more."""
 
@@ -112,6 +114,7 @@ class Conversation(ABC):
         if request.hello.protocol_version != PROTOCOL_VERSION:
             raise IncompatibleError(request.hello.protocol_version)
         self.wishes = Wishes(min(request.hello.max_turns or DEFAULT_MAX_TURNS, MOST_TURNS), request.hello.text)
+        self.wants_pings = request.hello.pings
         return request.hello
 
     def welcome(self, welcome: pb.Welcome) -> None:
@@ -146,7 +149,9 @@ class Conversation(ABC):
             self.ended.set_result(fault)
 
     def _receive(self, request: pb.PlayRequest) -> None:
-        if not request.HasField("answers"):
+        if request.HasField("leave"):
+            self.on_leave()
+        elif not request.HasField("answers"):
             raise BotFaultError(FaultKind.PROTOCOL, "sent a message that is not Answers")
         if self._expected and self._expected[0] == request.answers.id:
             self._expected[1].set_result(request.answers)

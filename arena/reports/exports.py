@@ -118,6 +118,7 @@ class _Snapshot:
                 status=status.value,
                 cause=match.cause if status in (Status.FAILED, Status.VOID) else "",
                 fresh_attempt=games.deals.fresh_attempt if games else None,
+                kept_games=(match.kept_games or []) if games else [],
                 earlier_key=match.earlier_key.hex() if match.earlier_key and self._header.tournament.key else None,
                 players=players,
             )

@@ -14,6 +14,7 @@ from arena.league.contests.team_history import TeamHistory
 from arena.league.jobs.priorities import Job, Task
 from arena.league.ladders.catalogue import find_ladder, ladder_ids
 from arena.league.results.standings import limit_of, placings
+from arena.league.tournaments.absences import awaited_bots
 from arena.league.tournaments.deadlines import entrants_owners, start_of
 from arena.league.tournaments.placements import placements
 from arena.league.tournaments.schedules import next_runs
@@ -112,6 +113,8 @@ def _summary(session: Session, tournament: Tournament) -> pb.Tournament:
     notes = list(tournament.notes)
     if tournament.status == Status.RUNNING and tournament.needs_sandbox and not can_host_strangers(session):
         notes.append("Paused: no worker has a sandbox. Mend that (see `arena doctor`), or cancel the tournament.")
+    if tournament.status == Status.RUNNING and (absent := awaited_bots(session, tournament)):
+        notes.append(f"Waiting for {', '.join(sorted(each.version.bot.name for each in absent))} to connect again.")
     selection, terms, settling = tournament.selection, tournament.terms, tournament.settling
     as_of = selection.as_of or (start_of(tournament) if selection.timezone else None)
     seconds_left = None

@@ -18,7 +18,7 @@ from arena.league.bootstrap import open_arena, renew_admin_token
 from arena.league.bots import arrivals
 from arena.league.ladders.conditions import longest_thought
 from arena.processes.daemons import Daemon, tell_supervisor
-from arena.protocol.channels import server_options
+from arena.protocol.channels import server_options, silence_seconds
 from arena.protocol.home import address, is_loopback
 from arena.protocol.relay.v1.relay_pb2_grpc import add_RelayServicer_to_server
 from arena.referee.streams import REFEREE_SERVICE, referee_handler
@@ -67,12 +67,12 @@ async def serve(plan: LaunchPlan, daemon: Daemon) -> None:
     database = _open_database(settings)
 
     with database.read() as session:
-        options = server_options(longest_thought(session), settings.grace_seconds)
-    server = grpc.aio.server(options=options, interceptors=[RefusalInterceptor()])
+        limits = longest_thought(session), settings.grace_seconds
+    server = grpc.aio.server(options=server_options(*limits), interceptors=[RefusalInterceptor()])
     plan = plan._replace(listening=_open_ports(server, plan.listening))
     arena, site = Arena(database.impatient(LOCK_SECONDS), settings, plan.server_info()), SiteLink(plan.site_socket)
     streams = OpenStreams(settings)
-    lobby, healthy = Lobby(arena, streams, site), Health(database, site)
+    lobby, healthy = Lobby(arena, streams, site, silence_seconds(*limits)), Health(database, site)
     with database.write() as session:
         session.merge(Fact(name=RELAY_URL, value=plan.listening.relay_url))
         arrivals.report(session, settings.home)

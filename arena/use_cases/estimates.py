@@ -19,7 +19,7 @@ from arena.protocol.formatting import counted, duration
 from arena.protocol.v1 import league_pb2 as pb
 from arena.settings import Settings
 from arena.store.columns import now
-from arena.store.models import UNDONE, Status, Submission, Tournament
+from arena.store.models import UNDONE, Kind, Status, Submission, Tournament
 from arena.use_cases.tournament_plans import MOST_ROUNDS, checked_selection, checked_size
 
 _COSTLIEST = 5
@@ -45,7 +45,10 @@ def estimate(session: Session, caller: Caller, request: pb.EstimateRequest, sett
         rounds, deals = _fit(forecast, plan, deals, most_deals(variant), request.budget_seconds)
     check_match_count(rounds, forecast.matches)
 
-    work = forecast.work(deals, rounds)
+    elsewhere = forecast.remote_seconds(deals, rounds)
+    work = {version: seconds + elsewhere[version] for version, seconds in forecast.work(deals, rounds).items()}
+    if unseen := sum(version.kind == Kind.REMOTE and version.message_seconds is None for version in entrants):
+        notes.append(f"It may take far longer: the pace of {counted(unseen, 'remote bot')} is not known yet.")
     costliest = [
         pb.BotCost(
             bot=version.bot.name,

@@ -9,12 +9,14 @@ from arena.league.bots import versions
 from arena.league.callers import Caller, require_open
 from arena.league.errors import LimitError, NotFoundError
 from arena.league.ladders import catalogue
+from arena.league.ladders.changes import wake_all
 from arena.league.ladders.conditions import variants_with_conditions
 from arena.league.submissions import uploads
+from arena.league.tournaments import absences
 from arena.protocol.conditions import Conditions
 from arena.protocol.relay.v1.site_pb2 import PractiseRequest
 from arena.protocol.v1.referee_pb2 import Hello
-from arena.referee.remote import MOST_PRACTICE_DEALS
+from arena.referee.practice import MOST_PRACTICE_DEALS
 from arena.store.models import Version
 from arena.use_cases.gate import MEMBER, SERVER, Arena, Call, Credentials, identify, in_steps, reads, writes
 
@@ -53,6 +55,7 @@ def register(call: Call, hello: Hello) -> Registration:
     """Return the version that a bot resumes, or else the one that its revision makes."""
     notes: list[str] = []
     version = _version(call, hello, notes)
+    wake_all(call.session, call.contest_id)
     call.session.flush()
     return Registration(version.id, version.bot.name, version.number, notes)
 
@@ -97,6 +100,7 @@ def renew_presence(arena: Arena, _: Caller, connected: Connected) -> list[int]:
 
 
 @in_steps(SERVER)
-def give_up_on_absent(arena: Arena, _: Caller, present: Collection[int]) -> None:
-    """Count the versions that an outage cut off as gone, unless they are present again."""
+def count_absences(arena: Arena, _: Caller, present: Collection[int]) -> None:
+    """Count the versions that an outage cut off as gone, and add a renewal's time to the absences that hold up play."""
     versions.give_up_on_absent(arena.database, present)
+    absences.add_time_away(arena.database, RENEWAL_SECONDS, arena.settings)

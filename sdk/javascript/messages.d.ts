@@ -281,10 +281,11 @@ export interface ShitheadView {
   chosen: string[];
 }
 
-/** From the bot. Anything but one Hello followed by Answers forfeits the bot's matches. */
+/** From the bot. Anything but one Hello followed by Answers and Leave forfeits the bot's matches. */
 export interface PlayRequest {
   hello: Hello | null;
   answers: Answers | null;
+  leave: Leave | null;
 }
 
 /** From the referee. */
@@ -294,6 +295,7 @@ export interface PlayResponse {
   results: Results | null;
   strike: Strike | null;
   goodbye: Goodbye | null;
+  ping: Ping | null;
 }
 
 /** The bot's first message. Send it when you are ready to play: start-up has a time budget of its own. */
@@ -317,6 +319,8 @@ export interface Hello {
    * version that was retired or replaced meanwhile becomes the active one again.
    */
   resumeVersion: number;
+  /** Ask for Pings. Without them the network's delay is not known, and counts on your clock. */
+  pings: boolean;
 }
 
 /** A practice run: one match on each of Hello.variants, or on each open ladder. */
@@ -331,7 +335,7 @@ export interface Welcome {
   /** For a rated remote bot: its name and the number of the version that is now active. */
   bot: string;
   version: number;
-  /** How long a remote bot may stay away in mid-match. */
+  /** How long a remote bot may stay away before its matches are put aside. */
   graceSeconds: number;
   /** For its author to read, such as that it has replaced their entry. */
   notes: string[];
@@ -388,7 +392,8 @@ export interface Turns {
 /**
  * The time for one message. Answer within allowance_seconds + bank_seconds.
  * A hosted bot is charged the CPU time of all its processes, and a quarter of any time that it sleeps;
- * nor may it sleep for much longer than the limit. A remote bot is charged the time that passes at the server.
+ * nor may it sleep for much longer than the limit. A remote bot is charged the time that passes at the server,
+ * less the delay that its Pings show, up to half a second.
  */
 export interface Clock {
   /** For all the turns in the message together. */
@@ -488,6 +493,15 @@ export interface Strike {
   /** Turns.id. */
   id: number;
   cause: string;
+}
+
+/** Measures the network's delay. Reply at once, with Answers that have this id and nothing else. */
+export interface Ping {
+  id: number;
+}
+
+/** A remote bot wants no new games. Go on answering: Goodbye comes when those in flight have ended. */
+export interface Leave {
 }
 
 /** The last message. Do not dial again. */

@@ -14,10 +14,35 @@ const PING_MS = 5000;
 const MOST_SILENT_PINGS = 3;
 
 export async function playRemotely(session, options = {}) {
-  const hello = { ...helloFor(options), ...session.wishes };
-  const reason = await dial(await findEndpoint(options), hello, session);
-  console.error(reason);
-  return reason;
+  const hello = { ...helloFor(options), ...session.wishes, pings: true };
+  const [endpoint, departure] = [await findEndpoint(options), new Departure()];
+  // After the first Ctrl-C nothing listens, so the second ends the process.
+  const leave = () => departure.ask();
+  process.once("SIGINT", leave);
+  try {
+    const reason = await dial(endpoint, hello, session, departure);
+    console.error(reason);
+    return reason;
+  } finally {
+    process.off("SIGINT", leave);
+  }
+}
+
+/** Asks the server for no new games, on whichever stream is open. */
+class Departure {
+  asked = false;
+  #send = null;
+
+  ask() {
+    console.error("Finishing the games in flight. Ctrl-C again stops at once; they then wait for the bot.");
+    this.asked = true;
+    this.#send?.({ leave: {} });
+  }
+
+  use(send) {
+    this.#send = send;
+    if (this.asked) send({ leave: {} });
+  }
 }
 
 function helloFor(options) {
@@ -40,7 +65,7 @@ function helloFor(options) {
 }
 
 /** Keeps a stream open, dialling again whenever it drops. Returns the reason in the server's Goodbye. */
-async function dial(endpoint, hello, session) {
+async function dial(endpoint, hello, session, departure) {
   const headers = endpoint.token ? { authorization: `Bearer ${endpoint.token}` } : {};
   if (endpoint.contest) headers["arena-contest"] = endpoint.contest;
   let welcomed = false;
@@ -48,6 +73,7 @@ async function dial(endpoint, hello, session) {
   let told = null;
 
   function handle(message) {
+    if (message.ping) return { id: message.ping.id };
     if (message.welcome) {
       [welcomed, pause, told] = [true, 0, null];
       hello.resumeVersion = message.welcome.version;
@@ -59,12 +85,13 @@ async function dial(endpoint, hello, session) {
 
   for (;;) {
     try {
-      return await converse(open(endpoint), hello, handle, headers);
+      return await converse(open(endpoint), hello, handle, headers, (send) => departure.use(send));
     } catch (error) {
       if (!(error instanceof StreamError)) throw error;
       if (!welcomed || !DROPPED.includes(error.status)) throw refusal(error, endpoint);
       if (error.fromArena && error.message !== told) console.error((told = error.message));
     }
+    if (departure.asked) return "The connection dropped. Any unfinished matches go on when the bot connects again.";
     if (hello.practice) throw new ArenaError("The connection dropped during practice. Run it again.");
     if (!pause) console.error("The connection dropped; dialling again.");
     pause = Math.min(pause * 2 + 100, LONGEST_PAUSE_MS);

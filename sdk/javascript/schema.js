@@ -157,6 +157,7 @@ export const MESSAGES = {
   PlayRequest: [
     [1, "hello", "Hello", "optional"],
     [2, "answers", "Answers", "optional"],
+    [3, "leave", "Leave", "optional"],
   ],
   PlayResponse: [
     [1, "welcome", "Welcome", "optional"],
@@ -164,6 +165,7 @@ export const MESSAGES = {
     [3, "results", "Results", "optional"],
     [4, "strike", "Strike", "optional"],
     [5, "goodbye", "Goodbye", "optional"],
+    [6, "ping", "Ping", "optional"],
   ],
   Hello: [
     [1, "protocolVersion", "uint32", "single"],
@@ -174,6 +176,7 @@ export const MESSAGES = {
     [5, "variants", "string", "repeated"],
     [6, "practice", "Practice", "optional"],
     [7, "resumeVersion", "uint32", "single"],
+    [9, "pings", "bool", "single"],
   ],
   Practice: [
     [1, "deals", "uint32", "single"],
@@ -259,6 +262,11 @@ export const MESSAGES = {
   Strike: [
     [1, "id", "uint64", "single"],
     [2, "cause", "string", "single"],
+  ],
+  Ping: [
+    [1, "id", "uint64", "single"],
+  ],
+  Leave: [
   ],
   Goodbye: [
     [1, "reason", "string", "single"],

@@ -110,8 +110,11 @@ function unescaped(text) {
   }
 }
 
-/** Plays on `connection`, then closes it. Returns the reason in the Goodbye, or throws a StreamError. */
-export async function converse(connection, hello, handle, headers = {}) {
+/**
+ * Plays on `connection`, then closes it. Returns the reason in the Goodbye, or throws a StreamError.
+ * `onOpen` is given a function that sends a request.
+ */
+export async function converse(connection, hello, handle, headers = {}, onOpen = (send) => {}) {
   // The stream fails with the same error, and `receive` reports it.
   connection.on("error", () => {});
   connection.once("connect", () => connection.destroyed || connection.setLocalWindowSize(MAX_MESSAGE_BYTES));
@@ -125,6 +128,7 @@ export async function converse(connection, hello, handle, headers = {}) {
     });
     const send = (request) => stream.writable && stream.write(frame(encode("PlayRequest", request)));
     send({ hello: { ...hello, protocolVersion: PROTOCOL_VERSION } });
+    onOpen(send);
     for await (const message of receive(stream)) {
       if (message.goodbye) return message.goodbye.reason;
       const answers = await handle(message);

@@ -1,10 +1,8 @@
 """Remote bots, through the real server, relay and worker."""
 
-import queue
 import subprocess
-import threading
 import time
-from contextlib import closing, suppress
+from contextlib import closing
 
 import grpc
 import httpx
@@ -14,64 +12,18 @@ from arena import use_cases
 from arena.league.bootstrap import open_arena
 from arena.protocol import MAX_MESSAGE_BYTES
 from arena.protocol.v1 import referee_pb2 as pb
-from arena.protocol.v1.referee_pb2_grpc import RefereeStub
 from arena.settings import Settings
 from arena.use_cases.matches import GameRequest, get_game, get_notes
 from arena_sdk import Bot, connect
+from tests.api.raw_bot import Stream, duel, part_of
 from tests.harness import Arena, eventually, stop, write_bot
 
 
 @pytest.fixture(scope="module")
 def arena(tmp_path_factory):
-    limits = {"grace_seconds": 4, "streams_a_user": 2, "turn_seconds": 0.01, "bank_seconds": 2}
+    limits = {"grace_seconds": 4, "patience_seconds": 1, "streams_a_user": 2, "turn_seconds": 0.01, "bank_seconds": 2}
     with Arena(tmp_path_factory.mktemp("home"), **limits) as running:
         yield running
-
-
-class Stream:
-    """A bot written from referee.proto alone."""
-
-    def __init__(self, arena, token, name, **hello):
-        self.outbox, self.channel = queue.SimpleQueue(), grpc.insecure_channel(arena.local)
-        self.outbox.put(pb.PlayRequest(hello=pb.Hello(**{"protocol_version": 1, "bot": name, **hello})))
-        metadata = [("authorization", f"Bearer {token}")]
-        self.call = RefereeStub(self.channel).Play(iter(self.outbox.get, None), metadata=metadata, timeout=120)
-        self.welcome = next(self.call).welcome
-        self.heard = []
-
-    def next_turns(self):
-        for message in self.call:
-            self.heard.append(message)
-            if message.HasField("turns"):
-                return message.turns
-        return None
-
-    def answer(self, turns):
-        notes = [turn.legal[0].text for turn in turns.turns]
-        self.outbox.put(pb.PlayRequest(answers=pb.Answers(id=turns.id, choices=[0] * len(notes), turn_notes=notes)))
-
-    def play_on(self):
-        def play():
-            with suppress(grpc.RpcError):
-                while turns := self.next_turns():
-                    self.answer(turns)
-
-        threading.Thread(target=play, daemon=True).start()
-
-    def hang_up(self):
-        self.call.cancel()
-        self.outbox.put(None)
-        self.channel.close()
-
-
-def duel(arena, name, variant="shithead", deals=3):
-    return arena.admin.start_tournament(variant, bots=[name, "house:heuristic"], deals=deals).id
-
-
-def part_of(arena, tournament_id, name):
-    arena.admin.wait_for_tournament(tournament_id)
-    (match,) = arena.admin.matches(tournament=tournament_id)
-    return next(player for player in match.players if player.bot == name)
 
 
 def test_a_remote_bot_is_rated_and_never_sees_a_deal_twice(arena):
@@ -118,16 +70,17 @@ def test_a_bot_that_stays_away_forfeits_and_its_owner_is_told_why(arena):
     stream.hang_up()
     part = part_of(arena, started, "gone")
     assert part.forfeited and part.rank == 2
-    assert "disconnected for more than" in arena.admin.logs("gone").logs[0].text
+    assert "away for too long" in arena.admin.logs("gone").logs[0].text
 
 
 def test_a_late_remote_answer_is_one_strike(arena):
     stream = Stream(arena, arena.add_user("dan"), "slow")
     started = duel(arena, "slow")
     missed = stream.next_turns()
+    time.sleep(4)
+    stream.answer(missed)
     following = stream.next_turns()
     assert stream.heard[-2].strike.id == missed.id and "late" in stream.heard[-2].strike.cause
-    stream.answer(missed)
     stream.answer(following)
     stream.play_on()
     part = part_of(arena, started, "slow")

@@ -1,5 +1,6 @@
 """The league's use cases on a real database, with a worker that takes a job only when told to."""
 
+import asyncio
 import tempfile
 from copy import copy
 from datetime import timedelta
@@ -16,6 +17,7 @@ from arena.league.bootstrap import open_arena
 from arena.league.callers import ANONYMOUS, Caller, in_contest
 from arena.league.contests import members, owners
 from arena.league.jobs.priorities import due_jobs
+from arena.league.jobs.remote_loop import RemoteLoop
 from arena.league.jobs.worker_loop import WorkerLoop
 from arena.league.ladders.catalogue import find_ladder
 from arena.league.results.rebuilding import rebuild_ratings
@@ -148,6 +150,14 @@ class League:
             if not (due := self.jobs()):
                 return
             loop.take(due[0])
+
+    def play_remote_tables(self):
+        async def play():
+            loop = RemoteLoop(self.database, detect_sandbox(), self.settings)
+            await loop.take_due()
+            await loop.wait()
+
+        asyncio.run(play())
 
     def start(self, variant="shithead", deals=2, **plan):
         return self.ask(tournaments.start_tournament, pb.TournamentPlan(variant=variant, deals=deals, **plan)).id

@@ -6,6 +6,7 @@ import pytest
 from sqlalchemy import select, update
 
 from arena.league.bootstrap import open_arena
+from arena.league.bots.versions import mark_online
 from arena.league.jobs.priorities import Job, Task, Yielding
 from arena.league.ladders.catalogue import find_ladder
 from arena.league.matchmaking import contenders, next_round, set_matchmaking
@@ -159,8 +160,22 @@ def test_a_rebuild_wakes_a_resting_ladder(busy):
     assert [job.task for job in busy.jobs()] == [Task.MATCHMAKE]
 
 
-def test_remote_bots_and_those_that_asked_for_no_placement_are_left_out(busy):
-    busy.connect("afar")
+def test_each_remote_bot_gets_a_round_of_its_own_which_holds_up_no_other(busy):
+    for name in ("afar", "beyond"):
+        busy.connect(name)
+    enter(busy, "mine")
+    hosted = plan_and_drop(busy)
+    assert hosted and not {"afar", "beyond"} & {bot for table in hosted for bot in table}
+    waiting = busy.ask(list_tournaments, pb.ListTournamentsRequest(kind="matchmaking", unfinished_only=True))
+    seated = [{each.bot for match in busy.matches(it.id) for each in match.players} for it in waiting.tournaments]
+    assert sorted(sorted(bots & {"afar", "beyond"}) for bots in seated) == [["afar"], ["beyond"]]
+    assert list(wanted(busy)) == ["mine"]
+
+
+def test_absent_bots_and_those_that_asked_for_no_placement_are_left_out(busy):
+    afar = busy.connect("afar")
+    with busy.database.write() as session:
+        mark_online(session, [afar], False)
     enter(busy, "patient")
     with busy.database.write() as session:
         session.scalars(select(Submission)).all()[-1].placement = False

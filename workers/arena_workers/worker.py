@@ -15,8 +15,8 @@ from arena.league.jobs.priorities import Job, Task
 from arena.league.jobs.worker_loop import WorkerLoop
 from arena.processes.daemons import Daemon, Outage, await_database
 from arena.settings import load_settings
-from arena_workers.assistant import keep_assistant
 from arena_workers.broker import broker_place, create_app, task_name
+from arena_workers.side_processes import keep_running
 
 log = logging.getLogger("arena_workers")
 
@@ -63,7 +63,9 @@ def work(worker_id: str, daemon: Daemon) -> None:
     def ready(_consumer: object) -> None:
         loop.begin()
         threading.Thread(target=_look_for_work, args=(loop, daemon), daemon=True).start()
-        threading.Thread(target=keep_assistant, args=(loop, worker_id), daemon=True).start()
+        for module, is_needed in (("assistant", loop.needs_assistant), ("remote_tables", loop.needs_remote_tables)):
+            arguments = f"arena_workers.{module}", worker_id, is_needed
+            threading.Thread(target=keep_running, args=arguments, daemon=True).start()
         log.info("ready for work", extra={"database": str(database), "broker": broker, "sandbox": sandbox.name})
 
     # Unlike Celery's command-line worker, this one leaves the signals and the logging to us.

@@ -23,7 +23,7 @@ from arena.settings import Settings, load_settings
 from arena_sdk.connection import spec_to_send
 from arena_sdk.endpoint import Endpoint, find_endpoint
 from arena_sdk.programs import LocalBot
-from arena_sdk.remote import dial
+from arena_sdk.remote import Departure, dial, leaving_on_ctrl_c
 from arena_sdk.session import Session
 from arena_sdk.training import as_bot, is_house
 
@@ -43,19 +43,21 @@ def bot_connect(
 ) -> None:
     """Run a bot on this machine and play the server's matches with it, until Ctrl-C."""
     treat_sigterm_as_ctrl_c(context)
-    with suppress(KeyboardInterrupt):
-        reason = _connect(bot, name, variants or (), pb.Practice(deals=deals) if practice else None)
+    with suppress(KeyboardInterrupt), leaving_on_ctrl_c() as departure:
+        reason = _connect(bot, name, variants or (), pb.Practice(deals=deals) if practice else None, departure)
         print_json({"goodbye": reason}) if as_json else say(reason)
 
 
-def _connect(source: str, name: str, variants: Sequence[str], practice: pb.Practice | None) -> str:
+def _connect(
+    source: str, name: str, variants: Sequence[str], practice: pb.Practice | None, departure: Departure
+) -> str:
     """Play until the server says Goodbye, and return its reason."""
     settings, endpoint = load_settings(), find_endpoint()
     specs = [spec_to_send(each) for each in variants]
     if is_house(source):
         house_bot(source)  # Refuse an unknown name before dialling.
         hello = pb.Hello(bot=name or source.partition(":")[2], revision=source, variants=specs, practice=practice)
-        return dial(endpoint, hello, Session(as_bot(source)).handle)
+        return dial(endpoint, hello, Session(as_bot(source)).handle, departure)
     bot = prepare(source, NO_SANDBOX, settings)
     hello = pb.Hello(
         bot=name or bot.name.partition(":")[0],
@@ -64,12 +66,12 @@ def _connect(source: str, name: str, variants: Sequence[str], practice: pb.Pract
         practice=practice,
     )
     try:
-        return asyncio.run(_relay(bot, hello, endpoint, settings))
+        return asyncio.run(_relay(bot, hello, endpoint, settings, departure))
     except BotFaultError as fault:
         raise ArenaError(f"The bot {fault}.") from None
 
 
-async def _relay(bot: LocalBot, hello: pb.Hello, endpoint: Endpoint, settings: Settings) -> str:
+async def _relay(bot: LocalBot, hello: pb.Hello, endpoint: Endpoint, settings: Settings, departure: Departure) -> str:
     """Start the bot and pass messages both ways. Return the reason in the server's Goodbye."""
     loop = asyncio.get_running_loop()
     link = HostedLink(bot.program, NO_SANDBOX, _GENEROUS_LIMITS, settings.conditions)
@@ -91,7 +93,7 @@ async def _relay(bot: LocalBot, hello: pb.Hello, endpoint: Endpoint, settings: S
     shown = ""
     try:
         hello.max_turns, hello.text = await link.open()
-        goodbye = asyncio.wrap_future(_in_background(lambda: dial(endpoint, hello, handle)))
+        goodbye = asyncio.wrap_future(_in_background(lambda: dial(endpoint, hello, handle, departure)))
         while not goodbye.done():
             await asyncio.wait([goodbye], timeout=0.5)
             shown = _print_new_text(link.log(), shown)

@@ -210,7 +210,8 @@ def _replace_key(session: Session, tournament: Tournament) -> None:
     own, old = Match.tournament_id == tournament.id, tournament.key
     played = Match.status.in_((Status.FINISHED, Status.VOID)), Match.earlier_key.is_(None)
     session.execute(update(Match).where(own, *played).values(earlier_key=old))
-    session.execute(update(Match).where(own, Match.status.in_(UNDONE)).values(earlier_key=None, progress=0.0))
+    undone = update(Match).where(own, Match.status.in_(UNDONE))
+    session.execute(undone.values(earlier_key=None, progress=0.0, suspended=False))
     drop_checkpoints(session, select(Match.id).where(own))
     tournament.key, tournament.matches_begun = new_key(), 0.0
     tournament.notes = [

@@ -50,7 +50,7 @@ def choose_batch(waiting: Sequence[Candidate], costs: Mapping[int, Cost], room: 
     a_game = {match.id: seconds[match.id] / match.games for match in waiting}
     slow = _SLOW * min(a_game.values())
     quick = [match for match in waiting if a_game[match.id] <= slow or seconds[match.id] <= room.batch_seconds]
-    fitting = _within_memory(quick, costs, room)
+    fitting = within_memory(quick, costs, room)
 
     play = sum(seconds[match.id] for match in fitting)
     start = len(waiting[0].players) * sum(costs[player].start_seconds for player in _players(fitting))
@@ -78,7 +78,7 @@ def _players(matches: Sequence[Candidate]) -> set[int]:
     return {player for match in matches for player in match.players}
 
 
-def _within_memory(matches: list[Candidate], costs: Mapping[int, Cost], room: Room) -> list[Candidate]:
+def within_memory(matches: list[Candidate], costs: Mapping[int, Cost], room: Room) -> list[Candidate]:
     """Return the matches among a set of bots that fits. Each step adds the match that needs the least more memory."""
     hosted = {player for player in _players(matches) if costs[player].memory_mb}
     if sum(costs[player].memory_mb for player in hosted) <= room.memory_mb and len(hosted) <= room.processes:

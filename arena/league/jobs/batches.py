@@ -1,7 +1,8 @@
 """Leasing a batch of a tournament's matches, and recording how far it has got."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
@@ -12,8 +13,8 @@ from arena.games.variants import parse_spec
 from arena.hosting.sandbox.meters import allow_open_files
 from arena.league.jobs.batch_planning import Candidate, Room, choose_batch, games_in_flight
 from arena.league.jobs.priorities import is_free, may_have_a_worker
-from arena.league.leases import Lease, claimable, count_expired_lease
-from arena.league.results.checkpoints import drop_outdated_checkpoints
+from arena.league.leases import Lease, claimable, count_expired_lease, has_hosted_matches, is_not_waiting
+from arena.league.results.checkpoints import SUSPENSION, drop_outdated_checkpoints
 from arena.league.results.notes import PackedNotes, drop_notes_of_lost_games, store_notes
 from arena.league.results.stored import PackedMatch, deals_of, penalty_of
 from arena.league.tournaments.costs import Cost, cost_of
@@ -23,7 +24,6 @@ from arena.league.workers import live_workers, memory_budget_mb
 from arena.protocol.conditions import Conditions
 from arena.protocol.formatting import duration
 from arena.ratings.forfeits import Penalty
-from arena.referee.dispatcher import GAMES_IN_FLIGHT
 from arena.settings import Settings
 from arena.store.columns import now
 from arena.store.models import Checkpoint, Contest, Match, Status, Tournament, Version
@@ -53,11 +53,24 @@ class Batch:
     versions: dict[int, Version]
     costs: dict[int, Cost]
     """By version id, as they were expected."""
-    resumable: bool
-    """False with a remote bot, which could remember a game that was cut short. Such a match is played at one go."""
     in_flight: int
     memory_mb: float
+    """What its bots may use."""
     lease: Lease[Match]
+    suspensions: Sequence[tuple[int, bytes]] = ()
+    """Of the matches with remote bots that were suspended: each one's id, and its games in flight."""
+
+    @property
+    def hosted_mb(self) -> float:
+        return sum(cost.memory_mb for cost in self.costs.values())
+
+
+class Suspension(NamedTuple):
+    data: bytes | None
+    """None if no game has begun."""
+    waits_for_id: int | None
+    hands_back: bool
+    """False after a setback, which the lease's release records."""
 
 
 @dataclass
@@ -71,30 +84,46 @@ class Played:
     checkpoints: dict[int, tuple[int, bytes]] = field(default_factory=dict)
     """The number and the data of each."""
     notes: dict[int, PackedNotes] = field(default_factory=dict)
+    suspended: dict[int, Suspension] = field(default_factory=dict)
 
 
 def claim_batch(session: Session, tournament_id: int, sandbox: bool, settings: Settings) -> Batch | None:
+    """Lease matches among hosted and house bots. remote_batches.py leases the others."""
     tournament = session.get_one(Tournament, tournament_id)
     if tournament.status != Status.RUNNING or tournament.paused or (tournament.needs_sandbox and not sandbox):
         return None
-    if not may_have_a_worker(session, tournament) or not (waiting := _waiting_matches(session, tournament, settings)):
+    if not may_have_a_worker(session, tournament) or not (waiting := waiting_matches(session, tournament, settings)):
         return None
+    candidates, costs = candidates_of(session, tournament, waiting)
+    room, variant = _room(session, tournament, settings), parse_spec(tournament.ladder.spec)
+    most = max(_MOST_HANDS // (tournament.deals * variant.players * variant.hands), 1)
+    return lease_batch(
+        session, tournament, choose_batch(candidates, costs, room)[:most], costs, room.memory_mb, settings
+    )[1]
 
-    variant, resumable = parse_spec(tournament.ladder.spec), not waiting[0].fresh
-    # Tables with remote bots go apart, so that the server's absence costs the others nothing.
-    matches = {match.id: match for match in waiting if match.fresh == waiting[0].fresh}
-    seated = select(Version).where(Version.id.in_({player for match in matches.values() for player in match.players}))
-    versions = {version.id: version for version in session.scalars(seated)}
-    costs = {id_: cost_of(version, variant) for id_, version in versions.items()}
+
+def candidates_of(
+    session: Session, tournament: Tournament, matches: Sequence[Match]
+) -> tuple[list[Candidate], dict[int, Cost]]:
+    """Return the matches as they are planned with, and the costs of their players."""
+    variant = parse_spec(tournament.ladder.spec)
+    seated = select(Version).where(Version.id.in_({player for match in matches for player in match.players}))
     games = tournament.deals * variant.players
-    candidates = [
-        Candidate(each.id, each.players, games * (1 - each.progress * resumable)) for each in matches.values()
-    ]
-    room = _room(session, tournament, settings)
-    chosen = choose_batch(candidates, costs, room)[: max(_MOST_HANDS // (games * variant.hands), 1)]
-    chosen = chosen[: _size_after_failures([matches[each.id].failures for each in chosen])]
+    # One whose games have all been saved still has to be stored.
+    candidates = [Candidate(each.id, each.players, max(games * (1 - each.progress), 1)) for each in matches]
+    return candidates, {version.id: cost_of(version, variant) for version in session.scalars(seated)}
 
-    claimed = [matches[each.id] for each in chosen]
+
+def lease_batch(
+    session: Session,
+    tournament: Tournament,
+    chosen: Sequence[Candidate],
+    costs: Mapping[int, Cost],
+    memory_mb: float,
+    settings: Settings,
+) -> tuple[list[Match], Batch]:
+    variant, claimed = parse_spec(tournament.ladder.spec), [session.get_one(Match, each.id) for each in chosen]
+    claimed = claimed[: _size_after_failures([match.failures for match in claimed])]
     drop_outdated_checkpoints(session, [match.id for match in claimed], variant.rules_version)
     drop_notes_of_lost_games(session, [match.id for match in claimed])
     lease, tournament.served_at = Lease(session, claimed, settings), now()
@@ -104,28 +133,28 @@ def claim_batch(session: Session, tournament_id: int, sandbox: bool, settings: S
     elif tournament.kind.urgency is Urgency.NEWCOMER:
         contest.newcomer_served_at = now()
     players = {player for match in claimed for player in match.players}
-    return Batch(
-        tournament_id,
+    return claimed, Batch(
+        tournament.id,
         variant,
         tournament.deals,
         tournament.terms.conditions or Conditions(),
         penalty_of(tournament),
-        None if resumable else tournament.terms.luck_share,
+        tournament.terms.luck_share if claimed[0].fresh else None,
         tournament.kind,
         tournament.subject_id,
         {match.id: (match.players, deals_of(match)) for match in claimed},
-        {player: versions[player] for player in players},
+        {version.id: version for version in session.scalars(select(Version).where(Version.id.in_(players)))},
         {player: costs[player] for player in players},
-        resumable,
-        games_in_flight(chosen, costs) if resumable else GAMES_IN_FLIGHT,
-        room.memory_mb,
+        games_in_flight(chosen[: len(claimed)], costs),
+        memory_mb,
         lease,
     )
 
 
-def _waiting_matches(session: Session, tournament: Tournament, settings: Settings) -> list[Match]:
+def waiting_matches(session: Session, tournament: Tournament, settings: Settings, fresh: bool = False) -> list[Match]:
     """Return the first matches that may be claimed, having given up those that have failed too often."""
-    open_matches = select(Match).where(Match.tournament_id == tournament.id, claimable(Match))
+    wanted = (Match.fresh & is_not_waiting()) if fresh else ~Match.fresh
+    open_matches = select(Match).where(Match.tournament_id == tournament.id, claimable(Match), wanted)
     found = session.scalars(open_matches.order_by(Match.number).limit(_MOST_CANDIDATES)).all()
     for match in found:
         count_expired_lease(match, settings)
@@ -135,15 +164,18 @@ def _waiting_matches(session: Session, tournament: Tournament, settings: Setting
 
 
 def _room(session: Session, tournament: Tournament, settings: Settings) -> Room:
-    competes = Tournament.whose_kind(lambda kind: kind.urgency is not Urgency.IDLE)
+    competes = Tournament.whose_kind(lambda kind: kind.urgency is not Urgency.IDLE) & has_hosted_matches()
     running = session.scalar(
         select(func.count()).where(Tournament.status == Status.RUNNING, ~Tournament.paused, competes)
     )
     free = list(filter(is_free, live_workers(session)))
     workers = 1 if tournament.kind.for_one_worker else max(len(free) // (running or 1), 1)
     machines = max(min(len({worker.machine for worker in free}), workers), 1)
-    processes = min(allow_open_files() // _FILES_A_PROCESS, _MOST_PROCESSES)
-    return Room(memory_budget_mb(session, settings), processes, settings.batch_seconds, workers, machines)
+    return Room(memory_budget_mb(session, settings), most_processes(), settings.batch_seconds, workers, machines)
+
+
+def most_processes() -> int:
+    return min(allow_open_files() // _FILES_A_PROCESS, _MOST_PROCESSES)
 
 
 def _size_after_failures(failures: Sequence[int]) -> int:
@@ -159,16 +191,22 @@ def _size_after_failures(failures: Sequence[int]) -> int:
 def store_played(session: Session, batch: Batch, news: Played) -> list[int]:
     """Store the news of the matches that this attempt still holds. Return the ids of those that have finished."""
     tournament = session.get_one(Tournament, batch.tournament_id)
-    held = batch.lease.held(session, among=[*news.finished, *news.games_played])
+    held = batch.lease.held(session, among=[*news.finished, *news.games_played, *news.suspended])
+    rules = batch.variant.rules_version
     for match in held:
         if match.id in news.notes:
             store_notes(session, match, news.notes[match.id], batch.versions)
         if (played := news.games_played.get(match.id)) is not None:
             set_progress(tournament, match, played / (batch.deal_count * batch.variant.players))
-            if match.id in news.checkpoints:
-                (number, data), rules = news.checkpoints[match.id], batch.variant.rules_version
-                session.add(Checkpoint(match_id=match.id, number=number, rules_version=rules, data=data))
-                match.failures = min(match.failures, 1)  # It makes progress, so forgive the earlier failures.
+            number, data = news.checkpoints[match.id]
+            session.add(Checkpoint(match_id=match.id, number=number, rules_version=rules, data=data))
+            match.failures = min(match.failures, 1)  # It makes progress, so forgive the earlier failures.
+        if suspension := news.suspended.get(match.id):
+            match.suspended, match.waits_for_id = True, suspension.waits_for_id
+            if suspension.hands_back:
+                match.status, match.lease_until = Status.PENDING, None
+            if suspension.data:
+                session.add(Checkpoint(match_id=match.id, number=SUSPENSION, rules_version=rules, data=suspension.data))
     if finished := {each: news.finished[each.id] for each in held if each.id in news.finished}:
         store_matches(session, tournament, finished)
     tournament.served_at, tournament.worker_seconds = now(), tournament.worker_seconds + news.seconds

@@ -1,6 +1,8 @@
 """Turns stored versions into players at a worker's tables, and takes deleted code out of the worker's cache."""
 
+import asyncio
 import gc
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -20,7 +22,7 @@ from arena.referee.hosted import hosted_player
 from arena.referee.house import house_player
 from arena.referee.linked import LinkedAgent
 from arena.referee.matches import Player
-from arena.referee.remote import RelayLink
+from arena.referee.relay import RelayLink
 from arena.settings import Settings
 from arena.store.database import Database
 from arena.store.facts import LAST_DELETION, RELAY_SECRET, RELAY_URL, fact
@@ -40,12 +42,19 @@ class PlayerFactory:
         if self._relay:
             await self._relay[0].close()
 
+    async def players(self, versions: Mapping[int, Version], conditions: Conditions) -> dict[int, Player]:
+        """Return a player for each version. Code is fetched on a thread, since other tables may share this loop."""
+        if any(version.kind == Kind.REMOTE for version in versions.values()):
+            self._relay = self._relay or self._dial_relay()
+        return await asyncio.to_thread(lambda: {id_: self.player(each, conditions) for id_, each in versions.items()})
+
     def player(self, version: Version, conditions: Conditions) -> Player:
         name = version.bot.name
         if version.kind == Kind.HOUSE:
             return house_player(name)
         if version.kind == Kind.REMOTE:
-            channel, secret = self._relay = self._relay or self._dial_relay()
+            assert self._relay
+            channel, secret = self._relay
             return Player(name, lambda: LinkedAgent(RelayLink(channel, secret, version.id), conditions))
         assert version.build_digest and version.build_file
         fetch = partial(fetch_file, self._database, version.build_file)

@@ -9,7 +9,14 @@ from sqlalchemy import select
 from sqlalchemy.orm import Mapped, Session
 
 from arena.league.ladders.conditions import defaults_known
-from arena.league.leases import by_turns, claimable, has_claimable_matches, in_play, owners_except_admins
+from arena.league.leases import (
+    by_turns,
+    claimable,
+    has_claimable_matches,
+    has_hosted_matches,
+    in_play,
+    owners_except_admins,
+)
 from arena.league.matchmaking import due_ladders, is_held_back
 from arena.league.tournaments import challenges, placements, round_robins, schedules
 from arena.league.workers import live_workers
@@ -49,7 +56,7 @@ def due_jobs(session: Session) -> list[Job]:
     if not defaults_known(session):
         return []
     is_running = Tournament.status == Status.RUNNING
-    running = session.scalars(select(Tournament).where(is_running)).all()
+    running = session.scalars(select(Tournament).where(is_running, has_hosted_matches())).all()
     playable = set(
         session.scalars(select(Tournament.id).where(is_running, ~Tournament.paused, has_claimable_matches()))
     )

@@ -9,11 +9,9 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
-import grpc
 from sqlalchemy.exc import OperationalError, SQLAlchemyError
 from sqlalchemy.orm import Session
 
-from arena.hosting.errors import HostError
 from arena.hosting.sandbox.detection import Sandbox, ToolWatcher
 from arena.hosting.sandbox.supervisor import called_off
 from arena.league import workers
@@ -21,6 +19,8 @@ from arena.league.jobs.batches import claim_batch
 from arena.league.jobs.players import CacheSweeper
 from arena.league.jobs.playing import play_batch
 from arena.league.jobs.priorities import Job, Task, Yielding, due_jobs, is_free, short_jobs
+from arena.league.jobs.remote_batches import remote_play_is_near
+from arena.league.jobs.setbacks import Setbacks
 from arena.league.jobs.validation import claim_validation, run_validation
 from arena.league.leases import Lease, Setback, extend_leases
 from arena.league.matchmaking import next_round
@@ -40,7 +40,6 @@ log = logging.getLogger(__name__)
 _LONGEST_BEAT_SECONDS = 1.5
 _WATCH_SECONDS = 0.1
 _BUSY_SECONDS = 4.0
-_SERVER_AWAY = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED)
 
 
 class WorkerLoop:
@@ -61,7 +60,7 @@ class WorkerLoop:
         self._sweeper = CacheSweeper(settings.programs)
         self._tools = ToolWatcher(sandbox)
         self._outage = Outage("lost the database")
-        self._waiting = Outage("matches are waiting for an outage to end")
+        self._setbacks = Setbacks()
         self._pulse = threading.Thread(target=self._beat, name="heartbeat", daemon=True)
 
     def begin(self) -> None:
@@ -174,6 +173,11 @@ class WorkerLoop:
                 return not any(map(is_free, workers.live_workers(session))) and bool(short_jobs(session))
         return False
 
+    def needs_remote_tables(self) -> bool:
+        with self._riding_out_outages(), self._database.read() as session:
+            return not self._ending and remote_play_is_near(session, self._sandbox.works)
+        return False
+
     def overlooked(self) -> Job | None:
         """Return a job if work was due at the last call too, and this worker has not been woken since."""
         due: list[Job] = []
@@ -228,18 +232,10 @@ class WorkerLoop:
             asyncio.run(_until_lost(lease, work))
         except Exception as error:
             if not (lease.lost or isinstance(error, ReplacedError)):
-                setback = _setback(error, for_owner=self._job is not None and self._job.task is Task.VALIDATE)
-                self._log(error, setback)
+                for_owner = self._job is not None and self._job.task is Task.VALIDATE
+                setback = self._setbacks.of(error, str(self._job), for_owner)
         self._to_hand_back = database, lease, setback
         self._hand_back()
-
-    def _log(self, error: Exception, setback: Setback) -> None:
-        if setback.outage:
-            self._waiting.goes_on(setback.cause)
-        else:
-            foreseen = isinstance(error, HostError | OSError)
-            details = {"job": str(self._job), "cause": str(error) if foreseen else setback.cause}
-            log.error("a job failed, and will be tried again", extra=details, exc_info=None if foreseen else error)
 
 
 async def _until_lost(lease: Lease[Any], work: Coroutine[Any, Any, None]) -> None:
@@ -251,15 +247,3 @@ async def _until_lost(lease: Lease[Any], work: Coroutine[Any, Any, None]) -> Non
     await asyncio.wait([task])
     if not task.cancelled():
         task.result()
-
-
-def _setback(error: Exception, for_owner: bool) -> Setback:
-    """Word a host's failure. Anyone may read a match's cause, and an error's own text may hold paths or queries."""
-    if isinstance(error, grpc.aio.AioRpcError):
-        return Setback("the server's relay did not answer", outage=error.code() in _SERVER_AWAY)
-    if isinstance(error, OperationalError):
-        return Setback("its worker lost the database", outage=True)
-    # A submission's owner is told what the host lacks, since they may be able to do without it.
-    return Setback(
-        str(error) if for_owner and isinstance(error, HostError) else f"its worker met {type(error).__name__}"
-    )

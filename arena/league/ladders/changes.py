@@ -18,9 +18,13 @@ def wake(ladder: Ladder) -> None:
     ladder.rests_until = ladder.rests_until and min(ladder.rests_until, now())
 
 
+def wake_all(session: Session, contest_id: int) -> None:
+    session.execute(update(Ladder).where(Ladder.contest_id == contest_id).values(rests_until=None))
+
+
 def field_changed(session: Session, bot: Bot) -> None:
     """Call this when a bot has been activated or retired."""
-    session.execute(update(Ladder).where(Ladder.contest_id == bot.contest_id).values(rests_until=None))
+    wake_all(session, bot.contest_id)
     rated_on = select(Rating.ladder_id).where(Rating.bot_id == bot.id)
     for ladder in session.scalars(select(Ladder).where(Ladder.open, Ladder.id.in_(rated_on))).all():
         note_leader(session, ladder)

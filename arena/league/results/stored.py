@@ -30,7 +30,7 @@ def find_match(session: Session, caller: Caller, match_id: int) -> Match:
 
 def deals_of(match: Match) -> MatchDeals:
     key = match_key(match.earlier_key or match.tournament.key, match.number)
-    return MatchDeals(key, len(match.players), match.attempt if match.fresh else None)
+    return MatchDeals(key, len(match.players), match.fresh_attempt, match.kept_games or ())
 
 
 def penalty_of(tournament: Tournament) -> Penalty | None:
@@ -100,7 +100,7 @@ class Result:
                 for each in self.match.faults
                 if each.position == position
             )
-            found += faults_in_game(seat, own, deal, rotation)
+            found += faults_in_game(seat, own, deal, rotation, all_at_once=self.match.fresh)
         return found
 
 

@@ -11,11 +11,12 @@ from arena.league.callers import Caller, find_by_id
 from arena.league.errors import ForbiddenError
 from arena.league.ladders.changes import field_changed
 from arena.league.submissions.quotas import check_daily_limit
-from arena.league.tournaments.lifecycle import unseat
+from arena.league.tournaments.absences import give_up_on
+from arena.league.tournaments.lifecycle import seating, unseat
 from arena.league.tournaments.placements import cancel_placements, place
 from arena.settings import Settings
 from arena.store.columns import now
-from arena.store.models import UNDONE, Bot, Status, Submission, Version, known_families
+from arena.store.models import UNDONE, Bot, Kind, Status, Submission, Tournament, Version, known_families
 
 
 def check_not_barred(caller: Caller, bot: Bot) -> None:
@@ -97,3 +98,7 @@ def retire(session: Session, caller: Caller, bot: Bot) -> None:
         field_changed(session, bot)
     if not caller.is_owner(bot):
         unseat(session, bot)
+    if caller.organiser:  # A round robin plays a retired bot on, but it must not wait for one on somebody's machine.
+        remote = session.scalars(select(Version.id).where(Version.bot_id == bot.id, Version.kind == Kind.REMOTE)).all()
+        for tournament in session.scalars(seating(bot).where(Tournament.official)).all() if remote else ():
+            give_up_on(session, tournament, remote)

@@ -98,12 +98,14 @@ def _deals(forecast: Forecast, variant: Variant, asked: int) -> int:
     if asked > most:
         raise LimitError(f"A challenge of {variant.spec} has at most {most} deals.")
     wanted = asked or min(_USUAL_MATCHES * variant.match_deals, most)
-    fitting = next(
-        (deals for deals in range(wanted, 1, -1) if sum(forecast.work(deals).values()) <= CHALLENGE.most_seconds), 1
-    )
+
+    def seconds(deals: int) -> float:
+        return max(sum(forecast.work(deals).values()), forecast.seconds(deals))
+
+    fitting = next((deals for deals in range(wanted, 1, -1) if seconds(deals) <= CHALLENGE.most_seconds), 1)
     if asked > fitting:
         raise LimitError(
-            f"A challenge may take {duration(CHALLENGE.most_seconds)} of the workers' time. With these bots that is "
+            f"A challenge may take {duration(CHALLENGE.most_seconds)} of play. With these bots that is "
             f"{counted(fitting, 'deal')}; ask for no more, or name fewer rivals."
         )
     return asked or fitting

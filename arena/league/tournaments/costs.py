@@ -25,15 +25,22 @@ _LONGEST_BATCH = 20
 _REFEREES_SHARE = 0.6
 """Of the time that play takes, with bots that hardly think."""
 _SECONDS_TO_STORE_A_MATCH = 0.01
+_BATCHES_A_REMOTE_BATCH = 4
+_LONGEST_TO_USUAL_GAME = 1.6
+"""In time. It allows for turns that just miss a message, too."""
 
 
 class Cost(NamedTuple):
     seconds_a_decision: float
     """The bot's own."""
     seconds_a_game: float
-    """For its seat, with the referee's part."""
+    """Of a worker's time, for its seat, with the referee's part."""
     start_seconds: float
     memory_mb: float
+    remote_seconds_a_game: float = 0.0
+    """What a remote bot spends on its own machine, when its messages are full."""
+    delay_a_game: float = 0.0
+    """How long a game waits for a remote bot at the least: a message for each of its decisions."""
 
 
 def usual_decisions(variant: Variant) -> float:
@@ -43,6 +50,9 @@ def usual_decisions(variant: Variant) -> float:
 
 def cost_of(version: Version, variant: Variant) -> Cost:
     seconds, decisions = version.pace.get(variant.spec) or (version.seconds_a_decision, usual_decisions(variant))
+    if version.kind == Kind.REMOTE:
+        delay = decisions * (version.message_seconds or 0.0)
+        return Cost(seconds, decisions * _REFEREE_SECONDS_A_DECISION, 0.0, 0.0, decisions * seconds, delay)
     a_game = decisions * (seconds + _REFEREE_SECONDS_A_DECISION)
     if version.kind != Kind.HOSTED:
         return Cost(seconds, a_game, 0.0, 0.0)
@@ -83,6 +93,11 @@ def batch_count(play: float, start: float, batch_seconds: float, workers: int, m
     return min(range(1, workers + 1), key=lambda batches: _seconds_at_once(batches, play, start, workers, machines))
 
 
+def remote_batch_count(play: float, batch_seconds: float, workers: int) -> int:
+    """Return among how many workers to share so many seconds of refereeing for remote bots."""
+    return max(min(ceil(play / (_BATCHES_A_REMOTE_BATCH * batch_seconds)), workers), 1)
+
+
 def _seconds_at_once(batches: int, play: float, start: float, workers: int, machines: int) -> float:
     """Return how long batches take side by side, with a core for each worker.
 
@@ -105,6 +120,8 @@ class Forecast:
         self._batch_seconds, self._rotations = settings.batch_seconds, variant.players
         self._seats = Counter(version for table in tables for version in table)
         self.costs = {version: cost_of(version, variant) for version in self._seats}
+        self._remote_share = sum(any(each.kind == Kind.REMOTE for each in table) for table in tables) / len(tables)
+        self._longest_delay = max(sum(self.costs[each].delay_a_game for each in table) for table in tables)
 
     def work(self, deals: int, repeats: int = 1) -> dict[Version, float]:
         """Return the seconds that each bot will cost the workers, if the tables are played `repeats` times."""
@@ -123,4 +140,13 @@ class Forecast:
         """Return the time from start to finish."""
         matches = repeats * self.matches
         work = sum(self.work(deals, repeats).values()) + matches * _SECONDS_TO_STORE_A_MATCH
-        return work / min(self.workers, matches)
+        remote = self._remote_share * work
+        refereeing = remote / remote_batch_count(remote, self._batch_seconds, self.workers)
+        slowest = max(self.remote_seconds(deals, repeats).values())
+        waiting = max(refereeing, slowest) + _LONGEST_TO_USUAL_GAME * self._longest_delay
+        return max(work / min(self.workers, matches), waiting)
+
+    def remote_seconds(self, deals: int, repeats: int = 1) -> dict[Version, float]:
+        """Return how long each bot will compute on a machine of its own."""
+        games = repeats * deals * self._rotations
+        return {each: games * seats * self.costs[each].remote_seconds_a_game for each, seats in self._seats.items()}

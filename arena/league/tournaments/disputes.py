@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session, joinedload
 
 from arena.games.errors import ArenaError
@@ -200,7 +200,8 @@ def replay(session: Session, scope: Scope) -> Correction:
         match.status, match.cause, match.failures, match.also_void_for = Status.PENDING, "", 0, None
         match.sequence = match.finished_at = match.lease_until = match.void_bot_id = match.rules_version = None
         if match.fresh:  # Its new cards must come from a key that is still secret.
-            match.earlier_key = None
+            match.earlier_key, match.suspended = None, False
+    session.execute(update(Entrant).filter_by(tournament_id=tournament.id).values(seconds_away=0.0, given_up=False))
     tournament.matches_done -= len(matches)
     tournament.status, tournament.finished_at = Status.RUNNING, None
     size = counted(len(matches), "void or failed match", "void or failed matches")

@@ -26,49 +26,53 @@ from arena.protocol.v1 import sheepshead_pb2 as arena_dot_protocol_dot_v1_dot_sh
 from arena.protocol.v1 import shithead_pb2 as arena_dot_protocol_dot_v1_dot_shithead__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1f\x61rena/protocol/v1/referee.proto\x12\x11\x61rena.protocol.v1\x1a\"arena/protocol/v1/sheepshead.proto\x1a arena/protocol/v1/shithead.proto\"r\n\x0bPlayRequest\x12)\n\x05hello\x18\x01 \x01(\x0b\x32\x18.arena.protocol.v1.HelloH\x00\x12-\n\x07\x61nswers\x18\x02 \x01(\x0b\x32\x1a.arena.protocol.v1.AnswersH\x00\x42\t\n\x07message\"\xfe\x01\n\x0cPlayResponse\x12-\n\x07welcome\x18\x01 \x01(\x0b\x32\x1a.arena.protocol.v1.WelcomeH\x00\x12)\n\x05turns\x18\x02 \x01(\x0b\x32\x18.arena.protocol.v1.TurnsH\x00\x12-\n\x07results\x18\x03 \x01(\x0b\x32\x1a.arena.protocol.v1.ResultsH\x00\x12+\n\x06strike\x18\x04 \x01(\x0b\x32\x19.arena.protocol.v1.StrikeH\x00\x12-\n\x07goodbye\x18\x05 \x01(\x0b\x32\x1a.arena.protocol.v1.GoodbyeH\x00\x42\t\n\x07message\"\xba\x01\n\x05Hello\x12\x18\n\x10protocol_version\x18\x01 \x01(\r\x12\x11\n\tmax_turns\x18\x02 \x01(\r\x12\x0c\n\x04text\x18\x08 \x01(\x08\x12\x0b\n\x03\x62ot\x18\x03 \x01(\t\x12\x10\n\x08revision\x18\x04 \x01(\t\x12\x10\n\x08variants\x18\x05 \x03(\t\x12-\n\x08practice\x18\x06 \x01(\x0b\x32\x1b.arena.protocol.v1.Practice\x12\x16\n\x0eresume_version\x18\x07 \x01(\r\"\x19\n\x08Practice\x12\r\n\x05\x64\x65\x61ls\x18\x01 \x01(\r\"e\n\x07Welcome\x12\x16\n\x0eserver_version\x18\x01 \x01(\t\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\r\x12\x15\n\rgrace_seconds\x18\x04 \x01(\x01\x12\r\n\x05notes\x18\x05 \x03(\t\"\x8b\x02\n\x07Variant\x12\x0c\n\x04spec\x18\x01 \x01(\t\x12\x0f\n\x07players\x18\x02 \x01(\r\x12\r\n\x05hands\x18\x03 \x01(\r\x12\x15\n\rrules_version\x18\x04 \x01(\r\x12\x38\n\nsheepshead\x18\x05 \x01(\x0b\x32\".arena.protocol.v1.SheepsheadRulesH\x00\x12\x34\n\x08shithead\x18\x06 \x01(\x0b\x32 .arena.protocol.v1.ShitheadRulesH\x00\x12.\n\x05plain\x18\x0f \x01(\x0b\x32\x1d.arena.protocol.v1.PlainRulesH\x00\x12\x12\n\nrules_text\x18\x07 \x01(\tB\x07\n\x05rules\"-\n\nPlainRules\x12\x0e\n\x06\x66\x61mily\x18\x01 \x01(\t\x12\x0f\n\x07options\x18\x02 \x01(\t\"7\n\tPlainView\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0e\n\x06packed\x18\x03 \x01(\x0c\"\x91\x01\n\x05Turns\x12\n\n\x02id\x18\x01 \x01(\x04\x12+\n\x07variant\x18\x02 \x01(\x0b\x32\x1a.arena.protocol.v1.Variant\x12\'\n\x05\x63lock\x18\x03 \x01(\x0b\x32\x18.arena.protocol.v1.Clock\x12&\n\x05turns\x18\x04 \x03(\x0b\x32\x17.arena.protocol.v1.Turn\"8\n\x05\x43lock\x12\x19\n\x11\x61llowance_seconds\x18\x01 \x01(\x01\x12\x14\n\x0c\x62\x61nk_seconds\x18\x02 \x01(\x01\"\xc3\x02\n\x04Turn\x12\n\n\x02id\x18\x01 \x01(\x04\x12\x0c\n\x04game\x18\x02 \x01(\x04\x12\x0c\n\x04seed\x18\x03 \x01(\x04\x12\x0c\n\x04seat\x18\x04 \x01(\r\x12\x37\n\nsheepshead\x18\x05 \x01(\x0b\x32!.arena.protocol.v1.SheepsheadViewH\x00\x12\x33\n\x08shithead\x18\x06 \x01(\x0b\x32\x1f.arena.protocol.v1.ShitheadViewH\x00\x12-\n\x05plain\x18\x0f \x01(\x0b\x32\x1c.arena.protocol.v1.PlainViewH\x00\x12(\n\x06\x65vents\x18\x07 \x03(\x0b\x32\x18.arena.protocol.v1.Event\x12(\n\x05legal\x18\x08 \x03(\x0b\x32\x19.arena.protocol.v1.Action\x12\x0c\n\x04text\x18\t \x01(\tB\x06\n\x04view\"2\n\x06\x41\x63tion\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0c\n\x04\x61rgs\x18\x03 \x03(\t\"_\n\x05\x45vent\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x11\n\x04seat\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\r\n\x05\x63\x61rds\x18\x03 \x03(\t\x12\x0f\n\x07numbers\x18\x04 \x03(\x01\x12\x0c\n\x04text\x18\x05 \x01(\tB\x07\n\x05_seat\"_\n\x07\x41nswers\x12\n\n\x02id\x18\x01 \x01(\x04\x12\x0f\n\x07\x63hoices\x18\x02 \x03(\r\x12\x15\n\rcrashed_turns\x18\x03 \x03(\x04\x12\x0c\n\x04note\x18\x04 \x01(\t\x12\x12\n\nturn_notes\x18\x05 \x03(\t\"b\n\x07Results\x12+\n\x07variant\x18\x01 \x01(\x0b\x32\x1a.arena.protocol.v1.Variant\x12*\n\x07results\x18\x02 \x03(\x0b\x32\x19.arena.protocol.v1.Result\"q\n\x06Result\x12\x0c\n\x04game\x18\x01 \x01(\x04\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\x0e\n\x06scores\x18\x03 \x03(\x01\x12\x11\n\tforfeited\x18\x04 \x01(\x08\x12(\n\x06\x65vents\x18\x07 \x03(\x0b\x32\x18.arena.protocol.v1.Event\"#\n\x06Strike\x12\n\n\x02id\x18\x01 \x01(\x04\x12\r\n\x05\x63\x61use\x18\x02 \x01(\t\"\x19\n\x07Goodbye\x12\x0e\n\x06reason\x18\x01 \x01(\t2V\n\x07Referee\x12K\n\x04Play\x12\x1e.arena.protocol.v1.PlayRequest\x1a\x1f.arena.protocol.v1.PlayResponse(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1f\x61rena/protocol/v1/referee.proto\x12\x11\x61rena.protocol.v1\x1a\"arena/protocol/v1/sheepshead.proto\x1a arena/protocol/v1/shithead.proto\"\x9d\x01\n\x0bPlayRequest\x12)\n\x05hello\x18\x01 \x01(\x0b\x32\x18.arena.protocol.v1.HelloH\x00\x12-\n\x07\x61nswers\x18\x02 \x01(\x0b\x32\x1a.arena.protocol.v1.AnswersH\x00\x12)\n\x05leave\x18\x03 \x01(\x0b\x32\x18.arena.protocol.v1.LeaveH\x00\x42\t\n\x07message\"\xa7\x02\n\x0cPlayResponse\x12-\n\x07welcome\x18\x01 \x01(\x0b\x32\x1a.arena.protocol.v1.WelcomeH\x00\x12)\n\x05turns\x18\x02 \x01(\x0b\x32\x18.arena.protocol.v1.TurnsH\x00\x12-\n\x07results\x18\x03 \x01(\x0b\x32\x1a.arena.protocol.v1.ResultsH\x00\x12+\n\x06strike\x18\x04 \x01(\x0b\x32\x19.arena.protocol.v1.StrikeH\x00\x12-\n\x07goodbye\x18\x05 \x01(\x0b\x32\x1a.arena.protocol.v1.GoodbyeH\x00\x12\'\n\x04ping\x18\x06 \x01(\x0b\x32\x17.arena.protocol.v1.PingH\x00\x42\t\n\x07message\"\xc9\x01\n\x05Hello\x12\x18\n\x10protocol_version\x18\x01 \x01(\r\x12\x11\n\tmax_turns\x18\x02 \x01(\r\x12\x0c\n\x04text\x18\x08 \x01(\x08\x12\x0b\n\x03\x62ot\x18\x03 \x01(\t\x12\x10\n\x08revision\x18\x04 \x01(\t\x12\x10\n\x08variants\x18\x05 \x03(\t\x12-\n\x08practice\x18\x06 \x01(\x0b\x32\x1b.arena.protocol.v1.Practice\x12\x16\n\x0eresume_version\x18\x07 \x01(\r\x12\r\n\x05pings\x18\t \x01(\x08\"\x19\n\x08Practice\x12\r\n\x05\x64\x65\x61ls\x18\x01 \x01(\r\"e\n\x07Welcome\x12\x16\n\x0eserver_version\x18\x01 \x01(\t\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\r\x12\x15\n\rgrace_seconds\x18\x04 \x01(\x01\x12\r\n\x05notes\x18\x05 \x03(\t\"\x8b\x02\n\x07Variant\x12\x0c\n\x04spec\x18\x01 \x01(\t\x12\x0f\n\x07players\x18\x02 \x01(\r\x12\r\n\x05hands\x18\x03 \x01(\r\x12\x15\n\rrules_version\x18\x04 \x01(\r\x12\x38\n\nsheepshead\x18\x05 \x01(\x0b\x32\".arena.protocol.v1.SheepsheadRulesH\x00\x12\x34\n\x08shithead\x18\x06 \x01(\x0b\x32 .arena.protocol.v1.ShitheadRulesH\x00\x12.\n\x05plain\x18\x0f \x01(\x0b\x32\x1d.arena.protocol.v1.PlainRulesH\x00\x12\x12\n\nrules_text\x18\x07 \x01(\tB\x07\n\x05rules\"-\n\nPlainRules\x12\x0e\n\x06\x66\x61mily\x18\x01 \x01(\t\x12\x0f\n\x07options\x18\x02 \x01(\t\"7\n\tPlainView\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0e\n\x06packed\x18\x03 \x01(\x0c\"\x91\x01\n\x05Turns\x12\n\n\x02id\x18\x01 \x01(\x04\x12+\n\x07variant\x18\x02 \x01(\x0b\x32\x1a.arena.protocol.v1.Variant\x12\'\n\x05\x63lock\x18\x03 \x01(\x0b\x32\x18.arena.protocol.v1.Clock\x12&\n\x05turns\x18\x04 \x03(\x0b\x32\x17.arena.protocol.v1.Turn\"8\n\x05\x43lock\x12\x19\n\x11\x61llowance_seconds\x18\x01 \x01(\x01\x12\x14\n\x0c\x62\x61nk_seconds\x18\x02 \x01(\x01\"\xc3\x02\n\x04Turn\x12\n\n\x02id\x18\x01 \x01(\x04\x12\x0c\n\x04game\x18\x02 \x01(\x04\x12\x0c\n\x04seed\x18\x03 \x01(\x04\x12\x0c\n\x04seat\x18\x04 \x01(\r\x12\x37\n\nsheepshead\x18\x05 \x01(\x0b\x32!.arena.protocol.v1.SheepsheadViewH\x00\x12\x33\n\x08shithead\x18\x06 \x01(\x0b\x32\x1f.arena.protocol.v1.ShitheadViewH\x00\x12-\n\x05plain\x18\x0f \x01(\x0b\x32\x1c.arena.protocol.v1.PlainViewH\x00\x12(\n\x06\x65vents\x18\x07 \x03(\x0b\x32\x18.arena.protocol.v1.Event\x12(\n\x05legal\x18\x08 \x03(\x0b\x32\x19.arena.protocol.v1.Action\x12\x0c\n\x04text\x18\t \x01(\tB\x06\n\x04view\"2\n\x06\x41\x63tion\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0c\n\x04\x61rgs\x18\x03 \x03(\t\"_\n\x05\x45vent\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x11\n\x04seat\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\r\n\x05\x63\x61rds\x18\x03 \x03(\t\x12\x0f\n\x07numbers\x18\x04 \x03(\x01\x12\x0c\n\x04text\x18\x05 \x01(\tB\x07\n\x05_seat\"_\n\x07\x41nswers\x12\n\n\x02id\x18\x01 \x01(\x04\x12\x0f\n\x07\x63hoices\x18\x02 \x03(\r\x12\x15\n\rcrashed_turns\x18\x03 \x03(\x04\x12\x0c\n\x04note\x18\x04 \x01(\t\x12\x12\n\nturn_notes\x18\x05 \x03(\t\"b\n\x07Results\x12+\n\x07variant\x18\x01 \x01(\x0b\x32\x1a.arena.protocol.v1.Variant\x12*\n\x07results\x18\x02 \x03(\x0b\x32\x19.arena.protocol.v1.Result\"q\n\x06Result\x12\x0c\n\x04game\x18\x01 \x01(\x04\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\x0e\n\x06scores\x18\x03 \x03(\x01\x12\x11\n\tforfeited\x18\x04 \x01(\x08\x12(\n\x06\x65vents\x18\x07 \x03(\x0b\x32\x18.arena.protocol.v1.Event\"#\n\x06Strike\x12\n\n\x02id\x18\x01 \x01(\x04\x12\r\n\x05\x63\x61use\x18\x02 \x01(\t\"\x12\n\x04Ping\x12\n\n\x02id\x18\x01 \x01(\x04\"\x07\n\x05Leave\"\x19\n\x07Goodbye\x12\x0e\n\x06reason\x18\x01 \x01(\t2V\n\x07Referee\x12K\n\x04Play\x12\x1e.arena.protocol.v1.PlayRequest\x1a\x1f.arena.protocol.v1.PlayResponse(\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arena.protocol.v1.referee_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_PLAYREQUEST']._serialized_start=124
-  _globals['_PLAYREQUEST']._serialized_end=238
-  _globals['_PLAYRESPONSE']._serialized_start=241
-  _globals['_PLAYRESPONSE']._serialized_end=495
-  _globals['_HELLO']._serialized_start=498
-  _globals['_HELLO']._serialized_end=684
-  _globals['_PRACTICE']._serialized_start=686
-  _globals['_PRACTICE']._serialized_end=711
-  _globals['_WELCOME']._serialized_start=713
-  _globals['_WELCOME']._serialized_end=814
-  _globals['_VARIANT']._serialized_start=817
-  _globals['_VARIANT']._serialized_end=1084
-  _globals['_PLAINRULES']._serialized_start=1086
-  _globals['_PLAINRULES']._serialized_end=1131
-  _globals['_PLAINVIEW']._serialized_start=1133
-  _globals['_PLAINVIEW']._serialized_end=1188
-  _globals['_TURNS']._serialized_start=1191
-  _globals['_TURNS']._serialized_end=1336
-  _globals['_CLOCK']._serialized_start=1338
-  _globals['_CLOCK']._serialized_end=1394
-  _globals['_TURN']._serialized_start=1397
-  _globals['_TURN']._serialized_end=1720
-  _globals['_ACTION']._serialized_start=1722
-  _globals['_ACTION']._serialized_end=1772
-  _globals['_EVENT']._serialized_start=1774
-  _globals['_EVENT']._serialized_end=1869
-  _globals['_ANSWERS']._serialized_start=1871
-  _globals['_ANSWERS']._serialized_end=1966
-  _globals['_RESULTS']._serialized_start=1968
-  _globals['_RESULTS']._serialized_end=2066
-  _globals['_RESULT']._serialized_start=2068
-  _globals['_RESULT']._serialized_end=2181
-  _globals['_STRIKE']._serialized_start=2183
-  _globals['_STRIKE']._serialized_end=2218
-  _globals['_GOODBYE']._serialized_start=2220
-  _globals['_GOODBYE']._serialized_end=2245
-  _globals['_REFEREE']._serialized_start=2247
-  _globals['_REFEREE']._serialized_end=2333
+  _globals['_PLAYREQUEST']._serialized_start=125
+  _globals['_PLAYREQUEST']._serialized_end=282
+  _globals['_PLAYRESPONSE']._serialized_start=285
+  _globals['_PLAYRESPONSE']._serialized_end=580
+  _globals['_HELLO']._serialized_start=583
+  _globals['_HELLO']._serialized_end=784
+  _globals['_PRACTICE']._serialized_start=786
+  _globals['_PRACTICE']._serialized_end=811
+  _globals['_WELCOME']._serialized_start=813
+  _globals['_WELCOME']._serialized_end=914
+  _globals['_VARIANT']._serialized_start=917
+  _globals['_VARIANT']._serialized_end=1184
+  _globals['_PLAINRULES']._serialized_start=1186
+  _globals['_PLAINRULES']._serialized_end=1231
+  _globals['_PLAINVIEW']._serialized_start=1233
+  _globals['_PLAINVIEW']._serialized_end=1288
+  _globals['_TURNS']._serialized_start=1291
+  _globals['_TURNS']._serialized_end=1436
+  _globals['_CLOCK']._serialized_start=1438
+  _globals['_CLOCK']._serialized_end=1494
+  _globals['_TURN']._serialized_start=1497
+  _globals['_TURN']._serialized_end=1820
+  _globals['_ACTION']._serialized_start=1822
+  _globals['_ACTION']._serialized_end=1872
+  _globals['_EVENT']._serialized_start=1874
+  _globals['_EVENT']._serialized_end=1969
+  _globals['_ANSWERS']._serialized_start=1971
+  _globals['_ANSWERS']._serialized_end=2066
+  _globals['_RESULTS']._serialized_start=2068
+  _globals['_RESULTS']._serialized_end=2166
+  _globals['_RESULT']._serialized_start=2168
+  _globals['_RESULT']._serialized_end=2281
+  _globals['_STRIKE']._serialized_start=2283
+  _globals['_STRIKE']._serialized_end=2318
+  _globals['_PING']._serialized_start=2320
+  _globals['_PING']._serialized_end=2338
+  _globals['_LEAVE']._serialized_start=2340
+  _globals['_LEAVE']._serialized_end=2347
+  _globals['_GOODBYE']._serialized_start=2349
+  _globals['_GOODBYE']._serialized_end=2374
+  _globals['_REFEREE']._serialized_start=2376
+  _globals['_REFEREE']._serialized_end=2462
 # @@protoc_insertion_point(module_scope)

@@ -10,6 +10,8 @@ The bot is the client. It calls Referee.Play once and keeps the stream open:
   referee  Turns      bot  Answers      (again and again; many games share the stream)
   referee  Results                      (whenever games have ended; no reply)
   referee  Strike                       (after a late or illegal answer; no reply)
+  referee  Ping       bot  Answers      (only if the Hello asks for it)
+  bot      Leave                        (a remote bot that wants no new games)
   referee  Goodbye                      (then the bot should exit)
 
 The least that works: answer each Turns with its id and one 0 for each turn, and ignore the rest.
@@ -42,27 +44,31 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class PlayRequest(_message.Message):
-    """From the bot. Anything but one Hello followed by Answers forfeits the bot's matches."""
+    """From the bot. Anything but one Hello followed by Answers and Leave forfeits the bot's matches."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     HELLO_FIELD_NUMBER: _builtins.int
     ANSWERS_FIELD_NUMBER: _builtins.int
+    LEAVE_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def hello(self) -> Global___Hello: ...
     @_builtins.property
     def answers(self) -> Global___Answers: ...
+    @_builtins.property
+    def leave(self) -> Global___Leave: ...
     def __init__(
         self,
         *,
         hello: Global___Hello | None = ...,
         answers: Global___Answers | None = ...,
+        leave: Global___Leave | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "hello", b"hello", "message", b"message"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "hello", b"hello", "leave", b"leave", "message", b"message"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "hello", b"hello", "message", b"message"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "hello", b"hello", "leave", b"leave", "message", b"message"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_message: _TypeAlias = _typing.Literal["hello", "answers"]  # noqa: Y015
+    _WhichOneofReturnType_message: _TypeAlias = _typing.Literal["hello", "answers", "leave"]  # noqa: Y015
     _WhichOneofArgType_message: _TypeAlias = _typing.Literal["message", b"message"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_message) -> _WhichOneofReturnType_message | None: ...
 
@@ -79,6 +85,7 @@ class PlayResponse(_message.Message):
     RESULTS_FIELD_NUMBER: _builtins.int
     STRIKE_FIELD_NUMBER: _builtins.int
     GOODBYE_FIELD_NUMBER: _builtins.int
+    PING_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def welcome(self) -> Global___Welcome: ...
     @_builtins.property
@@ -89,6 +96,8 @@ class PlayResponse(_message.Message):
     def strike(self) -> Global___Strike: ...
     @_builtins.property
     def goodbye(self) -> Global___Goodbye: ...
+    @_builtins.property
+    def ping(self) -> Global___Ping: ...
     def __init__(
         self,
         *,
@@ -97,12 +106,13 @@ class PlayResponse(_message.Message):
         results: Global___Results | None = ...,
         strike: Global___Strike | None = ...,
         goodbye: Global___Goodbye | None = ...,
+        ping: Global___Ping | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["goodbye", b"goodbye", "message", b"message", "results", b"results", "strike", b"strike", "turns", b"turns", "welcome", b"welcome"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["goodbye", b"goodbye", "message", b"message", "ping", b"ping", "results", b"results", "strike", b"strike", "turns", b"turns", "welcome", b"welcome"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["goodbye", b"goodbye", "message", b"message", "results", b"results", "strike", b"strike", "turns", b"turns", "welcome", b"welcome"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["goodbye", b"goodbye", "message", b"message", "ping", b"ping", "results", b"results", "strike", b"strike", "turns", b"turns", "welcome", b"welcome"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_message: _TypeAlias = _typing.Literal["welcome", "turns", "results", "strike", "goodbye"]  # noqa: Y015
+    _WhichOneofReturnType_message: _TypeAlias = _typing.Literal["welcome", "turns", "results", "strike", "goodbye", "ping"]  # noqa: Y015
     _WhichOneofArgType_message: _TypeAlias = _typing.Literal["message", b"message"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_message) -> _WhichOneofReturnType_message | None: ...
 
@@ -122,6 +132,7 @@ class Hello(_message.Message):
     VARIANTS_FIELD_NUMBER: _builtins.int
     PRACTICE_FIELD_NUMBER: _builtins.int
     RESUME_VERSION_FIELD_NUMBER: _builtins.int
+    PINGS_FIELD_NUMBER: _builtins.int
     protocol_version: _builtins.int
     """Must be 1."""
     max_turns: _builtins.int
@@ -139,6 +150,8 @@ class Hello(_message.Message):
     """When dialling again: Welcome.version. The bot then only returns to its matches. Without it, a
     version that was retired or replaced meanwhile becomes the active one again.
     """
+    pings: _builtins.bool
+    """Ask for Pings. Without them the network's delay is not known, and counts on your clock."""
     @_builtins.property
     def variants(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The specs or ladder names of the variants that the bot plays. Empty means all."""
@@ -158,10 +171,11 @@ class Hello(_message.Message):
         variants: _abc.Iterable[_builtins.str] | None = ...,
         practice: Global___Practice | None = ...,
         resume_version: _builtins.int = ...,
+        pings: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["practice", b"practice"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "max_turns", b"max_turns", "practice", b"practice", "protocol_version", b"protocol_version", "resume_version", b"resume_version", "revision", b"revision", "text", b"text", "variants", b"variants"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "max_turns", b"max_turns", "pings", b"pings", "practice", b"practice", "protocol_version", b"protocol_version", "resume_version", b"resume_version", "revision", b"revision", "text", b"text", "variants", b"variants"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -205,7 +219,7 @@ class Welcome(_message.Message):
     """For a rated remote bot: its name and the number of the version that is now active."""
     version: _builtins.int
     grace_seconds: _builtins.float
-    """How long a remote bot may stay away in mid-match."""
+    """How long a remote bot may stay away before its matches are put aside."""
     @_builtins.property
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """For its author to read, such as that it has replaced their entry."""
@@ -375,7 +389,8 @@ Global___Turns: _TypeAlias = Turns  # noqa: Y015
 class Clock(_message.Message):
     """The time for one message. Answer within allowance_seconds + bank_seconds.
     A hosted bot is charged the CPU time of all its processes, and a quarter of any time that it sleeps;
-    nor may it sleep for much longer than the limit. A remote bot is charged the time that passes at the server.
+    nor may it sleep for much longer than the limit. A remote bot is charged the time that passes at the server,
+    less the delay that its Pings show, up to half a second.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -675,6 +690,44 @@ class Strike(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Strike: _TypeAlias = Strike  # noqa: Y015
+
+@_typing.final
+class Ping(_message.Message):
+    """Measures the network's delay. Reply at once, with Answers that have this id and nothing else."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    id: _builtins.int
+    def __init__(
+        self,
+        *,
+        id: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Ping: _TypeAlias = Ping  # noqa: Y015
+
+@_typing.final
+class Leave(_message.Message):
+    """A remote bot wants no new games. Go on answering: Goodbye comes when those in flight have ended."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Leave: _TypeAlias = Leave  # noqa: Y015
 
 @_typing.final
 class Goodbye(_message.Message):

@@ -51,7 +51,8 @@ class RefereeServicer:
         stream with a status whose details give the cause and the remedy: FAILED_PRECONDITION (another
         protocol version), UNAUTHENTICATED, PERMISSION_DENIED, INVALID_ARGUMENT, NOT_FOUND or
         RESOURCE_EXHAUSTED. After UNAVAILABLE a remote bot should dial again, with resume_version: if it
-        is back within Welcome.grace_seconds, it is sent the unanswered Turns again and loses nothing.
+        is back within Welcome.grace_seconds, it is sent the unanswered Turns again. If it is back later,
+        its games go on from where they stood, each under a new Turn.game and with all its events again.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -10,6 +10,8 @@ The bot is the client. It calls Referee.Play once and keeps the stream open:
   referee  Turns      bot  Answers      (again and again; many games share the stream)
   referee  Results                      (whenever games have ended; no reply)
   referee  Strike                       (after a late or illegal answer; no reply)
+  referee  Ping       bot  Answers      (only if the Hello asks for it)
+  bot      Leave                        (a remote bot that wants no new games)
   referee  Goodbye                      (then the bot should exit)
 
 The least that works: answer each Turns with its id and one 0 for each turn, and ignore the rest.
@@ -58,7 +60,8 @@ class RefereeStub:
     stream with a status whose details give the cause and the remedy: FAILED_PRECONDITION (another
     protocol version), UNAUTHENTICATED, PERMISSION_DENIED, INVALID_ARGUMENT, NOT_FOUND or
     RESOURCE_EXHAUSTED. After UNAVAILABLE a remote bot should dial again, with resume_version: if it
-    is back within Welcome.grace_seconds, it is sent the unanswered Turns again and loses nothing.
+    is back within Welcome.grace_seconds, it is sent the unanswered Turns again. If it is back later,
+    its games go on from where they stood, each under a new Turn.game and with all its events again.
     """
 
 @_typing.type_check_only
@@ -71,7 +74,8 @@ class RefereeAsyncStub(RefereeStub):
     stream with a status whose details give the cause and the remedy: FAILED_PRECONDITION (another
     protocol version), UNAUTHENTICATED, PERMISSION_DENIED, INVALID_ARGUMENT, NOT_FOUND or
     RESOURCE_EXHAUSTED. After UNAVAILABLE a remote bot should dial again, with resume_version: if it
-    is back within Welcome.grace_seconds, it is sent the unanswered Turns again and loses nothing.
+    is back within Welcome.grace_seconds, it is sent the unanswered Turns again. If it is back later,
+    its games go on from where they stood, each under a new Turn.game and with all its events again.
     """
 
 class RefereeServicer(metaclass=_abc_1.ABCMeta):
@@ -87,7 +91,8 @@ class RefereeServicer(metaclass=_abc_1.ABCMeta):
         stream with a status whose details give the cause and the remedy: FAILED_PRECONDITION (another
         protocol version), UNAUTHENTICATED, PERMISSION_DENIED, INVALID_ARGUMENT, NOT_FOUND or
         RESOURCE_EXHAUSTED. After UNAVAILABLE a remote bot should dial again, with resume_version: if it
-        is back within Welcome.grace_seconds, it is sent the unanswered Turns again and loses nothing.
+        is back within Welcome.grace_seconds, it is sent the unanswered Turns again. If it is back later,
+        its games go on from where they stood, each under a new Turn.game and with all its events again.
         """
 
 def add_RefereeServicer_to_server(servicer: RefereeServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

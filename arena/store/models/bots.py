@@ -120,6 +120,8 @@ class Version(Base):
     """As last seen, on any variant."""
     pace: Mapped[dict[str, list[float]]] = mapped_column(default=dict, server_default="{}")
     """By spec, as last seen: its seconds a decision, and its decisions a game."""
+    message_seconds: Mapped[float | None]
+    """Of a remote bot, as last seen: its quickest answer, with the network's delay."""
     start_seconds: Mapped[float | None]
     memory_mb: Mapped[float | None]
     """The most that it has been seen to use."""

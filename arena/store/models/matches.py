@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint
+from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from arena.store.columns import Base
@@ -25,7 +25,15 @@ class Match(Leased):
     players: Mapped[list[int]]
     """Version ids by position."""
     fresh: Mapped[bool]
-    """A remote bot plays, so every rotation and every attempt has new cards."""
+    """A remote bot plays, so every rotation has cards of its own."""
+    fresh_attempt: Mapped[int | None]
+    """The attempt at which such a match was last dealt. That happens again whenever games were played and not saved."""
+    kept_games: Mapped[list[list[int]] | None] = mapped_column(JSON(none_as_null=True))
+    """The deal, the rotation and the attempt of each game that was saved before then."""
+    suspended: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """All that its bots have seen is saved, so it goes on with the same cards."""
+    waits_for_id: Mapped[int | None]
+    """A remote version that was missing when it was last to be played."""
     progress: Mapped[float] = mapped_column(default=0.0)
     """The share of its games that have been played, while it is unfinished."""
     earlier_key: Mapped[bytes | None]

@@ -237,6 +237,10 @@ class Entrant(Base):
     """The moment as of which its owner counts, usually their deadline. None means the tournament's start."""
     cut_a_batch: Mapped[bool] = mapped_column(default=False, server_default=false())
     """Whether a batch has dropped its games in play because this bot slowed down. That happens at most once."""
+    seconds_away: Mapped[float] = mapped_column(default=0.0, server_default="0")
+    """How long the tournament has had nothing to play while this remote bot was missing."""
+    given_up: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether this remote bot forfeits all that it has yet to play."""
     filler: Mapped[bool]
     """A house bot that only fills short tables, and has no place in the standings."""
     tally: Mapped[list[float]] = mapped_column(default=list)

@@ -38,9 +38,16 @@ def params(**defaults: Any) -> dict[str, Any]:
 
 
 def converse(
-    channel: "grpc.Channel", hello: pb.Hello, handle: Handler, metadata: tuple[tuple[str, str], ...] = ()
+    channel: "grpc.Channel",
+    hello: pb.Hello,
+    handle: Handler,
+    metadata: tuple[tuple[str, str], ...] = (),
+    on_open: Callable[[Callable[[pb.PlayRequest], None]], None] = lambda _: None,
 ) -> str | None:
-    """Play on one stream. Return the reason in the referee's Goodbye, or None if it ended without one."""
+    """Play on one stream. Return the reason in the referee's Goodbye, or None if it ended without one.
+
+    `on_open` is given a function that sends a request, from any thread or a signal's handler.
+    """
     # Most processes are hosted and use frames, and importing gRPC would double the time that they take to start.
     from queue import SimpleQueue
 
@@ -49,6 +56,7 @@ def converse(
     outbox: SimpleQueue[pb.PlayRequest | None] = SimpleQueue()
     hello.protocol_version = PROTOCOL_VERSION
     outbox.put(pb.PlayRequest(hello=hello))
+    on_open(outbox.put)
     stream = RefereeStub(channel).Play(iter(outbox.get, None), metadata=metadata)
     try:
         for message in stream:

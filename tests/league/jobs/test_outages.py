@@ -27,7 +27,8 @@ def test_remote_bots_matches_outwait_the_server_and_the_others_go_on(league):
     league.connect("remote")
     started = league.start()
     for _ in range(5):
-        league.work(jobs=3)
+        league.work()
+        league.play_remote_tables()
         with league.database.write() as session:
             session.execute(update(Match).values(lease_until=None))
     matches = league.matches(started)

@@ -6,6 +6,10 @@ from arena.league.jobs.priorities import Job, Task
 from arena.league.submissions.activation import retire
 
 
+def enter(league, name, revision=""):
+    league.pass_validation(league.submit(name, owner="ann", variants=["shithead", "dogfight"], prelude=f"# {revision}"))
+
+
 def first_job(league):
     return league.jobs()[0]
 
@@ -14,7 +18,7 @@ def test_placement_goes_ahead_of_a_long_tournament_without_starving_it(league):
     league.configure(batch_seconds=1e-9, placement_matches=2)
     long = league.start(rounds=50)
     league.work(jobs=1)
-    league.connect("newcomer", "ann")
+    enter(league, "newcomer")
     assert league.tournament(first_job(league).id).kind == "placement"
     assert league.jobs()[-1] == Job(Task.PLAY, long)
     league.let_time_pass(long, 60)
@@ -41,7 +45,7 @@ def test_one_owners_many_uploads_do_not_keep_another_waiting(league):
 def test_a_new_version_ends_the_placement_of_the_one_before(league):
     league.configure(placement_matches=1)
     for revision in "ab":
-        league.connect("bot", "ann", revision)
+        enter(league, "bot", revision)
     assert {league.tournament(job.id).name for job in league.jobs()} == {"Placement of bot v2"}
 
 
@@ -55,13 +59,13 @@ def test_a_slow_bots_batches_hold_fewer_matches(league):
 
 def test_an_owner_holds_one_worker_for_placement_and_cannot_drop_what_has_begun(league):
     league.configure(placement_matches=1)
-    league.connect("bot", "ann", "a")
+    enter(league, "bot", "a")
     begun, waiting = league.jobs()[:2]
     with league.database.write() as session:
         assert claim_batch(session, begun.id, True, league.settings)
         assert claim_batch(session, waiting.id, True, league.settings) is None
     assert league.jobs() == []
-    league.connect("bot", "ann", "b")
+    enter(league, "bot", "b")
     assert [league.tournament(job.id).status for job in (begun, waiting)] == ["running", "cancelled"]
 
 

@@ -24,27 +24,21 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#arena/protocol/relay/v1/relay.proto\x12\x17\x61rena.protocol.relay.v1\"!\n\x0b\x46indRequest\x12\x12\n\nversion_id\x18\x01 \x01(\r\"\'\n\x07\x46orfeit\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x02 \x01(\t\"b\n\x0c\x46indResponse\x12\x11\n\tmax_turns\x18\x01 \x01(\r\x12\x31\n\x07\x66orfeit\x18\x02 \x01(\x0b\x32 .arena.protocol.relay.v1.Forfeit\x12\x0c\n\x04text\x18\x03 \x01(\x08\"N\n\nAskRequest\x12\x12\n\nversion_id\x18\x01 \x01(\r\x12\x0f\n\x07message\x18\x02 \x01(\x0c\x12\n\n\x02id\x18\x03 \x01(\x04\x12\x0f\n\x07seconds\x18\x04 \x01(\x01\"s\n\x0b\x41skResponse\x12\x14\n\x07\x61nswers\x18\x01 \x01(\x0cH\x00\x88\x01\x01\x12\x0f\n\x07seconds\x18\x02 \x01(\x01\x12\x31\n\x07\x66orfeit\x18\x03 \x01(\x0b\x32 .arena.protocol.relay.v1.ForfeitB\n\n\x08_answers\"2\n\x0bTellRequest\x12\x12\n\nversion_id\x18\x01 \x01(\r\x12\x0f\n\x07message\x18\x02 \x01(\x0c\"\x0e\n\x0cTellResponse2\x83\x02\n\x05Relay\x12S\n\x04\x46ind\x12$.arena.protocol.relay.v1.FindRequest\x1a%.arena.protocol.relay.v1.FindResponse\x12P\n\x03\x41sk\x12#.arena.protocol.relay.v1.AskRequest\x1a$.arena.protocol.relay.v1.AskResponse\x12S\n\x04Tell\x12$.arena.protocol.relay.v1.TellRequest\x1a%.arena.protocol.relay.v1.TellResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#arena/protocol/relay/v1/relay.proto\x12\x17\x61rena.protocol.relay.v1\"]\n\x0bSeatRequest\x12\x12\n\nversion_id\x18\x01 \x01(\r\x12\x0e\n\x06notice\x18\x02 \x01(\x0c\x12\r\n\x05turns\x18\x03 \x01(\x0c\x12\n\n\x02id\x18\x04 \x01(\x04\x12\x0f\n\x07seconds\x18\x05 \x01(\x01\"\xf5\x01\n\x0cSeatResponse\x12\x0f\n\x07leaving\x18\x01 \x01(\x08\x12\x11\n\tmax_turns\x18\x02 \x01(\r\x12\x0c\n\x04text\x18\x03 \x01(\x08\x12\x14\n\x07\x61nswers\x18\x04 \x01(\x0cH\x00\x88\x01\x01\x12\x0f\n\x07seconds\x18\x05 \x01(\x01\x12\x1a\n\x12round_trip_seconds\x18\x06 \x01(\x01\x12\x31\n\x07\x66orfeit\x18\x07 \x01(\x0b\x32 .arena.protocol.relay.v1.Forfeit\x12\x31\n\x07\x61\x62sence\x18\x08 \x01(\x0b\x32 .arena.protocol.relay.v1.AbsenceB\n\n\x08_answers\"\'\n\x07\x46orfeit\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x02 \x01(\t\"\x1c\n\x07\x41\x62sence\x12\x11\n\tsaw_turns\x18\x01 \x01(\x08\x32`\n\x05Relay\x12W\n\x04Seat\x12$.arena.protocol.relay.v1.SeatRequest\x1a%.arena.protocol.relay.v1.SeatResponse(\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arena.protocol.relay.v1.relay_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_FINDREQUEST']._serialized_start=64
-  _globals['_FINDREQUEST']._serialized_end=97
-  _globals['_FORFEIT']._serialized_start=99
-  _globals['_FORFEIT']._serialized_end=138
-  _globals['_FINDRESPONSE']._serialized_start=140
-  _globals['_FINDRESPONSE']._serialized_end=238
-  _globals['_ASKREQUEST']._serialized_start=240
-  _globals['_ASKREQUEST']._serialized_end=318
-  _globals['_ASKRESPONSE']._serialized_start=320
-  _globals['_ASKRESPONSE']._serialized_end=435
-  _globals['_TELLREQUEST']._serialized_start=437
-  _globals['_TELLREQUEST']._serialized_end=487
-  _globals['_TELLRESPONSE']._serialized_start=489
-  _globals['_TELLRESPONSE']._serialized_end=503
-  _globals['_RELAY']._serialized_start=506
-  _globals['_RELAY']._serialized_end=765
+  _globals['_SEATREQUEST']._serialized_start=64
+  _globals['_SEATREQUEST']._serialized_end=157
+  _globals['_SEATRESPONSE']._serialized_start=160
+  _globals['_SEATRESPONSE']._serialized_end=405
+  _globals['_FORFEIT']._serialized_start=407
+  _globals['_FORFEIT']._serialized_end=446
+  _globals['_ABSENCE']._serialized_start=448
+  _globals['_ABSENCE']._serialized_end=476
+  _globals['_RELAY']._serialized_start=478
+  _globals['_RELAY']._serialized_end=574
 # @@protoc_insertion_point(module_scope)

@@ -17,25 +17,89 @@ else:
 DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
-class FindRequest(_message.Message):
-    """Names a remote bot."""
+class SeatRequest(_message.Message):
+    """From the worker."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     VERSION_ID_FIELD_NUMBER: _builtins.int
+    NOTICE_FIELD_NUMBER: _builtins.int
+    TURNS_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
+    SECONDS_FIELD_NUMBER: _builtins.int
     version_id: _builtins.int
+    notice: _builtins.bytes
+    """A serialised PlayResponse that needs no reply."""
+    turns: _builtins.bytes
+    """A serialised PlayResponse to send after it, with its Turns.id and its time limit."""
+    id: _builtins.int
+    seconds: _builtins.float
     def __init__(
         self,
         *,
         version_id: _builtins.int = ...,
+        notice: _builtins.bytes = ...,
+        turns: _builtins.bytes = ...,
+        id: _builtins.int = ...,
+        seconds: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["version_id", b"version_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "notice", b"notice", "seconds", b"seconds", "turns", b"turns", "version_id", b"version_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___FindRequest: _TypeAlias = FindRequest  # noqa: Y015
+Global___SeatRequest: _TypeAlias = SeatRequest  # noqa: Y015
+
+@_typing.final
+class SeatResponse(_message.Message):
+    """From the server: a reply to the first request and to each that has turns, and at any time `leaving`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LEAVING_FIELD_NUMBER: _builtins.int
+    MAX_TURNS_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    ANSWERS_FIELD_NUMBER: _builtins.int
+    SECONDS_FIELD_NUMBER: _builtins.int
+    ROUND_TRIP_SECONDS_FIELD_NUMBER: _builtins.int
+    FORFEIT_FIELD_NUMBER: _builtins.int
+    ABSENCE_FIELD_NUMBER: _builtins.int
+    leaving: _builtins.bool
+    """The bot wants no new games."""
+    max_turns: _builtins.int
+    """How it wants its turns."""
+    text: _builtins.bool
+    answers: _builtins.bytes
+    """A serialised Answers; absent when it was late."""
+    seconds: _builtins.float
+    """What it is charged, and the same with the network's delay."""
+    round_trip_seconds: _builtins.float
+    @_builtins.property
+    def forfeit(self) -> Global___Forfeit: ...
+    @_builtins.property
+    def absence(self) -> Global___Absence: ...
+    def __init__(
+        self,
+        *,
+        leaving: _builtins.bool = ...,
+        max_turns: _builtins.int = ...,
+        text: _builtins.bool = ...,
+        answers: _builtins.bytes | None = ...,
+        seconds: _builtins.float = ...,
+        round_trip_seconds: _builtins.float = ...,
+        forfeit: Global___Forfeit | None = ...,
+        absence: Global___Absence | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_answers", b"_answers", "absence", b"absence", "answers", b"answers", "forfeit", b"forfeit"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_answers", b"_answers", "absence", b"absence", "answers", b"answers", "forfeit", b"forfeit", "leaving", b"leaving", "max_turns", b"max_turns", "round_trip_seconds", b"round_trip_seconds", "seconds", b"seconds", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__answers: _TypeAlias = _typing.Literal["answers"]  # noqa: Y015
+    _WhichOneofArgType__answers: _TypeAlias = _typing.Literal["_answers", b"_answers"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__answers) -> _WhichOneofReturnType__answers | None: ...
+
+Global___SeatResponse: _TypeAlias = SeatResponse  # noqa: Y015
 
 @_typing.final
 class Forfeit(_message.Message):
@@ -63,133 +127,23 @@ class Forfeit(_message.Message):
 Global___Forfeit: _TypeAlias = Forfeit  # noqa: Y015
 
 @_typing.final
-class FindResponse(_message.Message):
-    """Whether the bot is there."""
+class Absence(_message.Message):
+    """The bot has gone."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    MAX_TURNS_FIELD_NUMBER: _builtins.int
-    FORFEIT_FIELD_NUMBER: _builtins.int
-    TEXT_FIELD_NUMBER: _builtins.int
-    max_turns: _builtins.int
-    text: _builtins.bool
-    @_builtins.property
-    def forfeit(self) -> Global___Forfeit: ...
+    SAW_TURNS_FIELD_NUMBER: _builtins.int
+    saw_turns: _builtins.bool
+    """Whether it had been sent the turns."""
     def __init__(
         self,
         *,
-        max_turns: _builtins.int = ...,
-        forfeit: Global___Forfeit | None = ...,
-        text: _builtins.bool = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["forfeit", b"forfeit"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["forfeit", b"forfeit", "max_turns", b"max_turns", "text", b"text"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___FindResponse: _TypeAlias = FindResponse  # noqa: Y015
-
-@_typing.final
-class AskRequest(_message.Message):
-    """Turns for a remote bot."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    VERSION_ID_FIELD_NUMBER: _builtins.int
-    MESSAGE_FIELD_NUMBER: _builtins.int
-    ID_FIELD_NUMBER: _builtins.int
-    SECONDS_FIELD_NUMBER: _builtins.int
-    version_id: _builtins.int
-    message: _builtins.bytes
-    """A serialised PlayResponse, and its Turns.id."""
-    id: _builtins.int
-    seconds: _builtins.float
-    def __init__(
-        self,
-        *,
-        version_id: _builtins.int = ...,
-        message: _builtins.bytes = ...,
-        id: _builtins.int = ...,
-        seconds: _builtins.float = ...,
+        saw_turns: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "message", b"message", "seconds", b"seconds", "version_id", b"version_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["saw_turns", b"saw_turns"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___AskRequest: _TypeAlias = AskRequest  # noqa: Y015
-
-@_typing.final
-class AskResponse(_message.Message):
-    """What came of it."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    ANSWERS_FIELD_NUMBER: _builtins.int
-    SECONDS_FIELD_NUMBER: _builtins.int
-    FORFEIT_FIELD_NUMBER: _builtins.int
-    answers: _builtins.bytes
-    """A serialised Answers; absent when it was late."""
-    seconds: _builtins.float
-    @_builtins.property
-    def forfeit(self) -> Global___Forfeit: ...
-    def __init__(
-        self,
-        *,
-        answers: _builtins.bytes | None = ...,
-        seconds: _builtins.float = ...,
-        forfeit: Global___Forfeit | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_answers", b"_answers", "answers", b"answers", "forfeit", b"forfeit"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_answers", b"_answers", "answers", b"answers", "forfeit", b"forfeit", "seconds", b"seconds"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__answers: _TypeAlias = _typing.Literal["answers"]  # noqa: Y015
-    _WhichOneofArgType__answers: _TypeAlias = _typing.Literal["_answers", b"_answers"]  # noqa: Y015
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__answers) -> _WhichOneofReturnType__answers | None: ...
-
-Global___AskResponse: _TypeAlias = AskResponse  # noqa: Y015
-
-@_typing.final
-class TellRequest(_message.Message):
-    """Results or a strike for a remote bot."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    VERSION_ID_FIELD_NUMBER: _builtins.int
-    MESSAGE_FIELD_NUMBER: _builtins.int
-    version_id: _builtins.int
-    message: _builtins.bytes
-    """A serialised PlayResponse."""
-    def __init__(
-        self,
-        *,
-        version_id: _builtins.int = ...,
-        message: _builtins.bytes = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["message", b"message", "version_id", b"version_id"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___TellRequest: _TypeAlias = TellRequest  # noqa: Y015
-
-@_typing.final
-class TellResponse(_message.Message):
-    """Nothing."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    def __init__(
-        self,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___TellResponse: _TypeAlias = TellResponse  # noqa: Y015
+Global___Absence: _TypeAlias = Absence  # noqa: Y015

@@ -36,20 +36,10 @@ class RelayStub:
         Args:
             channel: A grpc.Channel.
         """
-        self.Find = channel.unary_unary(
-                '/arena.protocol.relay.v1.Relay/Find',
-                request_serializer=arena_dot_protocol_dot_relay_dot_v1_dot_relay__pb2.FindRequest.SerializeToString,
-                response_deserializer=arena_dot_protocol_dot_relay_dot_v1_dot_relay__pb2.FindResponse.FromString,
-                _registered_method=True)
-        self.Ask = channel.unary_unary(
-                '/arena.protocol.relay.v1.Relay/Ask',
-                request_serializer=arena_dot_protocol_dot_relay_dot_v1_dot_relay__pb2.AskRequest.SerializeToString,
-                response_deserializer=arena_dot_protocol_dot_relay_dot_v1_dot_relay__pb2.AskResponse.FromString,
-                _registered_method=True)
-        self.Tell = channel.unary_unary(
-                '/arena.protocol.relay.v1.Relay/Tell',
-                request_serializer=arena_dot_protocol_dot_relay_dot_v1_dot_relay__pb2.TellRequest.SerializeToString,
-                response_deserializer=arena_dot_protocol_dot_relay_dot_v1_dot_relay__pb2.TellResponse.FromString,
+        self.Seat = channel.stream_stream(
+                '/arena.protocol.relay.v1.Relay/Seat',
+                request_serializer=arena_dot_protocol_dot_relay_dot_v1_dot_relay__pb2.SeatRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_relay_dot_v1_dot_relay__pb2.SeatResponse.FromString,
                 _registered_method=True)
 
 
@@ -58,22 +48,9 @@ class RelayServicer:
     Calls carry the relay secret, which workers read from the database.
     """
 
-    def Find(self, request, context):
-        """Waits until the bot is connected, at most for its grace period.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def Ask(self, request, context):
-        """Sends Turns and waits for the Answers. Calls for one bot take turns, and waiting is not charged.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def Tell(self, request, context):
-        """Sends a message that needs no reply.
+    def Seat(self, request_iterator, context):
+        """Seats a bot for as long as the stream lasts. The first request names it, and is answered once the bot is
+        connected or its grace is used up. Several streams for one bot take turns, and waiting is not charged.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -82,20 +59,10 @@ class RelayServicer:
 
 def add_RelayServicer_to_server(servicer, server):
     rpc_method_handlers = {
-            'Find': grpc.unary_unary_rpc_method_handler(
-                    servicer.Find,
-                    request_deserializer=arena_dot_protocol_dot_relay_dot_v1_dot_relay__pb2.FindRequest.FromString,
-                    response_serializer=arena_dot_protocol_dot_relay_dot_v1_dot_relay__pb2.FindResponse.SerializeToString,
-            ),
-            'Ask': grpc.unary_unary_rpc_method_handler(
-                    servicer.Ask,
-                    request_deserializer=arena_dot_protocol_dot_relay_dot_v1_dot_relay__pb2.AskRequest.FromString,
-                    response_serializer=arena_dot_protocol_dot_relay_dot_v1_dot_relay__pb2.AskResponse.SerializeToString,
-            ),
-            'Tell': grpc.unary_unary_rpc_method_handler(
-                    servicer.Tell,
-                    request_deserializer=arena_dot_protocol_dot_relay_dot_v1_dot_relay__pb2.TellRequest.FromString,
-                    response_serializer=arena_dot_protocol_dot_relay_dot_v1_dot_relay__pb2.TellResponse.SerializeToString,
+            'Seat': grpc.stream_stream_rpc_method_handler(
+                    servicer.Seat,
+                    request_deserializer=arena_dot_protocol_dot_relay_dot_v1_dot_relay__pb2.SeatRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_relay_dot_v1_dot_relay__pb2.SeatResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -111,7 +78,7 @@ class Relay:
     """
 
     @staticmethod
-    def Find(request,
+    def Seat(request_iterator,
             target,
             options=(),
             channel_credentials=None,
@@ -121,66 +88,12 @@ class Relay:
             wait_for_ready=None,
             timeout=None,
             metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
+        return grpc.experimental.stream_stream(
+            request_iterator,
             target,
-            '/arena.protocol.relay.v1.Relay/Find',
-            arena_dot_protocol_dot_relay_dot_v1_dot_relay__pb2.FindRequest.SerializeToString,
-            arena_dot_protocol_dot_relay_dot_v1_dot_relay__pb2.FindResponse.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def Ask(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/arena.protocol.relay.v1.Relay/Ask',
-            arena_dot_protocol_dot_relay_dot_v1_dot_relay__pb2.AskRequest.SerializeToString,
-            arena_dot_protocol_dot_relay_dot_v1_dot_relay__pb2.AskResponse.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def Tell(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/arena.protocol.relay.v1.Relay/Tell',
-            arena_dot_protocol_dot_relay_dot_v1_dot_relay__pb2.TellRequest.SerializeToString,
-            arena_dot_protocol_dot_relay_dot_v1_dot_relay__pb2.TellResponse.FromString,
+            '/arena.protocol.relay.v1.Relay/Seat',
+            arena_dot_protocol_dot_relay_dot_v1_dot_relay__pb2.SeatRequest.SerializeToString,
+            arena_dot_protocol_dot_relay_dot_v1_dot_relay__pb2.SeatResponse.FromString,
             options,
             channel_credentials,
             insecure,

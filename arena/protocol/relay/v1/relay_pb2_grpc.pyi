@@ -35,12 +35,10 @@ class RelayStub:
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> RelayAsyncStub: ...
-    Find: _grpc.UnaryUnaryMultiCallable[_relay_pb2.FindRequest, _relay_pb2.FindResponse]
-    """Waits until the bot is connected, at most for its grace period."""
-    Ask: _grpc.UnaryUnaryMultiCallable[_relay_pb2.AskRequest, _relay_pb2.AskResponse]
-    """Sends Turns and waits for the Answers. Calls for one bot take turns, and waiting is not charged."""
-    Tell: _grpc.UnaryUnaryMultiCallable[_relay_pb2.TellRequest, _relay_pb2.TellResponse]
-    """Sends a message that needs no reply."""
+    Seat: _grpc.StreamStreamMultiCallable[_relay_pb2.SeatRequest, _relay_pb2.SeatResponse]
+    """Seats a bot for as long as the stream lasts. The first request names it, and is answered once the bot is
+    connected or its grace is used up. Several streams for one bot take turns, and waiting is not charged.
+    """
 
 @_typing.type_check_only
 class RelayAsyncStub(RelayStub):
@@ -49,12 +47,10 @@ class RelayAsyncStub(RelayStub):
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
-    Find: _aio.UnaryUnaryMultiCallable[_relay_pb2.FindRequest, _relay_pb2.FindResponse]  # type: ignore[assignment]
-    """Waits until the bot is connected, at most for its grace period."""
-    Ask: _aio.UnaryUnaryMultiCallable[_relay_pb2.AskRequest, _relay_pb2.AskResponse]  # type: ignore[assignment]
-    """Sends Turns and waits for the Answers. Calls for one bot take turns, and waiting is not charged."""
-    Tell: _aio.UnaryUnaryMultiCallable[_relay_pb2.TellRequest, _relay_pb2.TellResponse]  # type: ignore[assignment]
-    """Sends a message that needs no reply."""
+    Seat: _aio.StreamStreamMultiCallable[_relay_pb2.SeatRequest, _relay_pb2.SeatResponse]  # type: ignore[assignment]
+    """Seats a bot for as long as the stream lasts. The first request names it, and is answered once the bot is
+    connected or its grace is used up. Several streams for one bot take turns, and waiting is not charged.
+    """
 
 class RelayServicer(metaclass=_abc_1.ABCMeta):
     """Lets the worker that has a table reach a remote bot's stream at the server.
@@ -62,27 +58,13 @@ class RelayServicer(metaclass=_abc_1.ABCMeta):
     """
 
     @_abc_1.abstractmethod
-    def Find(
+    def Seat(
         self,
-        request: _relay_pb2.FindRequest,
+        request_iterator: _MaybeAsyncIterator[_relay_pb2.SeatRequest],
         context: _ServicerContext,
-    ) -> _typing.Union[_relay_pb2.FindResponse, _abc.Awaitable[_relay_pb2.FindResponse]]:
-        """Waits until the bot is connected, at most for its grace period."""
-
-    @_abc_1.abstractmethod
-    def Ask(
-        self,
-        request: _relay_pb2.AskRequest,
-        context: _ServicerContext,
-    ) -> _typing.Union[_relay_pb2.AskResponse, _abc.Awaitable[_relay_pb2.AskResponse]]:
-        """Sends Turns and waits for the Answers. Calls for one bot take turns, and waiting is not charged."""
-
-    @_abc_1.abstractmethod
-    def Tell(
-        self,
-        request: _relay_pb2.TellRequest,
-        context: _ServicerContext,
-    ) -> _typing.Union[_relay_pb2.TellResponse, _abc.Awaitable[_relay_pb2.TellResponse]]:
-        """Sends a message that needs no reply."""
+    ) -> _typing.Union[_abc.Iterator[_relay_pb2.SeatResponse], _abc.AsyncIterator[_relay_pb2.SeatResponse]]:
+        """Seats a bot for as long as the stream lasts. The first request names it, and is answered once the bot is
+        connected or its grace is used up. Several streams for one bot take turns, and waiting is not charged.
+        """
 
 def add_RelayServicer_to_server(servicer: RelayServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

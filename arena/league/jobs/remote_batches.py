@@ -1,0 +1,99 @@
+"""Which matches with remote bots are due, and leasing them. They hold no worker, so any number play side by side."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import exists, func, select
+from sqlalchemy.orm import Session, aliased
+
+from arena.league.jobs.batch_planning import Room, within_memory
+from arena.league.jobs.batches import Batch, candidates_of, lease_batch, most_processes, waiting_matches
+from arena.league.leases import has_playable_remote_matches
+from arena.league.matchmaking import is_held_back
+from arena.league.results.checkpoints import saved_games, take_suspensions
+from arena.league.results.stored import deals_of
+from arena.league.tournaments.absences import with_all_present
+from arena.league.tournaments.costs import remote_batch_count
+from arena.league.workers import live_workers
+from arena.settings import Settings
+from arena.store.columns import now
+from arena.store.models import UNDONE, Match, Status, Tournament, Version
+from arena.tournament_kinds import Urgency
+
+
+class NoRoomError(Exception):
+    """The hosted bots at these tables would not fit beside those that are running."""
+
+
+class Spare(NamedTuple):
+    """What a process can give to the hosted bots of another batch."""
+
+    memory_mb: float
+    is_empty: bool
+    """It runs none, so it takes a table whatever that needs."""
+
+
+def due_remote_tournaments(session: Session, sandbox: bool) -> list[int]:
+    """Return those with matches whose bots are present, by their wait. A bot's placements take turns, and so on."""
+    other = aliased(Tournament)
+    leased = Match.tournament_id == other.id, Match.status == Status.RUNNING, Match.lease_until > now(), Match.fresh
+    alike = other.subject_id == Tournament.subject_id, other.kind == Tournament.kind, other.status == Status.RUNNING
+    due = select(Tournament).where(
+        Tournament.status == Status.RUNNING,
+        ~Tournament.paused,
+        has_playable_remote_matches(),
+        ~exists().where(*alike, other.id != Tournament.id, exists().where(*leased)),
+    )
+    due = due if sandbox else due.where(~Tournament.needs_sandbox)
+    in_line = session.scalars(due.order_by(Tournament.served_at.nulls_last(), Tournament.id))
+    return [each.id for each in in_line if not must_stand_back(session, each)]
+
+
+def must_stand_back(session: Session, tournament: Tournament) -> bool:
+    return tournament.paused or (
+        tournament.kind.urgency is Urgency.IDLE and is_held_back(session, tournament.ladder_id)
+    )
+
+
+def remote_play_is_near(session: Session, sandbox: bool) -> bool:
+    is_anyone_online = session.scalar(select(exists().where(Version.online_until > now())))
+    return is_anyone_online or bool(due_remote_tournaments(session, sandbox))
+
+
+def claim_remote_batch(
+    session: Session, tournament_id: int, sandbox: bool, spare: Spare, settings: Settings
+) -> Batch | None:
+    tournament = session.get_one(Tournament, tournament_id)
+    if tournament_id not in due_remote_tournaments(session, sandbox):
+        return None
+    waiting = with_all_present(session, tournament, waiting_matches(session, tournament, settings, fresh=True))
+    if not waiting:
+        return None
+    candidates, costs = candidates_of(session, tournament, waiting)
+    chosen = within_memory(candidates, costs, Room(spare.memory_mb, most_processes(), settings.batch_seconds, 1))
+    players = {player for each in chosen for player in each.players}
+    if not spare.is_empty and sum(costs[player].memory_mb for player in players) > max(spare.memory_mb, 0):
+        raise NoRoomError
+
+    # A large tournament is shared among the workers' processes. A small one would only have them queue for its bots.
+    undone = select(func.count()).where(Match.tournament_id == tournament.id, Match.status.in_(UNDONE), Match.fresh)
+    total = session.scalar(undone) or 1
+    seconds = total * chosen[0].games * sum(costs[player].seconds_a_game for player in chosen[0].players)
+    share = -(-total // remote_batch_count(seconds, settings.batch_seconds, len(live_workers(session))))
+
+    claimed, batch = lease_batch(session, tournament, chosen[:share], costs, spare.memory_mb, settings)
+    batch.suspensions = take_suspensions(session, [match.id for match in claimed])
+    _deal_lost_games_afresh(session, claimed)
+    batch.tables = {match.id: (match.players, deals_of(match)) for match in claimed}
+    return batch
+
+
+def _deal_lost_games_afresh(session: Session, claimed: Sequence[Match]) -> None:
+    """Unless a match was suspended, its bots may have seen more than was saved. Only saved games keep their cards."""
+    saved = saved_games(session, [match.id for match in claimed if not match.suspended])
+    for match in claimed:
+        if not match.suspended:
+            deals = deals_of(match)
+            kept = [[deal, rotation, deals.attempt_of(deal, rotation) or 0] for deal, rotation in saved[match.id]]
+            match.fresh_attempt, match.kept_games = match.attempt, kept or None
+        match.suspended = False
