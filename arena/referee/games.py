@@ -88,6 +88,8 @@ class Seat:
 
     def rng(self) -> Random:
         """Return the generator for the moves that the referee's process makes in this seat."""
+        if self.game.match.deals.fresh_attempt is not None:  # Its games may be stopped after any turn.
+            return Random(self.turn_seed)
         if self._rng is None:
             self._rng = Random(self._seed)
         return self._rng
