@@ -7,6 +7,7 @@ from sqlalchemy import Engine, event
 
 from tests import stacks
 from tests.harness import Arena, Shell
+from tests.kit.installing import site_in
 
 LONGEST_FIRST = ("tests/web", "tests/workers", "tests/compatibility", "tests/server", "tests/cli", "tests/sdk")
 SHORTEST_LAST = ("tests/bots", "tests/games", "tests/protocol", "tests/ratings")
@@ -109,3 +110,10 @@ def certificate(tmp_path_factory):
     command = ["openssl", *request.split(), "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1,DNS:localhost"]
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
     return folder / "cert.pem"
+
+
+@pytest.fixture
+def site_packages(tmp_path_factory):
+    """A place to install games in."""
+    with site_in(tmp_path_factory.mktemp("site")) as site:
+        yield site

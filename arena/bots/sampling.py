@@ -8,8 +8,8 @@ from arena.games.actions import Action
 from arena.games.errors import CannotSampleError
 from arena.games.game import View
 
-GLANCE: Final = 100
-SEARCH: Final = 1500
+GLANCE: Final = 60
+SEARCH: Final = 1000
 """How many actions each may play out for one decision. A count, unlike a time, repeats under a seed."""
 
 

@@ -39,6 +39,7 @@ Check = Callable[[Trial], str | None]
 _LONGEST_ACTION: Final = 200
 _FEW: Final = 3
 """How many games the dearer checks play."""
+_DIVERGES: Final = "a copy goes on differently from its original. Let no two attributes share one list"
 
 
 def legal_play(trial: Trial) -> None:
@@ -115,14 +116,21 @@ def copies(trial: Trial) -> None:
         view, before, twin = state.view(0), (sent_to(variant, state, 0), state.scene(None)), state.copy()
         kept.append((deepcopy(view), repr(view), deepcopy(state), before[1]))
         require((twin.view(0), twin.legal()) == (view, state.legal()), "a copy differs from its original")
-        again, seed = state.copy(), rng.random()
-        twin.playout(Random(seed))
+        again, dice = state.copy(), rng.random()
+        twin.playout(Random(dice))
         require(before == (sent_to(variant, state, 0), state.scene(None)), "playing on a copy changes its original")
-        again.playout(Random(seed))
+        again.playout(Random(dice))
         require(
             (twin.scores(), twin.scene(None)) == (again.scores(), again.scene(None)),
             "playing on one copy changes another. Keep all that changes in the game's own attributes",
         )
+    for seed in trial.seeds:
+        (ended, actions), state = played_game(variant, seed), variant.start(deal_of(seed), logged=False)
+        for step, action in enumerate(actions):
+            state = state.copy() if step % 5 == seed % 5 else state
+            require(action in state.legal(), _DIVERGES)
+            state.apply(action)
+        require((state.results, state.scene(None)) == (ended.results, ended.scene(None)), _DIVERGES)
     for view, text, copy, scene in kept:
         require(repr(view) == text, "a view changes as its game goes on")
         require((copy.view(0), copy.scene(None)) == (view, scene), "a copy changes as its original goes on")

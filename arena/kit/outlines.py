@@ -1,11 +1,14 @@
 """What can be said of a variant without its code: enough to rank, to plan, and to hand a bot its turn."""
 
+from collections.abc import Callable
+from random import Random
 from typing import NamedTuple
 
 from arena.games.deals import Deal
 from arena.games.errors import GameError
 from arena.games.game import State, Variant
 from arena.kit.plain import PlainVariant
+from arena.kit.views import PlainView
 
 
 class Facts(NamedTuple):
@@ -31,6 +34,9 @@ class Outline(PlainVariant):
         self.score_limit = float("inf") if facts.score_limit is None else facts.score_limit
 
     def start(self, deal: Deal, logged: bool = True) -> State:
+        raise GameError(self.spec, self.facts.trouble or f"an outline of {self.spec} cannot be played")
+
+    def sampler(self, view: PlainView) -> Callable[[Random], State]:
         raise GameError(self.spec, self.facts.trouble or f"an outline of {self.spec} cannot be played")
 
     def __eq__(self, other: object) -> bool:

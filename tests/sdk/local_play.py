@@ -38,7 +38,7 @@ def play(bot, specs=("sheepshead",), deals=2, **settings):
     return matches
 
 
-class _Recorder(Link):
+class Recorder(Link):
     def __init__(self, text):
         self.messages, self._rng, self._text = [], random.Random(1), text
 
@@ -60,7 +60,7 @@ class _Recorder(Link):
 @cache
 def real_messages(text=False):
     """Return the bytes that the referee sends to a random player in a few games of every variant."""
-    recorder = _Recorder(text)
+    recorder = Recorder(text)
     play(Player("recorder", lambda: LinkedAgent(recorder, Conditions())), default_specs(), deals=2)
     return recorder.messages
 

@@ -66,6 +66,12 @@ def test_the_starters_are_one_strategy(played, language):
 
 
 @every_language
+def test_a_starter_plays_games_from_other_packages(starter, site_packages, language):
+    site_packages.install_all()
+    assert [match.conduct[0].faults for match in play(starter(language), ["auction", "dice-6"])] == [[], []]
+
+
+@every_language
 def test_parameters_reach_a_starter_and_can_have_it_attach_notes(starter, played, language):
     [eager] = play(starter(language, "pick_above=-1,notes=1"), SPECS[:1], deals=12)
     assert eager.conduct[0].faults == []
