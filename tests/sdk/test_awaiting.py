@@ -161,6 +161,12 @@ def test_a_hosted_bots_task_lives_from_its_start_to_a_quiet_end(tmp_path):
     assert match.conduct[0].decisions > 20
 
 
+def test_an_exit_ends_a_hosted_bot_with_its_own_words_alone(tmp_path):
+    program = HOSTED.replace("return await answer", "raise SystemExit('No credit left.')")
+    (match,) = play(write_folder(tmp_path / "broke", {"bot.py": program}), deals=1)
+    assert match.players[0].logs == ["No credit left.\n"]
+
+
 def test_other_bots_load_neither_asyncio_nor_the_texts():
     program = (
         "import sys, arena_sdk.session as s; s.Session(s.Bot);"

@@ -108,6 +108,7 @@ def test_with_no_address_it_does_not_start(bot):
     (match,) = play(bot, [SPEC], deals=1)
     assert match.conduct[0].decisions == 0
     assert match.players[0].logs[0].startswith("Set OPENAI_BASE_URL to ")
+    assert "Traceback" not in match.players[0].logs[0]
 
 
 @needs_sandbox

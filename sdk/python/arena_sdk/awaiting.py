@@ -11,7 +11,7 @@ import weakref
 from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from inspect import isawaitable, iscoroutine
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 Value = TypeVar("Value")
 
@@ -55,22 +55,37 @@ def made_on_loop(make: Callable[[], Value]) -> Value:
     async def call() -> Value:
         return make()
 
-    return _run(call())
+    (made,) = outcomes([call()], 1)
+    if isinstance(made, BaseException):
+        raise made
+    return cast(Value, made)
 
 
 def outcomes(values: Sequence[object], at_once: int) -> list[object]:
     """Return the values, with each awaitable replaced by its result or by the exception that it raised."""
+    tasks: list[asyncio.Task[object]] = []
+    endings: list[SystemExit] = []
 
     async def outcome(value: object, slots: asyncio.Semaphore) -> object:
-        async with slots:
-            return await value if isawaitable(value) else value
+        try:
+            async with slots:
+                return await value if isawaitable(value) else value
+        except SystemExit as ending:  # Out of a task, it would be printed with a traceback.
+            endings.append(ending)
+            for task in tasks:
+                task.cancel()
+            return ending
 
     async def gather() -> list[object]:
         slots = asyncio.Semaphore(at_once)
+        tasks.extend(asyncio.create_task(outcome(value, slots)) for value in values)
         try:
-            return await asyncio.gather(*(outcome(value, slots) for value in values), return_exceptions=True)
+            return await asyncio.gather(*tasks, return_exceptions=True)
         finally:
             for coroutine in filter(iscoroutine, values):
-                coroutine.close()  # After Ctrl-C, each that never began would print a warning.
+                coroutine.close()  # After Ctrl-C or an exit, each that never began would print a warning.
 
-    return _run(gather())
+    found = _run(gather())
+    if endings:
+        raise endings[0]
+    return found
