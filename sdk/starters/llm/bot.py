@@ -65,7 +65,8 @@ class ModelBot(Bot):
                 model=self.model, messages=messages, max_completion_tokens=self.settings["max_tokens"]
             )
         except openai.APIError as error:  # The library has tried again already, where that might help.
-            raise EndpointError(f"{remedy(error)} {self.without_key(causes(error)):.300}") from None
+            cause = self.without_key(f"{error} {error.__cause__ or ''}").strip()
+            raise EndpointError(f"{remedy(error)} {cause:.300}") from None
         if not getattr(completion, "choices", None):
             raise EndpointError("The reply is not a chat completion. Check OPENAI_BASE_URL, which often ends in /v1.")
         choice = completion.choices[0]
@@ -81,10 +82,6 @@ class ModelBot(Bot):
 
 def required(variable: str, what: str) -> str:
     return os.environ.get(variable, "").strip() or sys.exit(f"Set {variable} to {what}.")
-
-
-def causes(error: BaseException) -> str:
-    return f"{error} {causes(error.__cause__)}" if error.__cause__ else str(error)
 
 
 def remedy(error: openai.APIError) -> str:
