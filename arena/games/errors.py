@@ -31,6 +31,10 @@ class GameError(ArenaError):
         return type(self), (self.game, str(self))
 
 
+class GameMissingError(GameError):
+    """The game is not here as it should be. That says nothing about a match, which waits."""
+
+
 class ScoreError(GameError):
     """A game has ended with scores that cannot be rated."""
 

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from importlib import import_module, invalidate_caches
 from typing import Any, Final, NamedTuple
 
-from arena.games.errors import GameError, raised_by
+from arena.games.errors import GameError, GameMissingError, raised_by
 from arena.games.game import Preset
 from arena.games.sources import is_unchanged, source_version
 
@@ -140,11 +140,19 @@ def families(faults: list[GameError] | None = None) -> list[Family]:
     return list(found.values())
 
 
+def may_go_missing(spec: str) -> bool:
+    """Say whether a game needs more than the arena itself."""
+    entry = entry_for(spec)
+    return entry is None or not entry.is_ours or bool(load(entry).requires)
+
+
 def require_unchanged(spec: str) -> None:
     """Raise GameError if a game's files, which a new bot process would read, are not those that this one runs."""
     entry, name = entry_for(spec), spec.partition(":")[0]
     if entry is None or not (entry.is_ours or is_unchanged(entry.package)):
-        raise GameError(name, f"the game {name} has been changed or removed since it was loaded; restart the arena")
+        raise GameMissingError(
+            name, f"the game {name} has been changed or removed since it was loaded; restart the arena"
+        )
 
 
 def game_fault(error: BaseException) -> GameError | None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from arena.games.actions import Action
 from arena.games.cards import HIDDEN
 from arena.games.deals import Deal
-from arena.games.errors import ArenaError
+from arena.games.errors import ArenaError, IllegalActionError
 from arena.games.game import EVERYONE, Event, Scene, State, Variant
 
 
@@ -43,6 +43,15 @@ def state_after(variant: Variant, deal: Deal, actions: Iterable[str]) -> State:
     for action in actions:
         state.apply(action)
     return state
+
+
+def replays_to(variant: Variant, deal: Deal, actions: Iterable[str], scores: Sequence[float]) -> bool:
+    """Say whether the actions are a whole, legal game with these scores by seat."""
+    try:
+        state = state_after(variant, deal, actions)
+    except IllegalActionError:
+        return False
+    return state.finished and all(abs(own - given) < 1e-9 for own, given in zip(state.scores(), scores, strict=True))
 
 
 class Frame(NamedTuple):

@@ -7,7 +7,7 @@ from random import Random
 from typing import Final
 
 from arena.games.deals import RandomDeal
-from arena.games.errors import ArenaError, GameError, VariantError, raised_by, unknown
+from arena.games.errors import ArenaError, GameError, GameMissingError, VariantError, raised_by, unknown
 from arena.games.families import entry_for, families, family_of, look_again
 from arena.games.game import Option, OptionValue, Preset, Variant
 
@@ -36,6 +36,17 @@ def parse_spec(text: str) -> Variant:
         raise VariantError(f"a spec has at most {MAX_SPEC_LENGTH} characters, and this one has {len(text):,}")
     name, _, listed = text.partition(":")
     return build_variant(name, _settings(listed))
+
+
+def installed_variant(spec: str) -> Variant:
+    """Return the variant of a spec that was valid once, or raise GameMissingError."""
+    try:
+        return parse_spec(spec)
+    except GameError as error:
+        raise GameMissingError(spec, str(error)) from error
+    except VariantError as error:
+        cause = f"does not offer {spec} ({error})" if entry_for(spec) else "is not installed"
+        raise GameMissingError(spec, f"the game {spec.partition(':')[0]} {cause}") from None
 
 
 def build_variant(preset_name: str, settings: Iterable[tuple[str, str]]) -> Variant:

@@ -21,23 +21,23 @@ class Facts(NamedTuple):
     match_deals: int = 1
     score_limit: float | None = None
     typical_score: float = 1.0
-    trouble: str = ""
-    """Why the game cannot be played, if it cannot."""
+    digest: str = ""
+    """Of some seeded games, which shows whether the same rules version still plays alike."""
 
 
 class Outline(PlainVariant):
     """Stands for a variant, and runs none of its code."""
 
-    def __init__(self, spec: str, facts: Facts) -> None:
+    def __init__(self, spec: str, facts: Facts, trouble: str = "an outline of a game cannot be played") -> None:
         Variant.__init__(self, spec, facts.players, facts.hands, facts.rules_version, facts.match_deals)
-        self.facts, self.family, self.package = facts, facts.family, ""
+        self.facts, self.family, self.trouble, self.package = facts, facts.family, trouble, ""
         self.score_limit = float("inf") if facts.score_limit is None else facts.score_limit
 
     def start(self, deal: Deal, logged: bool = True) -> State:
-        raise GameError(self.spec, self.facts.trouble or f"an outline of {self.spec} cannot be played")
+        raise GameError(self.spec, self.trouble)
 
     def sampler(self, view: PlainView) -> Callable[[Random], State]:
-        raise GameError(self.spec, self.facts.trouble or f"an outline of {self.spec} cannot be played")
+        raise GameError(self.spec, self.trouble)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Outline) and (other.spec, other.facts) == (self.spec, self.facts)
@@ -46,4 +46,4 @@ class Outline(PlainVariant):
         return hash((self.spec, self.facts))
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Outline, (self.spec, self.facts)
+        return Outline, (self.spec, self.facts, self.trouble)

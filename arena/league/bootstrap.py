@@ -10,8 +10,9 @@ from arena.bots.house import HOUSE_BOTS
 from arena.games.variants import default_specs
 from arena.league.accounts import LOCAL_ADMIN, accounts_named, add_accounts
 from arena.league.bots.versions import named_bot
-from arena.league.ladders.catalogue import ladders_of
+from arena.league.ladders.catalogue import ladders_of, open_ladder
 from arena.league.ladders.conditions import defaults_known, publish_defaults
+from arena.league.ladders.games import review_games
 from arena.league.matchmaking import cancel_rounds, publish_budget
 from arena.league.results.rebuilding import rebuild_ratings, rebuild_standings
 from arena.league.tokens import authenticate, issue_token
@@ -38,13 +39,13 @@ def open_arena(settings: Settings) -> Database:
     migrate(database)
     count_stored_results(database)
     with database.write() as session:
+        review_games(session)
         for contest_id in session.scalars(select(Contest.id).where(Contest.archived_at.is_(None))).all():
             add_house_bots(session, contest_id)
             if contest_id == DEFAULT_CONTEST:
                 known = {ladder.spec for ladder in ladders_of(session, contest_id)}
-                session.add_all(
-                    Ladder(contest_id=contest_id, spec=spec) for spec in default_specs() if spec not in known
-                )
+                for spec in (spec for spec in default_specs() if spec not in known):
+                    open_ladder(session, contest_id, spec)
         publish_defaults(session, settings.conditions)
         publish_budget(session, settings.matchmaking_budget if settings.matchmaking else 0)
         if not settings.matchmaking:

@@ -95,7 +95,7 @@ def _copy_ladders(session: Session, earlier: Contest, contest: Contest, specs: l
         find_bot(session, contest.id, name).active_number = None
     old = {ladder.spec: ladder for ladder in catalogue.ladders_of(session, earlier.id)}
     were_open = [spec for spec, ladder in old.items() if ladder.open or ladder.closed_at == earlier.archived_at]
-    for spec in dict.fromkeys(specs or were_open):
+    for spec in dict.fromkeys(specs or [spec for spec in were_open if not old[spec].trouble]):
         new = catalogue.open_ladder(session, contest.id, spec)
         if source := old.get(spec):
             new.name, new.folded_name = source.name, source.folded_name

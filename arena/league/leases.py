@@ -6,12 +6,12 @@ from datetime import datetime, timedelta
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from sqlalchemy import ColumnElement, Select, and_, exists, or_, select, true, update
-from sqlalchemy.orm import Session, object_session
+from sqlalchemy.orm import Session, aliased, object_session
 
 from arena.settings import Settings
 from arena.store import facts
 from arena.store.columns import now
-from arena.store.models import UNDONE, Bot, Leased, Match, Status, Submission, Tournament, User, Version
+from arena.store.models import UNDONE, Bot, Ladder, Leased, Match, Status, Submission, Tournament, User, Version
 
 Work = TypeVar("Work", bound=Leased)
 Item = TypeVar("Item")
@@ -35,6 +35,12 @@ def claimable(model: type[Leased]) -> ColumnElement[bool]:
 def has_claimable_matches() -> ColumnElement[bool]:
     """Return the condition, for a query of tournaments, that a worker could take some of one's matches."""
     return exists().where(Match.tournament_id == Tournament.id, claimable(Match), ~Match.fresh)
+
+
+def has_its_game() -> ColumnElement[bool]:
+    """Return the condition, for a query of tournaments, that the server has the game."""
+    troubled = aliased(Ladder)
+    return Tournament.ladder_id.not_in(select(troubled.id).where(troubled.trouble != ""))
 
 
 def has_leased_matches(remote: bool = False) -> ColumnElement[bool]:

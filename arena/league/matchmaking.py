@@ -15,9 +15,8 @@ from random import Random
 from sqlalchemy import ColumnElement, Select, exists, or_, select
 from sqlalchemy.orm import Session, aliased
 
-from arena.games.variants import parse_spec
 from arena.league.ladders.ranking import Ranking
-from arena.league.leases import has_claimable_matches, has_hosted_matches, has_leased_matches
+from arena.league.leases import has_claimable_matches, has_hosted_matches, has_its_game, has_leased_matches
 from arena.league.tournaments.costs import cost_of
 from arena.league.tournaments.eligibility import enters_unasked
 from arena.league.tournaments.lifecycle import cancel
@@ -73,7 +72,7 @@ def _held_back() -> ColumnElement[bool]:
     plays = Tournament.official & ~Tournament.paused & has_hosted_matches()
     is_leased = exists().where(Match.tournament_id == Tournament.id, Match.status == Status.RUNNING)
     pauses = (Tournament.paused | (Tournament.official & is_leased)) & Tournament.ladder_id.in_(in_contest)
-    return exists().where(Tournament.status == Status.RUNNING, plays | pauses).correlate(Ladder)
+    return exists().where(Tournament.status == Status.RUNNING, has_its_game(), plays | pauses).correlate(Ladder)
 
 
 def is_held_back(session: Session, ladder_id: int) -> bool:
@@ -90,13 +89,13 @@ def due_ladders(session: Session) -> list[int]:
         return []
     handed_back = unfinished_rounds().where(has_claimable_matches()).with_only_columns(Tournament.ladder_id)
     awake = or_(Ladder.rests_until.is_(None), Ladder.rests_until <= now(), Ladder.id.in_(handed_back))
-    due = select(Ladder.id).where(Ladder.open, Ladder.matchmaking, awake, ~_held_back())
+    due = select(Ladder.id).where(Ladder.open, Ladder.matchmaking, Ladder.trouble == "", awake, ~_held_back())
     return list(session.scalars(due.order_by(Ladder.rests_until.nulls_first(), Ladder.id)))
 
 
 def state_of(session: Session, ladder: Ladder) -> str:
     """Return "off", "waiting", "playing" or "resting"."""
-    if not (server_budget(session) and ladder.open and ladder.matchmaking):
+    if not (server_budget(session) and ladder.open and ladder.matchmaking) or ladder.trouble:
         return "off"
     if is_held_back(session, ladder.id):
         return "waiting"
@@ -119,7 +118,7 @@ def next_round(session: Session, ladder_id: int, settings: Settings) -> Tourname
     if len(session.scalars(own.where(Tournament.subject_id.is_(None))).all()) >= max(len(live_workers(session)), 1):
         ladder.rests_until = now() + _SHORT_REST
         return None
-    field, seats = contenders(session, ladder, settings), parse_spec(ladder.spec).players
+    field, seats = contenders(session, ladder, settings), ladder.outline.players
     versions = {version.id: version for version in field}
     tables = [[versions[id_] for id_ in table] for table in choose_tables(list(field.values()), seats, Random())]
     if not tables:
@@ -164,7 +163,7 @@ def contenders(session: Session, ladder: Ladder, settings: Settings) -> dict[Ver
     versions = _available(session, ladder, ranking, settings)
     if all(version.kind == Kind.HOUSE for version in versions):
         return {}
-    variant, budget, planned = parse_spec(ladder.spec), server_budget(session), _planned(session, ladder)
+    variant, budget, planned = ladder.outline, server_budget(session), _planned(session, ladder)
     uses, found = _Uses(session, ladder, budget), {}
     for version in versions:
         entry, used = ranked.get(version.id), uses.by_version[version.id]

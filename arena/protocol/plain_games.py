@@ -42,5 +42,5 @@ def decode_view(message: pb.PlainView, variant: Variant) -> PlainView:
 
 def outline_of(message: pb.Variant, trouble: str) -> Outline:
     """Return what stands for a game that is not installed here."""
-    facts = Facts(message.plain.family, message.players, message.hands, message.rules_version, trouble=trouble)
-    return Outline(message.spec, facts)
+    facts = Facts(message.plain.family, message.players, message.hands, message.rules_version)
+    return Outline(message.spec, facts, trouble)

@@ -10,7 +10,6 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.games.errors import ArenaError
-from arena.games.variants import parse_spec
 from arena.hosting.bundles.manifest import MANIFEST
 from arena.league.callers import Caller
 from arena.league.ladders.catalogue import find_ladder
@@ -38,7 +37,7 @@ def get_anomalies(session: Session, reader: Caller, request: pb.GetAnomaliesRequ
         owner = owners.get(version.id, version.bot.owner)
         return pb.NamedVersion(bot=version.bot.name, version=version.number, owner=reader.name_of(owner))
 
-    variant, reply = parse_spec(ladder.spec), pb.Anomalies()
+    variant, reply = ladder.outline, pb.Anomalies()
     for found in find_anomalies(tallies, variant.players, variant.score_limit):
         loser, gainer = (named(session.get_one(Version, id_)) for id_ in (found.loser, found.gainer))
         reply.pairs.add(**found._asdict() | {"loser": loser, "gainer": gainer})

@@ -6,9 +6,9 @@ from statistics import fmean
 from typing import NamedTuple
 
 from arena.games.deals import Deal
+from arena.games.errors import GameError
 from arena.games.game import Variant
 from arena.games.replay import steps
-from arena.games.variants import parse_spec
 from arena.league.errors import NotFoundError
 from arena.league.results.stored import Result, deals_of, penalty_of
 from arena.ratings.forfeits import Penalty
@@ -90,13 +90,16 @@ def scores_of_deal(result: Result, deal: int) -> DealScores:
 
 def hand_scores(result: Result, deal: int) -> list[list[HandScore]]:
     """Return a deal's hands by rotation. There are none if a game is one hand, too long, or of other rules."""
-    variant = parse_spec(result.match.tournament.ladder.spec)
-    if variant.hands == 1 or result.match.rules_version != variant.rules_version:
+    if result.match.tournament.ladder.outline.hands == 1:
         return []
-    games, deals = result.actions[deal], deals_of(result.match)
+    games = result.actions[deal]
     if sum(map(len, games)) > MOST_ACTIONS:
         return []
-    return [_hands(variant, deals.deal(deal, rotation), actions) for rotation, actions in enumerate(games)]
+    try:
+        replayed = [result.game(deal, rotation) for rotation in range(len(games))]
+        return [_hands(result.variant(), cards, actions) for cards, _, actions in replayed]
+    except (GameError, NotFoundError):
+        return []
 
 
 def _hands(variant: Variant, deal: Deal, actions: Sequence[str]) -> list[HandScore]:

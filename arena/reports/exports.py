@@ -13,7 +13,6 @@ from arena.games.deals import MatchDeals
 from arena.games.errors import ArenaError, unknown
 from arena.games.game import Variant
 from arena.games.records import record_game
-from arena.games.variants import parse_spec
 from arena.league.bots.versions import find_bot, find_version
 from arena.league.callers import Caller, as_the_public
 from arena.league.errors import LimitError
@@ -62,7 +61,7 @@ class _Snapshot:
 
     def __init__(self, database: Database, session: Session, reader: Caller, tournament: Tournament) -> None:
         self._database, self._id = database, tournament.id
-        self._variant = parse_spec(tournament.ladder.spec)
+        self._variant = tournament.ladder.variant
         own = Match.tournament_id == tournament.id
         other_rules = select(Match.rules_version).where(own, Match.rules_version != self._variant.rules_version)
         if (version := session.scalar(other_rules.limit(1))) is not None:
@@ -207,7 +206,7 @@ def export_records(
     if request.games > _MOST_GAMES:
         raise LimitError(f"Ask for at most {_MOST_GAMES:,} games at once. A tournament's export has all of its own.")
     ladder = find_ladder(session, reader.contest_id, request.variant)
-    variant, games = parse_spec(ladder.spec), request.games or _USUAL_GAMES
+    variant, games = ladder.variant, request.games or _USUAL_GAMES
     forfeit = select(MatchSeat).where(MatchSeat.match_id == Match.id, MatchSeat.forfeited).exists()
     wanted = select(Match.id).where(Match.ladder_id == ladder.id, Match.status == Status.FINISHED, ~forfeit)
     wanted = wanted.where(Match.rules_version == variant.rules_version, Match.tournament_id.not_in(hidden_from(reader)))
@@ -236,6 +235,9 @@ def _pieces(database: Database, variant: Variant, match_ids: Sequence[int], game
             for rotation, played in enumerate(rotations[:games]):
                 seated = [names[position] for position in deals.seating(deal, rotation)]
                 record = record_game(variant, deals.deal(deal, rotation), played, seated).to_json()
+                record["scores"] = [
+                    result.outcome.scores[deal][rotation][each] for each in deals.seating(deal, rotation)
+                ]
                 record |= record_keys(result.faults(deal, rotation))
                 lines.append(json.dumps({"match": match_id, "deal": deal, "rotation": rotation, **record}) + "\n")
             yield "".join(lines).encode()

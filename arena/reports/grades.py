@@ -9,7 +9,6 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.games.errors import ArenaError, unknown
-from arena.games.variants import parse_spec
 from arena.league.callers import Caller
 from arena.league.contests.owners import members_of
 from arena.league.contests.team_history import TeamHistory
@@ -123,7 +122,7 @@ def _gap(tournament: Tournament, gaps: Gaps, version_id: int, baseline: str, bas
         return pb.Gap(baseline=baseline, low=0, high=0, verdict="same")
     gap = pb.Gap(baseline=baseline, difference=gaps.difference(version_id, baseline_id), verdict="undecided")
     if stated := gaps.stated(version_id, baseline_id):
-        variant = parse_spec(tournament.ladder.spec)
+        variant = tournament.ladder.outline
         if tournament.status == Status.CANCELLED:  # Whoever stopped it could see how it stood.
             freedom = min(gaps.freedom(version_id), gaps.freedom(baseline_id))
             stated = stated.at_every_look(freedom, BEFORE_THE_END).within(2 * variant.score_limit)

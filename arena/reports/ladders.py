@@ -6,10 +6,10 @@ from math import inf
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
-from arena.games.variants import parse_spec
 from arena.league.bots.versions import shown_version
 from arena.league.callers import Caller
 from arena.league.ladders.conditions import conditions_of
+from arena.league.ladders.games import trouble_of
 from arena.league.ladders.ranking import Ranked, Ranking
 from arena.league.matchmaking import server_budget, state_of
 from arena.protocol.v1 import league_pb2 as pb
@@ -30,13 +30,14 @@ def ladder_message(session: Session, reader: Caller, ladder: Ladder, rows: slice
         variant=ladder.spec,
         name=ladder.name or ladder.spec,
         open=ladder.open,
-        players=parse_spec(ladder.spec).players,
+        players=ladder.outline.players,
         entries=entries[rows],
         total=len(entries),
         conditions=pb.Conditions(**conditions_of(session, ladder).to_dict()),
         unscored=sum(not entry.HasField("score") for entry in entries),
         verdict=ladder_verdict(entries),
         matchmaking=state_of(session, ladder),
+        trouble=trouble_of(ladder),
         matchmaking_budget=server_budget(session),
     )
 
@@ -69,13 +70,13 @@ def ranked_entry(reader: Caller, ranked: Ranked) -> pb.LadderEntry:
 def ladder_record(
     session: Session, reader: Caller, version: Version, ladder: Ladder, rating: Rating
 ) -> pb.LadderRecord:
-    ranking = Ranking(session, ladder)
+    ranking, variant = Ranking(session, ladder), ladder.outline if trouble_of(ladder) else ladder.variant
     return pb.LadderRecord(
         variant=ladder.spec,
         entry=ranked_entry(reader, ranking.entry_of(version)),
         history=_history(session, version, ladder),
         head_to_head=_head_to_head(session, version, ladder, [member.version_id for member in ranking.field]),
-        figures=[pb.Figure(**figure._asdict()) for figure in parse_spec(ladder.spec).figures(rating.counts)],
+        figures=[pb.Figure(**figure._asdict()) for figure in variant.figures(rating.counts)],
         faults=rating.faults,
         forfeits=rating.skill.forfeits,
         milliseconds_a_decision=1000 * rating.seconds / max(rating.decisions, 1),
@@ -113,7 +114,7 @@ def _head_to_head(session: Session, version: Version, ladder: Ladder, field: lis
 def _most_met(session: Session, version: Version, ladder: Ladder, among: ColumnElement[bool]) -> list[pb.HeadToHead]:
     """Return the records against those met most often, the hardest opponent first."""
     records = []
-    limit, watched = (parse_spec(ladder.spec).score_limit, NO_END) if ladder.open else (inf, None)
+    limit, watched = (ladder.outline.score_limit, NO_END) if ladder.open else (inf, None)
     for own, other in ((LadderPair.first, LadderPair.second), (LadderPair.second, LadderPair.first)):
         met = session.execute(
             select(Bot.name, Version.number, other, LadderPair.tally)
@@ -145,5 +146,5 @@ def _comparisons(session: Session, bot: Bot, ladder: Ladder, ranking: Ranking) -
                 difference=lead.score,
                 low=lead.low,
                 high=lead.high,
-                verdict=verdict_of(lead, default_margin(parse_spec(ladder.spec))),
+                verdict=verdict_of(lead, default_margin(ladder.outline)),
             )

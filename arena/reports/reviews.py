@@ -10,7 +10,6 @@ from sqlalchemy.orm import Session
 
 from arena.comparison.losses import LOSSES_LISTED, SeatedGame, explain_loss
 from arena.games.game import Variant
-from arena.games.variants import parse_spec
 from arena.league.bots.versions import shown_version
 from arena.league.callers import Caller
 from arena.league.errors import NotFoundError
@@ -63,7 +62,7 @@ def _recent(session: Session, reader: Caller, version: Version, spec: str) -> tu
         played = played.where(ladder_id == find_ladder(session, reader.contest_id, spec).id)
     results: list[Result] = []
     if latest := session.scalar(played.limit(1)):
-        variant = parse_spec(session.get_one(Ladder, latest.ladder_id).spec)
+        variant = session.get_one(Ladder, latest.ladder_id).variant
         alike = played.where(ladder_id == latest.ladder_id, Match.rules_version == variant.rules_version)
         for match in session.scalars(alike.limit(_MOST_MATCHES)).all():
             if sum(len(result.outcome.scores) for result in results) < _ENOUGH_DEALS:

@@ -8,7 +8,6 @@ from sqlalchemy.orm import Session
 
 from arena.games.deals import key_hash
 from arena.games.errors import ArenaError, unknown
-from arena.games.variants import parse_spec
 from arena.league.callers import Caller
 from arena.league.contests.team_history import TeamHistory
 from arena.league.jobs.priorities import Job, Task
@@ -195,7 +194,7 @@ def _records(
     stored = session.execute(select(row.first, row.second, row.tally).where(*among))
     tallies = {(first, second): PairTally(*tally) for first, second, tally in stored}
     watched = None if tournament.status == Status.FINISHED else BEFORE_THE_END
-    limit = parse_spec(tournament.ladder.spec).score_limit if watched else limit_of(tournament)
+    limit = tournament.ladder.outline.score_limit if watched else limit_of(tournament)
     return [
         pb.HeadToHead(
             bot=standings[a].bot,

@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from arena.games.errors import ArenaError
-from arena.games.variants import parse_spec
+from arena.games.variants import installed_variant
 from arena.league.callers import Caller
 from arena.league.ladders.catalogue import ladder_of, playable_ladder, resolve_spec
 from arena.league.tournaments.costs import Forecast
@@ -28,14 +28,14 @@ _COSTLIEST = 5
 def estimate(session: Session, caller: Caller, request: pb.EstimateRequest, settings: Settings) -> pb.Estimate:
     """Return the estimate for the bots that would enter now. Nothing is changed."""
     plan, notes, contest_id = request.plan, list[str](), caller.contest_id
-    variant = parse_spec(resolve_spec(session, contest_id, plan.variant))
+    variant = installed_variant(resolve_spec(session, contest_id, plan.variant))
     if ladder_of(session, contest_id, variant.spec):
         playable_ladder(session, contest_id, variant.spec, False, notes)
     rounds, deals = checked_size(variant, plan)
-    selection = checked_selection(session, caller, plan, variant.spec, now())
+    selection = checked_selection(session, caller, plan, variant, now())
     if (asked := selection.qualifier) and not session.get_one(Tournament, asked.tournament_id).ended:
         raise ArenaError(f"The cost depends on who qualifies, and tournament {asked.tournament_id} has not ended.")
-    eligibility = Eligibility(session, Deadlines(session, contest_id, selection, now()), variant.spec)
+    eligibility = Eligibility(session, Deadlines(session, contest_id, selection, now()), variant)
     entrants = [each.version for each in eligibility.entrants(settings, notes)]
     tables = plan_tables(entrants, filler(session, contest_id), variant, 1, notes)
     forecast = Forecast(session, variant, tables, settings)

@@ -7,8 +7,10 @@ from arena.league.callers import Caller, as_the_public
 from arena.league.contests.organisers import record
 from arena.league.ladders import catalogue
 from arena.league.ladders.conditions import change_conditions
+from arena.league.ladders.games import versions_from_before
 from arena.league.results import rebuilding
 from arena.league.tournaments import lifecycle
+from arena.protocol.formatting import counted
 from arena.protocol.plain import csv_bytes, to_plain
 from arena.protocol.v1 import league_pb2 as pb
 from arena.reports import ladders as reports
@@ -67,7 +69,13 @@ def export_ladder(call: Call, request: pb.LadderRequest) -> LadderExport:
 def open_ladder(call: Call, request: pb.OpenLadderRequest) -> pb.Ladder:
     ladder = catalogue.open_ladder(call.session, call.contest_id, request.variant, request.name)
     record(call.session, call.caller, "ladders open", ladder.spec)
-    return _with_conditions(call, ladder, request.conditions)
+    opened = _with_conditions(call, ladder, request.conditions)
+    if older := versions_from_before(call.session, ladder):
+        opened.notes.append(
+            f"{counted(older, 'active bot')} came before this game. Such a bot plays it once it is submitted again, "
+            "or connects with a new revision."
+        )
+    return opened
 
 
 @writes(ORGANISER)

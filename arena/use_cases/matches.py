@@ -9,7 +9,6 @@ from sqlalchemy.orm import Session
 from arena.games.deals import Deal
 from arena.games.errors import ArenaError
 from arena.games.game import Variant
-from arena.games.variants import parse_spec
 from arena.league.bots.versions import find_bot
 from arena.league.callers import Caller, require_open
 from arena.league.contests.organisers import record
@@ -116,7 +115,7 @@ def get_game(call: Call, request: GameRequest) -> Game:
     (match,) = reports.match_messages(call.session, [result.match], call.caller)
     scores = [result.outcome.scores[request.deal][request.rotation][position] for position in seating]
     faults = result.faults(request.deal, request.rotation)
-    return Game(match, parse_spec(match.variant), shuffles, seating, actions, scores, faults)
+    return Game(match, result.variant(), shuffles, seating, actions, scores, faults)
 
 
 @reads(VIEWER)

@@ -76,7 +76,9 @@ def plan_practice(call: Call, hello: Hello) -> list[str]:
         raise LimitError(f"Practice is at most {MOST_PRACTICE_DEALS} deals. `arena play` has no such limit.")
     require_open(call.session, call.contest_id)
     specs = catalogue.playable_specs(call.session, call.contest_id, hello.variants, False, [])
-    return specs or [ladder.spec for ladder in catalogue.open_ladders(call.session, call.contest_id)]
+    return specs or [
+        ladder.spec for ladder in catalogue.open_ladders(call.session, call.contest_id) if not ladder.trouble
+    ]
 
 
 @reads(SERVER)

@@ -8,7 +8,6 @@ from sqlalchemy.orm import Session
 
 from arena.games.errors import ArenaError
 from arena.games.game import Variant
-from arena.games.variants import parse_spec
 from arena.league.bots import arrivals
 from arena.league.bots.versions import check_playable, find_bot, find_version, split_version
 from arena.league.callers import Caller
@@ -62,7 +61,7 @@ def checked_plan(
 ) -> Plan:
     """`start_zone` is set if the organiser typed `start`."""
     ladder = playable_ladder(session, caller.contest_id, plan.variant, may_open=True, notes=notes)
-    rounds, deals = checked_size(parse_spec(ladder.spec), plan)
+    rounds, deals = checked_size(ladder.variant, plan)
     return Plan(
         ladder=ladder,
         name=label("name", plan.name),
@@ -70,13 +69,13 @@ def checked_plan(
         deals=deals,
         rated=not plan.unrated,
         hidden=plan.hidden,
-        selection=checked_selection(session, caller, plan, ladder.spec, start, start_zone),
+        selection=checked_selection(session, caller, plan, ladder.outline, start, start_zone),
         settling=Settling(plan.settle, most_rounds=rounds) if plan.settle else None,
     )
 
 
 def checked_selection(
-    session: Session, caller: Caller, plan: pb.TournamentPlan, spec: str, start: datetime, start_zone: str = ""
+    session: Session, caller: Caller, plan: pb.TournamentPlan, variant: Variant, start: datetime, start_zone: str = ""
 ) -> Selection:
     if bool(plan.top) != bool(plan.qualifier):
         raise ArenaError("Give both the qualifying tournament and how many of its best go through, or neither.")
@@ -99,7 +98,7 @@ def checked_selection(
     extended = _extensions(session, caller.contest_id, selection, plan.extensions, start, plan.timezone)
     selection = replace(selection, extensions=extended)
     deadlines = Deadlines(session, caller.contest_id, selection, start)
-    chosen, pinned = _named_bots(session, caller.contest_id, plan, spec, deadlines)
+    chosen, pinned = _named_bots(session, caller.contest_id, plan, variant, deadlines)
     return replace(selection, chosen=chosen, pinned=pinned)
 
 
@@ -112,7 +111,7 @@ def _read_beside(text: str, zone: str, other_zone: str) -> Moment:
 
 
 def _named_bots(
-    session: Session, contest_id: int, plan: pb.TournamentPlan, spec: str, deadlines: Deadlines
+    session: Session, contest_id: int, plan: pb.TournamentPlan, variant: Variant, deadlines: Deadlines
 ) -> tuple[list[str], dict[int, int]]:
     """Return the names of the plan's bots as the arena spells them, and the versions that it pins."""
     numbers: dict[Bot, int] = {}
@@ -126,8 +125,8 @@ def _named_bots(
     pinned = [find_version(session, bot, number) for bot, number in numbers.items() if number]
     for version in pinned:
         check_playable(version)
-        if not version.plays(spec):
-            raise ArenaError(f"{version.bot.name} v{version.number} does not play {spec}.")
+        if not version.plays(variant):
+            raise ArenaError(f"{version.bot.name} v{version.number} does not play {variant.spec}.")
     return sorted(bot.name for bot in numbers), {version.bot_id: version.id for version in pinned}
 
 

@@ -15,7 +15,7 @@ from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from arena.games.errors import ArenaError, VariantError
+from arena.games.errors import ArenaError, GameError, GameMissingError, VariantError
 from arena.league.errors import ForbiddenError, LimitError, NotFoundError, UnauthenticatedError
 from arena.processes.daemons import Outage
 from arena.store.outages import SILENT, outage_of
@@ -37,7 +37,7 @@ class TooManyAttemptsError(LimitError):
 
 def status_of(error: ArenaError) -> int:
     match error:
-        case NotFoundError() | VariantError():
+        case NotFoundError() | VariantError() | GameMissingError():
             return 404
         case UnauthenticatedError():
             return 401
@@ -45,6 +45,8 @@ def status_of(error: ArenaError) -> int:
             return 403
         case TooManyAttemptsError():
             return 429
+        case GameError():
+            return 500
     return 400
 
 

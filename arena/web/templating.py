@@ -13,7 +13,8 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
 from arena import __version__
-from arena.games.variants import parse_spec, spec_options
+from arena.games.errors import GameError
+from arena.games.variants import installed_variant, spec_options
 from arena.install import authors_package
 from arena.protocol import formatting, results
 from arena.protocol.conditions import conditions_text
@@ -49,7 +50,10 @@ def prose(text: str) -> Markup:
 
 def summary(spec: str) -> str:
     """Say in a line what game a variant is."""
-    preset, changed = spec_options(parse_spec(spec))
+    try:
+        preset, changed = spec_options(installed_variant(spec))
+    except GameError:
+        return "A game that this server does not have at present"
     options = ", ".join(f"{name}={formatting.option_value(value)}" for name, value in changed.items())
     return f"A house variant of {preset.name}, with {options}" if changed else preset.summary
 

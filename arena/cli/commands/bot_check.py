@@ -68,7 +68,7 @@ def _conditions(
     specs = {ladder.name.casefold(): ladder.variant for ladder in ladders}
     served = {each.variant: Conditions.of(each.conditions).changed(clock) for each in ladders}
     local, but = local.changed(clock), ", with your clock" if clock else ""
-    wanted = named or [ladder.variant for ladder in ladders if ladder.open] or default_specs()
+    wanted = named or [ladder.variant for ladder in ladders if ladder.open and not ladder.trouble] or default_specs()
     variants = [load_variant(specs.get(text.strip().casefold(), text)).variant for text in wanted]
     sources: dict[tuple[str, Conditions], list[str]] = {}
     for variant in variants:

@@ -34,6 +34,7 @@ def ladder(spec: Spec, as_json: JsonFlag = False) -> None:
     with Client() as arena:
         entries, recent = arena.ladder(spec), arena.tournaments(variant=spec, kind="round-robin,placement", limit=10)
         summary = arena.ladder_summary(spec)
+    _note_trouble(summary)
     for tournament in recent:
         if tournament.status in ("running", "paused") and tournament.rated:
             note(f"{tournament.name or f'Tournament {tournament.id}'} is under way ({tournament.progress:.0%}).")
@@ -57,6 +58,13 @@ def ladders_list(as_json: JsonFlag = False) -> None:
         for each in ladders
     ]
     report_table(ladders, as_json, ("Name", "Variant", "Seats", "Bots", "State", "A turn", "Bank", "MB"), rows)
+    for each in ladders:
+        _note_trouble(each)
+
+
+def _note_trouble(ladder: pb.Ladder) -> None:
+    if ladder.trouble and ladder.open:
+        note(f"No match of {ladder.name} is played, since {ladder.trouble}.")
 
 
 def ladders_open(

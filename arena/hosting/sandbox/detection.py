@@ -14,8 +14,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from arena.games.errors import ArenaError, GameError, unknown
-from arena.games.families import entry_for, family_of, require_unchanged
+from arena.games.errors import ArenaError, GameMissingError, unknown
+from arena.games.families import may_go_missing, require_unchanged
 from arena.hosting.errors import HostError
 from arena.hosting.limits import Limits
 from arena.hosting.logs import Log
@@ -144,10 +144,8 @@ def _remedy(said: str) -> str:
 def require_game(sandbox: Sandbox, spec: str, rules_version: int) -> None:
     """Raise GameError unless a new bot process would find the very game that this process plays."""
     require_unchanged(spec)
-    entry = entry_for(spec)
-    may_lack_parts = entry and (not entry.is_ours or family_of(spec).requires)
-    if sandbox.works and may_lack_parts and (said := _game_trouble(sandbox, spec, rules_version)):
-        raise GameError(
+    if sandbox.works and may_go_missing(spec) and (said := _game_trouble(sandbox, spec, rules_version)):
+        raise GameMissingError(
             spec,
             f"the game {spec.partition(':')[0]} does not load in the bots' sandbox ({said}). It must keep its files in "
             "one package that everyone may read, and list what it imports as its dependencies",

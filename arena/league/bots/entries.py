@@ -83,9 +83,11 @@ def by_preference(session: Session, choices: Sequence[Choice], moment: datetime)
 def current_entries(session: Session, contest_id: int, owner_keys: Collection[int]) -> dict[tuple[int, str], Bot]:
     """Return these owners' entries, by owner and by the spec of each open ladder."""
     active = active_at(session, now(), Bot.contest_id == contest_id, Bot.owner_key.in_(owner_keys))
-    specs = [ladder.spec for ladder in open_ladders(session, contest_id)]
+    games = [ladder.outline for ladder in open_ladders(session, contest_id)]
     versions = [choice.version for choice in by_preference(session, active, now()) if choice.version.bot.competes]
-    return {(each.bot.owner_key, spec): each.bot for each in reversed(versions) for spec in specs if each.plays(spec)}
+    return {
+        (each.bot.owner_key, game.spec): each.bot for each in reversed(versions) for game in games if each.plays(game)
+    }
 
 
 def entry_notes(session: Session, bot: Bot, variants: Iterable[str]) -> list[str]:

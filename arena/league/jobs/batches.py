@@ -8,8 +8,8 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from arena.games.deals import MatchDeals
+from arena.games.families import require_unchanged
 from arena.games.game import Variant
-from arena.games.variants import parse_spec
 from arena.hosting.sandbox.meters import allow_open_files
 from arena.league.jobs.batch_planning import Candidate, Room, choose_batch, games_in_flight
 from arena.league.jobs.priorities import is_free, may_have_a_worker
@@ -95,7 +95,7 @@ def claim_batch(session: Session, tournament_id: int, sandbox: bool, settings: S
     if not may_have_a_worker(session, tournament) or not (waiting := waiting_matches(session, tournament, settings)):
         return None
     candidates, costs = candidates_of(session, tournament, waiting)
-    room, variant = _room(session, tournament, settings), parse_spec(tournament.ladder.spec)
+    room, variant = _room(session, tournament, settings), tournament.ladder.outline
     most = max(_MOST_HANDS // (tournament.deals * variant.players * variant.hands), 1)
     return lease_batch(
         session, tournament, choose_batch(candidates, costs, room)[:most], costs, room.memory_mb, settings
@@ -106,7 +106,7 @@ def candidates_of(
     session: Session, tournament: Tournament, matches: Sequence[Match]
 ) -> tuple[list[Candidate], dict[int, Cost]]:
     """Return the matches as they are planned with, and the costs of their players."""
-    variant = parse_spec(tournament.ladder.spec)
+    variant = tournament.ladder.outline
     seated = select(Version).where(Version.id.in_({player for match in matches for player in match.players}))
     games = tournament.deals * variant.players
     # One whose games have all been saved still has to be stored.
@@ -122,7 +122,8 @@ def lease_batch(
     memory_mb: float,
     settings: Settings,
 ) -> tuple[list[Match], Batch]:
-    variant, claimed = parse_spec(tournament.ladder.spec), [session.get_one(Match, each.id) for each in chosen]
+    variant, claimed = tournament.ladder.variant, [session.get_one(Match, each.id) for each in chosen]
+    require_unchanged(variant.spec)
     claimed = claimed[: _size_after_failures([match.failures for match in claimed])]
     drop_outdated_checkpoints(session, [match.id for match in claimed], variant.rules_version)
     drop_notes_of_lost_games(session, [match.id for match in claimed])
@@ -193,6 +194,7 @@ def store_played(session: Session, batch: Batch, news: Played) -> list[int]:
     tournament = session.get_one(Tournament, batch.tournament_id)
     held = batch.lease.held(session, among=[*news.finished, *news.games_played, *news.suspended])
     rules = batch.variant.rules_version
+    require_unchanged(batch.variant.spec)  # Else a bot that has started since may have failed for that.
     for match in held:
         if match.id in news.notes:
             store_notes(session, match, news.notes[match.id], batch.versions)

@@ -2,7 +2,7 @@
 
 import asyncio
 import gc
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -12,8 +12,10 @@ from typing import Self
 import grpc
 from sqlalchemy.orm import Session
 
+from arena.games.families import may_go_missing
+from arena.games.game import Variant
 from arena.hosting.builds.programs import install, remove_program
-from arena.hosting.sandbox.detection import Sandbox
+from arena.hosting.sandbox.detection import Sandbox, require_game
 from arena.protocol import MAX_MESSAGE_BYTES
 from arena.protocol.channels import CHANNEL_OPTIONS, channel_credentials
 from arena.protocol.conditions import Conditions
@@ -47,6 +49,11 @@ class PlayerFactory:
         if any(version.kind == Kind.REMOTE for version in versions.values()):
             self._relay = self._relay or self._dial_relay()
         return await asyncio.to_thread(lambda: {id_: self.player(each, conditions) for id_, each in versions.items()})
+
+    async def require_game(self, variant: Variant, versions: Iterable[Version]) -> None:
+        """Raise GameMissingError if hosted bots would not find the game."""
+        if may_go_missing(variant.spec) and any(version.kind == Kind.HOSTED for version in versions):
+            await asyncio.to_thread(require_game, self._sandbox, variant.spec, variant.rules_version)
 
     def player(self, version: Version, conditions: Conditions) -> Player:
         name = version.bot.name

@@ -34,6 +34,7 @@ async def play_batch(
     database: Database, batch: Batch, sandbox: Sandbox, settings: Settings, yielding: Yielding | None = None
 ) -> None:
     async with PlayerFactory(database, sandbox, settings) as factory:
+        await factory.require_game(batch.variant, batch.versions.values())
         players = await factory.players(batch.versions, batch.conditions)
         await _BatchInPlay(database, batch, players, settings, yielding).play()
 

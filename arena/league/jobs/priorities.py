@@ -14,6 +14,7 @@ from arena.league.leases import (
     claimable,
     has_claimable_matches,
     has_hosted_matches,
+    has_its_game,
     in_play,
     owners_except_admins,
 )
@@ -55,7 +56,7 @@ def is_free(worker: Worker) -> bool:
 def due_jobs(session: Session) -> list[Job]:
     if not defaults_known(session):
         return []
-    is_running = Tournament.status == Status.RUNNING
+    is_running = (Tournament.status == Status.RUNNING) & has_its_game()
     running = session.scalars(select(Tournament).where(is_running, has_hosted_matches())).all()
     playable = set(
         session.scalars(select(Tournament.id).where(is_running, ~Tournament.paused, has_claimable_matches()))

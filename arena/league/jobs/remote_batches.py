@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session, aliased
 
 from arena.league.jobs.batch_planning import Room, within_memory
 from arena.league.jobs.batches import Batch, candidates_of, lease_batch, most_processes, waiting_matches
-from arena.league.leases import has_playable_remote_matches
+from arena.league.leases import has_its_game, has_playable_remote_matches
 from arena.league.matchmaking import is_held_back
 from arena.league.results.checkpoints import saved_games, take_suspensions
 from arena.league.results.stored import deals_of
@@ -41,6 +41,7 @@ def due_remote_tournaments(session: Session, sandbox: bool) -> list[int]:
     due = select(Tournament).where(
         Tournament.status == Status.RUNNING,
         ~Tournament.paused,
+        has_its_game(),
         has_playable_remote_matches(),
         ~exists().where(*alike, other.id != Tournament.id, exists().where(*leased)),
     )

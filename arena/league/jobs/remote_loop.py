@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from sqlalchemy.exc import OperationalError
 
+from arena.games.errors import GameError
 from arena.hosting.sandbox.detection import Sandbox
 from arena.league.jobs.batches import Batch
 from arena.league.jobs.players import PlayerFactory
@@ -88,6 +89,8 @@ class RemoteLoop:
                 self._make_room()
             except (OperationalError, ReplacedError):
                 raise
+            except GameError as error:
+                await asyncio.to_thread(self._setbacks.lacks_game, error, database, tournament_id)
             except Exception:  # A tournament that always fails must not block the others.
                 log.exception("a job failed, and will be tried again", extra={"job": f"play {tournament_id}"})
             else:
@@ -130,6 +133,7 @@ class RemoteLoop:
         batch.lease.lost |= self._ending
         try:
             async with PlayerFactory(database, self._sandbox, self._settings) as factory:
+                await factory.require_game(batch.variant, batch.versions.values())
                 players = await factory.players(batch.versions, batch.conditions)
                 running.in_play = RemoteBatchInPlay(database, batch, players, self._settings)
                 await running.in_play.play()

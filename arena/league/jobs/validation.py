@@ -2,12 +2,13 @@
 
 import logging
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from sqlalchemy.orm import Session
 
+from arena.games.families import game_fault, require_unchanged
 from arena.games.game import Variant
 from arena.games.variants import parse_spec
 from arena.hosting.builds.building import build
@@ -60,7 +61,9 @@ def claim_validation(session: Session, submission_id: int, sandbox: bool, settin
     contest.newcomer_served_at = now()
     listed = [find_ladder(session, contest.id, spec) for spec in submission.variants]
     ladders = listed or open_ladders(session, contest.id, since=submission.created_at)
-    conditions = variants_with_conditions(session, ladders)
+    conditions = variants_with_conditions(session, [ladder for ladder in ladders if not ladder.trouble] or ladders)
+    for variant in conditions:
+        require_unchanged(variant.spec)
     return Validation(submission.version, conditions, Lease(session, [submission], settings))
 
 
@@ -80,7 +83,7 @@ def finish_validation(
             return
         _learn_costs(submission.version, report, footprints)
         add_log(session, submission.version_id, "Validation passed", details)
-        accept(session, submission, settings, validated=True)
+        accept(session, submission, settings, validated=[variant.family for variant in validation.ladders])
 
 
 def _learn_costs(version: Version, report: Report, footprints: Sequence[Footprint]) -> None:
@@ -111,11 +114,40 @@ async def run_validation(database: Database, validation: Validation, sandbox: Sa
         report = Report(str(error), error.log)
     else:
         async with PlayerFactory(database, sandbox, settings) as factory:
-            report = Report.of(await validate(new_player, validation.ladders))
+            report = await _validate_on_sound_games(validation, factory, new_player)
         report = report._replace(log=f"{build_log}\n{report.log}".strip(), notes=[*report.notes, *build_notes])
     with database.write() as session:
         finish_validation(session, validation, report, [player.footprint for player in players], settings)
     log.info("validated a version", extra={"bot": validation.version.bot.name, "passed": not report.error})
+
+
+async def _validate_on_sound_games(
+    validation: Validation, factory: PlayerFactory, new_player: Callable[[Conditions], Player]
+) -> Report:
+    """Leave out any game that fails, so that it keeps no bot from the others. If none is left, the host has failed."""
+    notes: list[str] = []
+    while True:
+        try:
+            for variant in validation.ladders:
+                await factory.require_game(variant, [validation.version])
+            report = Report.of(await validate(new_player, validation.ladders))
+            for variant in validation.ladders:
+                require_unchanged(variant.spec)
+            return report._replace(notes=[*report.notes, *notes])
+        except Exception as error:
+            fault, ladders = game_fault(error), validation.ladders
+            sound = {key: each for key, each in ladders.items() if fault and not _is_of(key, fault.game)}
+            if not fault or not 0 < len(sound) < len(ladders):
+                raise
+            log.error("a game failed in a validation", extra={"cause": str(fault)}, exc_info=error)
+            notes.append(
+                f"It was not checked on {fault.game}, as {fault}. Tell the organiser, and then submit it again."
+            )
+            validation.ladders = sound
+
+
+def _is_of(variant: Variant, game: str) -> bool:
+    return f"{variant.spec.partition(':')[0]}-".startswith(f"{game}-")
 
 
 def _build_once(

@@ -12,6 +12,7 @@ from typing import Any
 from sqlalchemy.exc import OperationalError, SQLAlchemyError
 from sqlalchemy.orm import Session
 
+from arena.games.errors import GameError
 from arena.hosting.sandbox.detection import Sandbox, ToolWatcher
 from arena.hosting.sandbox.supervisor import called_off
 from arena.league import workers
@@ -193,6 +194,9 @@ class WorkerLoop:
             return not self._ending and self._do(database, job, passed_over)
         except OperationalError:
             raise
+        except GameError as error:
+            self._setbacks.lacks_game(error, database, job.id if job.task in (Task.START, Task.PLAY) else None)
+            return False
         except Exception:  # A job that always fails must not block the others.
             log.exception("a job failed, and will be tried again", extra={"job": str(job)})
             return False

@@ -7,9 +7,10 @@ from sqlalchemy import Select, delete, select
 from sqlalchemy.orm import Session
 
 from arena.games.errors import ArenaError, VariantError, unknown
-from arena.games.variants import default_specs, parse_spec
+from arena.games.variants import parse_spec, presets
 from arena.league.errors import LimitError, NotFoundError
 from arena.league.ladders.changes import wake
+from arena.league.ladders.games import adopt_game
 from arena.league.names import fold, ladder_name
 from arena.store.columns import now
 from arena.store.models import FrozenVersion, Ladder
@@ -36,13 +37,15 @@ def resolve_spec(session: Session, contest_id: int, variant: str) -> str:
     own = Ladder.contest_id == contest_id
     if spec := session.scalar(select(Ladder.spec).where(own, Ladder.folded_name == fold(variant))):
         return spec
+    if ladder_of(session, contest_id, variant):  # Its game need not be installed.
+        return variant
     try:
         return parse_spec(variant).spec
     except VariantError:
         named = [name for name in session.scalars(select(Ladder.name).where(own)) if name]
         if not named or ":" in variant:
             raise
-        raise VariantError(unknown("variant", variant, [*default_specs(), *named])) from None
+        raise VariantError(unknown("variant", variant, [*presets(), *named])) from None
 
 
 def ladder_of(session: Session, contest_id: int, spec: str) -> Ladder | None:
@@ -62,9 +65,10 @@ def open_ladder(session: Session, contest_id: int, variant: str, name: str = "")
     ladder = ladder_of(session, contest_id, spec) or Ladder(contest_id=contest_id, spec=spec)
     if name:
         named = Ladder.contest_id == contest_id, Ladder.folded_name == fold(name), Ladder.spec != spec
-        if session.scalar(select(Ladder).where(*named)) or fold(name) in default_specs():
+        if session.scalar(select(Ladder).where(*named)) or fold(name) in presets():
             raise ArenaError(f"The name {name} already stands for another variant. Choose a different one.")
         ladder.name, ladder.folded_name = ladder_name(name), fold(name)
+    adopt_game(session, ladder)
     session.add(ladder)
     session.flush()
     if not ladder.open:

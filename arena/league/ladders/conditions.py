@@ -8,7 +8,6 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.games.game import Variant
-from arena.games.variants import parse_spec
 from arena.protocol.conditions import Conditions, check_conditions
 from arena.store.models import Fact, Ladder, Status, Tournament
 
@@ -40,7 +39,7 @@ def conditions_of(session: Session, ladder: Ladder) -> Conditions:
 
 
 def variants_with_conditions(session: Session, ladders: Iterable[Ladder]) -> dict[Variant, Conditions]:
-    return {parse_spec(ladder.spec): conditions_of(session, ladder) for ladder in ladders}
+    return {ladder.variant: conditions_of(session, ladder) for ladder in ladders}
 
 
 def longest_thought(session: Session) -> float:

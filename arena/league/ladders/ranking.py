@@ -6,7 +6,6 @@ from typing import NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from arena.games.variants import parse_spec
 from arena.ratings.intervals import Interval
 from arena.ratings.ladder import Field, Rated, Standing
 from arena.ratings.skill import Skill, scale_of
@@ -31,10 +30,11 @@ def field_of(session: Session, ladder: Ladder) -> list[FieldMember]:
         query = query.where(Bot.active_number == Version.number)
     else:
         query = query.join(FrozenVersion).where(FrozenVersion.ladder_id == ladder.id)
+    outline = ladder.outline
     return [
         FieldMember(*row[:5], Owner.of(*row[7:]))
         for row in session.execute(query)
-        if not ladder.open or covers(row.variants, row.families, row.kind, ladder.spec)
+        if not ladder.open or covers(row.variants, row.families, row.kind, outline)
     ]
 
 
@@ -62,7 +62,7 @@ class Ranking:
         for id_, member in self._members.items():
             if id_ not in self._skills:
                 self._skills[id_] = Skill(self._skills[self._foremost[member.bot_id]].mu)
-        self._model = Field({id_: self._skills[id_] for id_ in self._members}, scale_of(parse_spec(ladder.spec)))
+        self._model = Field({id_: self._skills[id_] for id_ in self._members}, scale_of(ladder.outline))
 
     @cached_property
     def entries(self) -> list[Ranked]:

@@ -6,7 +6,6 @@ from typing import Any
 from sqlalchemy import Row, exists, select
 from sqlalchemy.orm import Session
 
-from arena.games.variants import parse_spec
 from arena.ratings.intervals import ScoreTally
 from arena.ratings.settling import looks, settled_places
 from arena.ratings.standings import Gaps, Placed, adjusted_standings, needs_adjusting, plain_standings, stated_limit
@@ -22,7 +21,7 @@ def placings(session: Session, tournament: Tournament, entrants: Sequence[Row[*t
 
     `entrants` has no fillers.
     """
-    variant, out = parse_spec(tournament.ladder.spec), tournament.disqualified
+    variant, out = tournament.ladder.outline, tournament.disqualified
     tallies = {
         each.version_id: ScoreTally(*each.tally) for each in entrants if each.matches and each.version_id not in out
     }
@@ -41,7 +40,7 @@ def placings(session: Session, tournament: Tournament, entrants: Sequence[Row[*t
 
 
 def limit_of(tournament: Tournament) -> float:
-    return stated_limit(parse_spec(tournament.ladder.spec).score_limit, tournament.terms.luck_share)
+    return stated_limit(tournament.ladder.outline.score_limit, tournament.terms.luck_share)
 
 
 def placings_of(session: Session, tournament: Tournament) -> dict[int, Placed]:
@@ -49,7 +48,7 @@ def placings_of(session: Session, tournament: Tournament) -> dict[int, Placed]:
 
 
 def gaps_of(session: Session, tournament: Tournament) -> Gaps:
-    entrants, seats = _ranked_entrants(session, tournament), parse_spec(tournament.ladder.spec).players
+    entrants, seats = _ranked_entrants(session, tournament), tournament.ladder.outline.players
     pairs = TournamentPair.tallies(session, tournament.id)
     return Gaps(
         pairs, placings(session, tournament, entrants), one_table=len(entrants) <= seats, limit=limit_of(tournament)

@@ -8,7 +8,8 @@ from sqlalchemy import Select
 from sqlalchemy.orm import Session, selectinload
 
 from arena.games.deals import KeyedDeal, MatchDeals, match_key
-from arena.games.variants import parse_spec
+from arena.games.game import Variant
+from arena.games.replay import replays_to
 from arena.league.callers import Caller, find_by_id
 from arena.league.errors import NotFoundError
 from arena.protocol.faults import Fault, FaultKind, GameFault, faults_in_game
@@ -35,9 +36,7 @@ def deals_of(match: Match) -> MatchDeals:
 
 def penalty_of(tournament: Tournament) -> Penalty | None:
     terms = tournament.terms
-    return (
-        None if terms.forfeit_rule == 1 else stated_penalty(parse_spec(tournament.ladder.spec), terms.forfeit_penalty)
-    )
+    return None if terms.forfeit_rule == 1 else stated_penalty(tournament.ladder.outline, terms.forfeit_penalty)
 
 
 class Result:
@@ -63,7 +62,7 @@ class Result:
         tournament = self.match.tournament
         if not self.outcome.baselines or (share := tournament.terms.luck_share) is None:
             return evidence
-        return evidence.steadied(self.outcome.baselines, share, parse_spec(tournament.ladder.spec).score_limit)
+        return evidence.steadied(self.outcome.baselines, share, tournament.ladder.outline.score_limit)
 
     def with_luck(self, disqualified: Collection[int] = ()) -> Evidence:
         """Return the evidence before any baselines are subtracted."""
@@ -85,11 +84,23 @@ class Result:
         """Return one game's shuffles, the position of the bot in each seat, and the actions."""
         if not (0 <= deal < len(self.outcome.scores) and 0 <= rotation < len(self.match.players)):
             raise NotFoundError(f"Match {self.match.id} has no such game.")
-        variant = parse_spec(self.match.tournament.ladder.spec)
+        variant, deals, actions = self.variant(), deals_of(self.match), self.actions[deal][rotation]
+        cards, seating = deals.deal(deal, rotation), deals.seating(deal, rotation)
+        if self.match.tournament.ladder.game:  # Its author may have changed a rare rule, and kept the version.
+            scores = [self.outcome.scores[deal][rotation][position] for position in seating]
+            if not replays_to(variant, cards, actions, scores):
+                raise NotFoundError(f"Match {self.match.id} does not replay as it went, since its game has changed.")
+        return cards, seating, actions
+
+    def variant(self) -> Variant:
+        """Return the rules that it was played by, or say why they are not to be had."""
+        variant = self.match.tournament.ladder.variant
         if self.match.rules_version != variant.rules_version:
-            raise NotFoundError(f"Match {self.match.id} was played under rules version {self.match.rules_version}.")
-        deals = deals_of(self.match)
-        return deals.deal(deal, rotation), deals.seating(deal, rotation), self.actions[deal][rotation]
+            raise NotFoundError(
+                f"Match {self.match.id} was played under rules version {self.match.rules_version}, and {variant.spec} "
+                f"has version {variant.rules_version} now. Its scores stand, but its games cannot be shown."
+            )
+        return variant
 
     def faults(self, deal: int, rotation: int) -> list[GameFault]:
         """Return the faults that bear on one game."""

@@ -8,7 +8,6 @@ from collections import Counter
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from arena.games.variants import parse_spec
 from arena.league.results.stored import Result
 from arena.ratings.evidence import Evidence
 from arena.ratings.intervals import ScoreTally, score_tallies
@@ -73,7 +72,7 @@ class RatingTotals:
     """Carries on from the ratings in `stored` or, with None, starts from nothing."""
 
     def __init__(self, ladder: Ladder, stored: Session | None) -> None:
-        self._ladder_id, self._scale, self._stored = ladder.id, scale_of(parse_spec(ladder.spec)), stored
+        self._ladder_id, self._scale, self._stored = ladder.id, scale_of(ladder.outline), stored
         self._pairs = _PairTotals(LadderPair, ladder.id, stored)
         self._by_bot: dict[int, dict[int, Rating]] = {}
 

@@ -1,5 +1,6 @@
 """Putting a bot's version in play, and taking the bot out of play."""
 
+from collections.abc import Collection
 from datetime import datetime
 
 from sqlalchemy import func, select
@@ -33,10 +34,13 @@ def find_submission(session: Session, contest_id: int, submission_id: int) -> Su
     return find_by_id(session, Submission, submission_id, lambda found: found.version.bot.contest_id == contest_id)
 
 
-def accept(session: Session, submission: Submission, settings: Settings, validated: bool = False) -> None:
-    """Put a version that has passed in play, unless its owner has chosen otherwise since submitting it."""
+def accept(session: Session, submission: Submission, settings: Settings, validated: Collection[str] = ()) -> None:
+    """Put a version that has passed in play, unless its owner has chosen otherwise since submitting it.
+
+    `validated` has the families that it has just been checked on.
+    """
     version, bot = submission.version, submission.version.bot
-    families = known_families() if validated else version.families
+    families = sorted({*known_families(), *validated}) if validated else version.families
     widened = (version.variants, version.families) != (submission.variants, families)
     version.families, version.pruned = families, False
     submission.status, version.status, version.variants = Status.PASSED, Status.PASSED, submission.variants

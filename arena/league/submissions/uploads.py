@@ -19,6 +19,7 @@ from arena.league.contests.organisers import record
 from arena.league.contests.owners import find_owner
 from arena.league.errors import ForbiddenError, LimitError
 from arena.league.ladders.catalogue import playable_specs
+from arena.league.ladders.games import families_in_play
 from arena.league.names import bot_name, fold, label
 from arena.league.submissions import quotas
 from arena.league.submissions.activation import activate, check_not_barred, last_submission
@@ -26,7 +27,7 @@ from arena.settings import Settings
 from arena.store.columns import now
 from arena.store.database import Database
 from arena.store.files import keep_file, store_file
-from arena.store.models import UNDONE, Bot, Kind, Status, Submission, Version, known_families, owner_key
+from arena.store.models import UNDONE, Bot, Kind, Status, Submission, Version, owner_key
 
 _COMMIT = re.compile(r"[0-9a-f]{7,64}(-dirty)?")
 _VERSION_ENDING = re.compile(r"(?<=.)[-_](v\d+([-_]\d+)*|copy(-\d+)?)$")
@@ -143,7 +144,8 @@ def _submission(
     session: Session, caller: Caller, version: Version, specs: list[str], details: Details, settings: Settings
 ) -> Submission:
     """Activate a version that has passed for these variants, and otherwise queue it unless it is queued."""
-    same_variants = version.variants == specs and (specs or version.families == known_families())
+    in_play = families_in_play(session, caller.contest_id)
+    same_variants = version.variants == specs and (specs or set(version.families) >= set(in_play))
     if version.status == Status.PASSED and same_variants and not version.pruned:
         if version.active:
             quotas.count_fruitless_upload(session, caller)
@@ -180,7 +182,9 @@ def register_remote(
     specs = playable_specs(session, caller.contest_id, variants, caller.organiser, notes)
     digest = hashlib.sha256("\n".join(["remote", label("revision", revision), *specs]).encode()).hexdigest()
     bot = _bot(session, caller, name, settings, caller.id, caller.team_id)
-    version = _version(session, bot, Version(kind=Kind.REMOTE, status=Status.PASSED, digest=digest, variants=specs))
+    new = Version(kind=Kind.REMOTE, status=Status.PASSED, digest=digest, variants=specs)
+    new.families = families_in_play(session, caller.contest_id)
+    version = _version(session, bot, new)
     mark_online(session, [version.id], True)
     if not version.active:
         quotas.check_daily_limit(session, caller, settings)

@@ -8,7 +8,6 @@ from sqlalchemy.orm import Session
 
 from arena.games.errors import ArenaError
 from arena.games.game import Variant
-from arena.games.variants import parse_spec
 from arena.league.bots.versions import check_playable, find_bot, find_version, shown_version, split_version
 from arena.league.callers import Caller
 from arena.league.errors import ForbiddenError, LimitError
@@ -36,7 +35,7 @@ def start_challenge(
         raise ArenaError(f"Name from 1 to {MOST_RIVALS} rivals, not {len(rival_names)}.")
     _check_quota(session, caller, settings)
     ladder = playable_ladder(session, caller.contest_id, spec, may_open=False, notes=[])
-    variant = parse_spec(ladder.spec)
+    variant = ladder.variant
     challenger = _player(session, caller, bot, variant)
     rivals = list(dict.fromkeys(_player(session, caller, name, variant) for name in rival_names))
     if challenger in rivals:
@@ -84,7 +83,7 @@ def _player(session: Session, caller: Caller, given: str, variant: Variant) -> V
     if bot.retired_by_admin and not caller.organiser:
         raise ForbiddenError(f"An organiser has retired {bot.name}. Ask the organiser.")
     check_playable(version)
-    if not version.plays(variant.spec):
+    if not version.plays(variant):
         raise ArenaError(f"{_title(version)} does not play {variant.spec}.")
     if version.kind == Kind.REMOTE and not version.online:
         raise ArenaError(f"{_title(version)} is a remote bot, and is not connected.")

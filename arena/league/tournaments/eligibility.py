@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
+from arena.games.game import Variant
 from arena.league.bots.entries import Choice, active_at, by_preference
 from arena.league.bots.versions import find_bot, find_version
 from arena.league.results.standings import placings_of
@@ -39,8 +40,8 @@ class Entry(NamedTuple):
 class Eligibility:
     """Applies the deadlines' selection to their contest's bots, for one variant."""
 
-    def __init__(self, session: Session, deadlines: Deadlines, spec: str) -> None:
-        self._session, self.deadlines, self._spec = session, deadlines, spec
+    def __init__(self, session: Session, deadlines: Deadlines, variant: Variant) -> None:
+        self._session, self.deadlines, self._variant, self._spec = session, deadlines, variant, variant.spec
         self._contest_id, self._selection = deadlines.contest_id, deadlines.selection
 
     def could_enter(self, upload: Submission) -> bool:
@@ -144,7 +145,7 @@ class Eligibility:
         then = dict(self._session.execute(passed.order_by(Submission.id)).all())
 
         def played(version: Version) -> bool:
-            return covers(then.get(version.id, version.variants), version.families, version.kind, self._spec)
+            return covers(then.get(version.id, version.variants), version.families, version.kind, self._variant)
 
         return by_preference(self._session, [choice for choice in choices if played(choice.version)], moment)
 
@@ -162,7 +163,7 @@ class Eligibility:
             if selection.as_of or owner.key in self.deadlines.extensions:
                 own = [each for each in active if _same_contender(each, bot, owner)]
             else:
-                own = [Entry(version, owner)] * version.plays(self._spec)
+                own = [Entry(version, owner)] * version.plays(self._variant)
             if not (selection.as_of or selection.current_teams):
                 then = OwnerAt(owners_then[version.id].key, owned_at(qualifier, entrant.owned_at))
                 own = [

@@ -6,6 +6,7 @@ from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from arena.league.ladders.catalogue import open_ladders
+from arena.league.ladders.games import trouble_of
 from arena.league.leases import by_turns, has_leased_matches, owners_except_admins
 from arena.league.tournaments.deadlines import Deadlines
 from arena.league.tournaments.eligibility import Eligibility
@@ -24,7 +25,7 @@ def place(session: Session, version: Version, settings: Settings) -> None:
         return
     name = f"Placement of {version.bot.name} v{version.number}"
     for ladder in open_ladders(session, version.bot.contest_id):
-        if version.plays(ladder.spec):
+        if version.plays(ladder.outline) and not trouble_of(ladder):
             opponents = _opponents(session, ladder, version, settings)
             tables = PLACEMENT.tables(version, opponents, settings.placement_matches)
             start_single_round(session, PLACEMENT, ladder, tables, name, subject=version)
@@ -55,7 +56,7 @@ def cancel_placements(session: Session, bot: Bot) -> None:
 def _opponents(session: Session, ladder: Ladder, version: Version, settings: Settings) -> list[Version]:
     """Return the house bots, the leader and a middling bot. Slow, remote or faulty ones would hold a newcomer up."""
     skills = dict(session.execute(select(Rating.version_id, Rating.skill).where(Rating.ladder_id == ladder.id)).all())
-    eligibility = Eligibility(session, Deadlines(session, ladder.contest_id, Selection(), now()), ladder.spec)
+    eligibility = Eligibility(session, Deadlines(session, ladder.contest_id, Selection(), now()), ladder.outline)
     field = [choice.version for choice in eligibility.entrants(settings, [])]
     rivals = [
         other

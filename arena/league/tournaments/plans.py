@@ -8,7 +8,6 @@ from sqlalchemy.orm import Session
 
 from arena.games.deals import new_key
 from arena.games.game import Variant
-from arena.games.variants import parse_spec
 from arena.league.ladders.conditions import conditions_of
 from arena.league.tournaments.eligibility import filler
 from arena.ratings.forfeits import current_penalty
@@ -43,7 +42,7 @@ def start_single_round(
     subject: Version | None = None,
 ) -> Tournament:
     """Start a tournament that no organiser planned. The tables are cut or filled up to the variant's size."""
-    deals = deals or parse_spec(ladder.spec).match_deals
+    deals = deals or ladder.outline.match_deals
     plan = Plan(
         ladder=ladder,
         name=name,
@@ -63,7 +62,7 @@ def start_single_round(
 
 
 def filled(session: Session, ladder: Ladder, tables: Tables) -> Tables:
-    seats, house = parse_spec(ladder.spec).players, filler(session, ladder.contest_id)
+    seats, house = ladder.outline.players, filler(session, ladder.contest_id)
     return [[*table, *[house] * seats][:seats] for table in tables]
 
 
@@ -76,7 +75,7 @@ def start_with_tables(session: Session, tournament: Tournament, entrants: Sequen
         entrant.tournament_id, entrant.number, entrant.filler = tournament.id, number, version.id not in entered
         session.add(entrant)
     add_matches(session, tournament, tables)
-    variant = parse_spec(tournament.ladder.spec)
+    variant = tournament.ladder.variant
     share = current_luck_share(variant) if any(version.kind == Kind.REMOTE for version in seated) else None
     penalty = current_penalty(variant).points
     tournament.terms = replace(tournament.terms, forfeit_penalty=penalty, luck_share=share, adjusts_for_missing=True)

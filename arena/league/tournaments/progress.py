@@ -6,7 +6,6 @@ from dataclasses import replace
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from arena.games.variants import parse_spec
 from arena.league.ladders.changes import note_leader, wake
 from arena.league.results.checkpoints import drop_checkpoints
 from arena.league.results.standings import count_settled
@@ -142,7 +141,7 @@ def _play_on(session: Session, tournament: Tournament) -> bool:
         return False
     own = select(Entrant).where(Entrant.tournament_id == tournament.id, ~Entrant.filler).order_by(Entrant.number)
     entrants = [each.version for each in session.scalars(own)]
-    house, seats = filler(session, tournament.ladder.contest_id), parse_spec(tournament.ladder.spec).players
+    house, seats = filler(session, tournament.ladder.contest_id), tournament.ladder.outline.players
     for number in range(tournament.rounds, later[0]):
         add_matches(
             session, tournament, ROUND_ROBIN.round(entrants, house, seats, number, tournament.terms.plan_version)

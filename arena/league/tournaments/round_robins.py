@@ -7,9 +7,8 @@ from datetime import UTC, datetime
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from arena.games.errors import ArenaError
+from arena.games.errors import ArenaError, GameError
 from arena.games.game import Variant
-from arena.games.variants import parse_spec
 from arena.league.bots import arrivals
 from arena.league.bots.versions import cut_off_by_outage
 from arena.league.errors import LimitError
@@ -30,7 +29,7 @@ _WORTH_A_WARNING_SECONDS = 1800
 def eligibility_of(session: Session, tournament: Tournament) -> Eligibility:
     ladder, start = tournament.ladder, start_of(tournament)
     deadlines = Deadlines(session, ladder.contest_id, tournament.selection, start, tournament.started_at)
-    return Eligibility(session, deadlines, ladder.spec)
+    return Eligibility(session, deadlines, ladder.outline)
 
 
 def may_start(session: Session, tournament: Tournament, stored_before: datetime | None = None) -> bool:
@@ -40,7 +39,7 @@ def may_start(session: Session, tournament: Tournament, stored_before: datetime 
     All uploads that arrived before `stored_before` are stored. Without it, the server's last report of that counts.
     """
     selection, ladder = tournament.selection, tournament.ladder
-    if max(selection.deadlines(moment := now())) > moment:
+    if ladder.trouble or max(selection.deadlines(moment := now())) > moment:
         return False
     if max(selection.deadlines(tournament.created_at)) >= (stored_before or arrivals.reported_stored_before(session)):
         return False
@@ -50,7 +49,7 @@ def may_start(session: Session, tournament: Tournament, stored_before: datetime 
     if any(map(eligibility_of(session, tournament).could_enter, uploads.all())):
         return False
     cut_off = [] if selection.hosted_only else cut_off_by_outage(session)
-    return not any(each.bot.contest_id == ladder.contest_id and each.plays(ladder.spec) for each in cut_off)
+    return not any(each.bot.contest_id == ladder.contest_id and each.plays(ladder.outline) for each in cut_off)
 
 
 def start_waiting(session: Session, tournament_id: int, settings: Settings) -> bool:
@@ -60,6 +59,8 @@ def start_waiting(session: Session, tournament_id: int, settings: Settings) -> b
         return False
     try:
         start(session, tournament, settings)
+    except GameError:
+        raise  # It waits for a worker that has the game.
     except ArenaError as refusal:
         tournament.add_notes(str(refusal))
         cancel(session, tournament)
@@ -72,7 +73,7 @@ def start(session: Session, tournament: Tournament, settings: Settings) -> None:
     if qualifier and qualifier.status == Status.CANCELLED and (qualifier.finished_at or now()) > tournament.created_at:
         raise ArenaError(f"Its qualifier, tournament {qualifier.id}, was cancelled.")
     notes: list[str] = []
-    eligibility, variant = eligibility_of(session, tournament), parse_spec(ladder.spec)
+    eligibility, variant = eligibility_of(session, tournament), ladder.outline
     entries = eligibility.entrants(settings, notes)
     entrants = [entry.version for entry in entries]
     tables = plan_tables(entrants, filler(session, ladder.contest_id), variant, tournament.rounds, notes)

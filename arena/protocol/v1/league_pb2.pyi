@@ -2435,6 +2435,7 @@ class Ladder(_message.Message):
     MATCHMAKING_FIELD_NUMBER: _builtins.int
     MATCHMAKING_BUDGET_FIELD_NUMBER: _builtins.int
     UNSCORED_FIELD_NUMBER: _builtins.int
+    TROUBLE_FIELD_NUMBER: _builtins.int
     variant: _builtins.str
     name: _builtins.str
     """The name that the organiser gave it, or else the spec."""
@@ -2448,6 +2449,8 @@ class Ladder(_message.Message):
     """The most matches that matchmaking plays for the sake of one version."""
     unscored: _builtins.int
     """How many entries have no score yet. Each adds a place to every other's worst_rank."""
+    trouble: _builtins.str
+    """Why its game cannot be played or replayed, such as that it is not installed; else empty."""
     @_builtins.property
     def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___LadderEntry]: ...
     @_builtins.property
@@ -2477,10 +2480,11 @@ class Ladder(_message.Message):
         matchmaking: _builtins.str = ...,
         matchmaking_budget: _builtins.int = ...,
         unscored: _builtins.int = ...,
+        trouble: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["conditions", b"conditions"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["conditions", b"conditions", "entries", b"entries", "matchmaking", b"matchmaking", "matchmaking_budget", b"matchmaking_budget", "name", b"name", "notes", b"notes", "open", b"open", "players", b"players", "total", b"total", "unscored", b"unscored", "variant", b"variant", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["conditions", b"conditions", "entries", b"entries", "matchmaking", b"matchmaking", "matchmaking_budget", b"matchmaking_budget", "name", b"name", "notes", b"notes", "open", b"open", "players", b"players", "total", b"total", "trouble", b"trouble", "unscored", b"unscored", "variant", b"variant", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, ForeignKey, Index, Integer, UniqueConstrai
 from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
 
+from arena.games.game import Variant
 from arena.games.variants import default_specs, parse_spec
 from arena.protocol.contests import HOUSE as HOUSE
 from arena.store.columns import Base, now
@@ -25,9 +26,9 @@ def known_families() -> list[str]:
     return sorted({parse_spec(spec).family for spec in default_specs()})
 
 
-def covers(variants: list[str], families: list[str], kind: str, spec: str) -> bool:
+def covers(variants: list[str], families: list[str], kind: str, variant: Variant) -> bool:
     """Say whether a version with these columns plays a variant."""
-    return spec in variants if variants else kind == Kind.HOUSE or parse_spec(spec).family in families
+    return variant.spec in variants if variants else kind == Kind.HOUSE or variant.family in families
 
 
 class Owner(NamedTuple):
@@ -115,7 +116,7 @@ class Version(Base):
     status: Mapped[str]
     """pending, passed or failed."""
     families: Mapped[list[str]] = mapped_column(default=known_families, server_default='["sheepshead", "shithead"]')
-    """What "all" covers: the families of games that there were when it was last validated."""
+    """What "all" covers: the default games, and the families that had a ladder when it was last validated."""
     seconds_a_decision: Mapped[float] = mapped_column(default=0.001)
     """As last seen, on any variant."""
     pace: Mapped[dict[str, list[float]]] = mapped_column(default=dict, server_default="{}")
@@ -143,8 +144,8 @@ class Version(Base):
     def needs_sandbox(self) -> bool:
         return self.kind == Kind.HOSTED and not self.bot.trusted
 
-    def plays(self, spec: str) -> bool:
-        return covers(self.variants, self.families, self.kind, spec)
+    def plays(self, variant: Variant) -> bool:
+        return covers(self.variants, self.families, self.kind, variant)
 
 
 class EarlierChoice(Base):

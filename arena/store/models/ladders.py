@@ -7,6 +7,10 @@ from typing import Any
 from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, select, true
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
+from arena.games.errors import GameMissingError
+from arena.games.game import Variant
+from arena.games.variants import installed_variant, parse_spec
+from arena.kit.outlines import Facts, Outline
 from arena.ratings.intervals import Interval
 from arena.ratings.pairs import PairTally
 from arena.ratings.skill import Skill
@@ -56,6 +60,29 @@ class Ladder(Base):
     matchmaking: Mapped[bool] = mapped_column(default=True, server_default=true())
     rests_until: Mapped[datetime | None]
     """When to look again for matches worth playing. None means before any other ladder."""
+    game: Mapped[Facts | None] = mapped_column(JsonOf(Facts))
+    """Its game as the server last found it, if that can be uninstalled."""
+    trouble: Mapped[str] = mapped_column(default="", server_default="")
+    """Why the server could not adopt its game when it started. Meanwhile its matches wait."""
+
+    @property
+    def outline(self) -> Variant:
+        """Its variant, for ranking and planning. This needs nothing installed, and may not be playable."""
+        return Outline(self.spec, self.game) if self.game else parse_spec(self.spec)
+
+    @property
+    def variant(self) -> Variant:
+        """Its rules, to play or replay. This raises GameMissingError unless they are here, and are the server's."""
+        if self.trouble:
+            raise GameMissingError(self.spec, f"{self.trouble}. Mend that on the server, and restart the arena")
+        variant = installed_variant(self.spec)
+        if self.game and variant.rules_version != self.game.rules_version:
+            raise GameMissingError(
+                self.spec,
+                f"the game {self.spec} has rules version {variant.rules_version} here, and {self.game.rules_version} "
+                "on the server; install the same on every machine, and restart the arena",
+            )
+        return variant
 
 
 class MatchmakingUse(Base):

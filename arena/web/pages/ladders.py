@@ -6,7 +6,7 @@ from fastapi.responses import HTMLResponse, Response
 
 from arena.games.errors import VariantError
 from arena.games.game import Variant
-from arena.games.variants import parse_spec, spec_options
+from arena.games.variants import installed_variant, parse_spec, spec_options
 from arena.league.errors import NotFoundError
 from arena.protocol.formatting import option_value
 from arena.protocol.v1 import league_pb2 as pb
@@ -51,7 +51,7 @@ def ladder_file(context: WithContext, variant: str) -> Response:
 
 @router.reads("/rules/{variant}")
 def rules(context: WithContext, variant: str) -> HTMLResponse:
-    found = parse_spec(context.ask(resolve_spec, pb.LadderRequest(variant=variant)))
+    found = installed_variant(context.ask(resolve_spec, pb.LadderRequest(variant=variant)))
     return context.page("rules.html", variant=found, house_rules=house_rules(found))
 
 

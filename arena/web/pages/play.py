@@ -19,7 +19,7 @@ from arena.bots.house import HOUSE_BOTS
 from arena.games.deals import KeyedDeal, new_key
 from arena.games.errors import ArenaError, unknown
 from arena.games.game import Variant
-from arena.games.variants import parse_spec
+from arena.games.variants import installed_variant
 from arena.league.errors import LimitError, NotFoundError
 from arena.protocol.v1 import league_pb2 as pb
 from arena.table.game import REPLY_STEP_SECONDS, Ask, TableGame
@@ -162,7 +162,7 @@ async def start(context: WithContext) -> Response:
         if rival not in HOUSE_BOTS:
             raise ArenaError(unknown("house bot", rival, HOUSE_BOTS))
         spec, name = _ladder(context, variant)
-        key = _games(context).start(context.request, context.caller.contest_id, parse_spec(spec), name, rival)
+        key = _games(context).start(context.request, context.caller.contest_id, installed_variant(spec), name, rival)
         return context.redirect(context.url("play", key))
 
     return await _games(context).run(context.request, deal)
