@@ -17,7 +17,7 @@ from pathlib import Path
 from benchmarks.fields import SPEC, Course, Release, Round
 from benchmarks.referee import ANY_ACTION
 from tests.harness import ARENA, eventually, stop
-from tests.network import delayed
+from tests.network import route_to
 
 TODAY = Release("today", ARENA)
 ROUND_TRIP_SECONDS = 0.1
@@ -63,9 +63,8 @@ def course(size: int, workers: int = 2) -> Iterator[Course]:
 def remote_round(arena: Course, address: str, prefix: str, size: int, most_seconds: float) -> Round:
     with remote_bots(arena, address, [f"{prefix}{number}" for number in range(size)]) as bots:
         for first in range(0, size, 5):  # As placement would, so that their pace is known.
-            latest = arena.admin.start_tournament(SPEC, bots=bots[first : first + 5], deals=1)
-        arena.admin.wait_for_tournament(latest.id)
-        eventually(lambda: not arena.admin.queue().matches_running)
+            arena.admin.start_tournament(SPEC, bots=bots[first : first + 5])
+        eventually(lambda: all(each.status == "finished" for each in arena.admin.tournaments(limit=size)), 600, every=1)
         return arena.play_round(bots, most_seconds)
 
 
@@ -75,8 +74,8 @@ def compare_fields(size: int, most_seconds: float) -> None:
         print(f"{size} bots\n  hosted            {hosted}", flush=True)
         near = remote_round(arena, arena.local, "near", size, most_seconds)
         print(f"  remote, loopback  {near}\n    {near.seconds / hosted.seconds:.2f}× hosted", flush=True)
-        with delayed(arena.local, ROUND_TRIP_SECONDS) as address:
-            far = remote_round(arena, address, "far", size, most_seconds)
+        with route_to(arena.local, ROUND_TRIP_SECONDS) as route:
+            far = remote_round(arena, route.address, "far", size, most_seconds)
         print(f"  remote, 100 ms    {far}\n    {far.seconds / hosted.seconds:.2f}× hosted", flush=True)
 
 

@@ -1,46 +1,53 @@
-"""A loopback port that passes connections on after a delay, as a distant network would."""
+"""A loopback port that passes connections on, as a distant or unreliable network would."""
 
 import asyncio
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 
-class _End(asyncio.Protocol):
-    def __init__(self, one_way_seconds, target=None, other=None):
-        self._seconds, self._target, self.other = one_way_seconds, target, other
+class Route:
+    def __init__(self, target, round_trip_seconds):
+        self._target, self._seconds = target.split(":"), round_trip_seconds / 2
+        self._ends = []
 
-    def connection_made(self, transport):
-        self.transport = transport
-        if self._target:
-            transport.pause_reading()
-            self._dialling = asyncio.create_task(self._dial())
+    async def serve(self, ready):
+        self._loop, self._closed = asyncio.get_running_loop(), asyncio.Event()
+        server = await asyncio.start_server(self._join, "127.0.0.1", 0)
+        self.address = f"127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        ready.set()
+        await self._closed.wait()
+        server.close()
 
-    async def _dial(self):
-        loop = asyncio.get_running_loop()
-        _, self.other = await loop.create_connection(lambda: _End(self._seconds, other=self), *self._target)
-        self.transport.resume_reading()
+    async def _join(self, reader, writer):
+        with suppress(OSError, asyncio.CancelledError):
+            far_reader, far_writer = await asyncio.open_connection(*self._target)
+            self._ends += [writer, far_writer]
+            await asyncio.gather(self._carry(reader, far_writer), self._carry(far_reader, writer))
 
-    def data_received(self, data):
-        asyncio.get_running_loop().call_later(self._seconds, self.other.transport.write, data)
+    async def _carry(self, source, target):
+        with suppress(OSError):
+            while data := await source.read(2**20):
+                self._loop.call_later(self._seconds, target.write, data)
+        self._loop.call_later(self._seconds, target.close)
 
-    def connection_lost(self, _):
-        if self.other:
-            asyncio.get_running_loop().call_later(self._seconds, self.other.transport.close)
+    def cut(self):
+        """End the connections made so far."""
+        for end in self._ends.copy():
+            self._loop.call_soon_threadsafe(end.transport.abort)
+
+    def close(self):
+        self.cut()
+        self._loop.call_soon_threadsafe(self._closed.set)
 
 
 @contextmanager
-def delayed(address, round_trip_seconds):
-    """Yield an address that leads to this one."""
-    host, _, port = address.rpartition(":")
-    loop = asyncio.new_event_loop()
-    listening = loop.create_server(lambda: _End(round_trip_seconds / 2, (host, int(port))), "127.0.0.1", 0)
-    server = loop.run_until_complete(listening)
-    thread = threading.Thread(target=loop.run_forever, daemon=True)
+def route_to(address, round_trip_seconds=0.0):
+    route, ready = Route(address, round_trip_seconds), threading.Event()
+    thread = threading.Thread(target=asyncio.run, args=(route.serve(ready),), daemon=True)
     thread.start()
+    ready.wait()
     try:
-        yield f"127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        yield route
     finally:
-        loop.call_soon_threadsafe(server.close)
-        loop.call_soon_threadsafe(loop.stop)
+        route.close()
         thread.join()
-        loop.close()

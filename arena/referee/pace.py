@@ -1,10 +1,14 @@
 """How many turns to put in a bot's next message, from how long its earlier ones took."""
 
 from math import ceil, inf
+from statistics import median_low
 
 _TARGET_SECONDS = 1.0
 _MOST_GROWTH = 16
 _TARGET_TO_QUICKEST = 3
+_MESSAGES_KEPT = 9
+_JITTER_SECONDS = 0.02
+"""A message that takes this much longer than the quickest may just have met a busy network."""
 
 
 class Pace:
@@ -19,8 +23,8 @@ class Pace:
         self.turns = 1
         self.quickest = inf
         """The seconds that a message takes, however few turns it has."""
-        # Sums for the slope of a message's seconds on its turns beyond the first.
-        self._more = self._more_squared = self._more_by_seconds = 0.0
+        self._largest: list[tuple[int, float]] = []
+        """The turns and the seconds of the largest messages of several turns, and of those the latest."""
 
     def record(self, turns: int, seconds: float) -> None:
         self.quickest = min(self.quickest, seconds)
@@ -31,14 +35,14 @@ class Pace:
         least = max(ceil(self.quickest / self._turn_seconds), 1)
         self.turns = min(max(wanted, least), self._max_turns)
 
-        self._more += turns - 1
-        self._more_squared += (turns - 1) ** 2
-        self._more_by_seconds += (turns - 1) * seconds
+        if turns > 1 and (len(self._largest) < _MESSAGES_KEPT or turns >= self._largest[-1][0]):
+            self._largest = sorted([(turns, seconds), *self._largest], key=lambda each: -each[0])[:_MESSAGES_KEPT]
 
     @property
     def seconds_a_turn(self) -> float:
         """What a turn takes in a full message. Until a message has had several turns, that is what one alone took."""
-        if not self._more:
+        if not self._largest:
             return self.quickest
-        each_more = (self._more_by_seconds - self.quickest * self._more) / self._more_squared
-        return each_more + self.quickest / self._max_turns
+        fixed = self.quickest + _JITTER_SECONDS
+        each_more = median_low((seconds - fixed) / (turns - 1) for turns, seconds in self._largest)
+        return max(each_more, 0.0) + self.quickest / self._max_turns

@@ -12,7 +12,7 @@ import pytest
 from arena.protocol.v1 import referee_pb2 as pb
 from tests.api.raw_bot import Stream, duel
 from tests.harness import Arena, eventually, stop, write_bot
-from tests.network import delayed
+from tests.network import route_to
 
 
 @pytest.fixture(scope="module")
@@ -144,8 +144,8 @@ def test_only_the_networks_measured_delay_is_off_the_clock(arena):
         stream.hang_up()
         return sum(message.HasField("strike") for message in stream.heard)
 
-    with delayed(arena.local, 0.45) as far:
-        assert strikes_in_first_message("distant", far, 0) == 0
+    with route_to(arena.local, 0.45) as far:
+        assert strikes_in_first_message("distant", far.address, 0) == 0
     assert strikes_in_first_message("dawdler", arena.local, 0.6) == 1
 
 

@@ -1,15 +1,13 @@
 """Bots of several languages, hosted and remote, at a real server. Its public ports have TLS."""
 
 import json
-import socket
 import subprocess
-import threading
-from contextlib import contextmanager, suppress
 
 import pytest
 
 from arena.cli.commands.bot_new import write_starter
 from tests.harness import Arena, Shell, eventually, needs, stop
+from tests.network import route_to
 
 pytestmark = needs("node", "cc", "openssl")
 
@@ -57,36 +55,6 @@ def remote(tmp_path):
         stop(process)
 
 
-@contextmanager
-def unreliable_route(address):
-    """Yield an address that leads to `address`, and a function that cuts the connections made so far."""
-    host, port = address.split(":")
-    ends = []
-
-    def carry(source, target):
-        with suppress(OSError):
-            while data := source.recv(65536):
-                target.sendall(data)
-
-    def serve():
-        with suppress(OSError):
-            while True:
-                pair = listener.accept()[0], socket.create_connection((host, int(port)))
-                ends.extend(pair)
-                for way in (pair, pair[::-1]):
-                    threading.Thread(target=carry, args=way, daemon=True).start()
-
-    def cut():
-        for end in ends.copy():
-            with suppress(OSError), end:
-                end.shutdown(socket.SHUT_RDWR)
-
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        threading.Thread(target=serve, daemon=True).start()
-        yield f"127.0.0.1:{listener.getsockname()[1]}", cut
-        cut()
-
-
 def test_python_javascript_c_and_remote_bots_share_a_rated_table(arena, remote, certificate, tmp_path):
     hosted = {"python": "in-python", "javascript": "in-javascript", "c": "in-c"}
     submissions = []
@@ -116,12 +84,12 @@ def test_python_javascript_c_and_remote_bots_share_a_rated_table(arena, remote, 
 
 
 def test_a_dropped_stream_resumes_in_mid_match(arena, remote):
-    with unreliable_route(arena.local) as (address, cut):
-        bot = remote(subprocess.PIPE, name="flaky", url=address, token=arena.add_user("cy"))
+    with route_to(arena.local) as route:
+        bot = remote(subprocess.PIPE, name="flaky", url=route.address, token=arena.add_user("cy"))
         assert bot.stderr.readline() == "Connected as flaky v1.\n"
         tournament = arena.admin.start_tournament("shithead", deals=3, bots=["flaky", "house:random"])
         assert bot.stderr.readline() == "Thinking until my input ends.\n"
-        cut()
+        route.cut()
         bot.stdin.close()
         assert bot.stderr.readline() == "The connection dropped; dialling again.\n"
         assert bot.stderr.readline() == "Connected as flaky v1.\n"
