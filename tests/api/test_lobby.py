@@ -28,12 +28,14 @@ def arena(tmp_path_factory):
 
 def test_a_remote_bot_is_rated_and_never_sees_a_deal_twice(arena):
     token = arena.add_user("ann")
-    stream = Stream(arena, token, "far", revision="r1")
+    stream = Stream(arena, token, "far", revision="r1", text=True)
     assert (stream.welcome.bot, stream.welcome.version, stream.welcome.grace_seconds) == ("far", 1, 4)
     stream.play_on()
     started = duel(arena, "far", "sheepshead")
     assert part_of(arena, started, "far").faults == 0
     assert arena.admin.matches(tournament=started)[0].fresh_deals
+    assert {turn.text.endswith(turn.legal[-1].text) for turn in stream.turns_heard()} == {True}
+    assert {each.turns.variant.rules_text[:12] for each in stream.heard if each.turns.id} == {"The rules of"}
     with closing(open_arena(Settings(home=arena.home))) as database:
         stored = use_cases.Arena(database, Settings(home=arena.home), use_cases.ServerInfo(arena.web, arena.local))
         ann = use_cases.identify(stored, use_cases.Credentials(token))

@@ -63,6 +63,14 @@ def test_pdb_stops_in_the_authors_own_file(shell, file, last, tmp_path):
     assert "'sheepshead:hands=2'" in done.stdout
 
 
+def test_an_async_bot_is_asked_and_can_be_debugged(shell, file, last, tmp_path):
+    bot = write_bot(tmp_path, "bot", "breakpoint()\nreturn turn.text.splitlines()[-1]")
+    bot.write_text(bot.read_text().replace("def act", "async def act"))
+    done = shell.run("replay", "turn", file, bot, *flags(last), input="p turn.text\nc\n")
+    assert done.stdout.count(f"> {bot}(") == 1
+    assert "Hand 2 of 2" in done.stdout
+
+
 def test_two_versions_keep_their_own_modules_and_files(file, last, tmp_path):
     answers = []
     for index in (0, -1):

@@ -36,7 +36,7 @@ def bot_new(
         steps = [
             "export OPENAI_BASE_URL=http://127.0.0.1:8080/v1 OPENAI_MODEL=NAME  # and OPENAI_API_KEY, if it needs one",
             f"arena play GAME {path} --deals 2 --turn-seconds 60",
-            f"arena bot connect {path}",
+            f"arena bot connect {path} --variant LADDER  # one whose clock is slow enough",
         ]
     say("\n  ".join([f"Wrote {folder}. Next:", *steps]))
 

@@ -2,7 +2,7 @@
 
 export OPENAI_BASE_URL=http://127.0.0.1:8080/v1 OPENAI_MODEL=NAME    and OPENAI_API_KEY, if it needs one
 arena play sheepshead:hands=1 . --deals 2 --turn-seconds 60          fifty turns or so
-arena bot connect .                                                  play on a server, from this machine
+arena bot connect . --variant LADDER                                 play on a ladder with a slow clock
 """
 
 import os

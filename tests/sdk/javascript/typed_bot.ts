@@ -6,6 +6,8 @@ type Memory = { seen: string[] };
 
 class Counter {
   maxTurns = 64;
+  concurrency = 4;
+  wantsText = true;
   total = 0;
 
   act(turn: Turn<Memory>) {
