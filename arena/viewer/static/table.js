@@ -5,6 +5,8 @@ import { HIDDEN, cardName, drawCard, writeCard } from "./cards.js";
 const HEIGHT = 1.4;
 /** The share of a card's width, and of its height, that shows its corner index. */
 const [INDEX_WIDTH, INDEX_HEIGHT] = [0.3, 0.42];
+const SQUARED_UP = ["stock", "pile", "burnt"];
+const MOST_SPREAD = 10;
 /** By the number of seats: the side of the table that each takes, clockwise from the viewer. */
 const SIDES = {
   2: "bottom top",
@@ -16,7 +18,7 @@ const SIDES = {
   8: "bottom bottom left top top top right bottom",
 };
 
-const sidesFor = (count) => SIDES[count] ?? `bottom bottom left ${"top ".repeat(count - 6)}right bottom bottom`;
+const sidesFor = (count) => SIDES[count] ?? `bottom bottom left ${"top ".repeat(count - 5)}right bottom`;
 
 export function element(tag, className = "", ...children) {
   const made = Object.assign(document.createElement(tag), className ? { className } : {});
@@ -35,6 +37,10 @@ function pile(kind, name, cards, caption = "") {
   const seen = cards.filter((card) => card !== HIDDEN).map(cardName);
   const hidden = cards.length > seen.length ? [`${cards.length - seen.length} hidden`] : [];
   box.dataset.name = name;
+  // A few open cards, such as a meld or a poker board, must all be seen.
+  const isSpread = kind !== "hand" && kind !== "tableau" && !SQUARED_UP.includes(name) && seen.length > 1;
+  if (isSpread) box.dataset.spread = Math.min(cards.length, MOST_SPREAD);
+  if (isSpread) box.style.setProperty("--spread", 1 + INDEX_WIDTH * 1.2 * (box.dataset.spread - 1));
   box.role = "img";
   box.ariaLabel = `${name}: ${[...seen, ...hidden].join(", ") || "empty"}`;
   return box;
@@ -72,7 +78,7 @@ function tableau(box, up, down) {
 function heap(box, cards) {
   const width = box.clientHeight / HEIGHT;
   const spare = box.clientWidth - width;
-  const shown = cards.slice(spare > 2 ? -5 : -3);
+  const shown = cards.slice(-(box.dataset.spread ?? (spare > 2 ? 5 : 3)));
   const step = Math.min(spare / Math.max(shown.length - 1, 1), width / 2);
   const left = (spare - step * (shown.length - 1)) / 2;
   shown.forEach((card, index) => put(box, card, left + step * index, spare > 2 ? 0 : -2 * index, width));
@@ -103,6 +109,7 @@ export class Table {
     this.felt = felt;
     this.seats = [...felt.querySelectorAll(".seat")];
     this.centre = felt.querySelector(".centre");
+    this.corner = felt.appendChild(element("div", "corner"));
     this.legend = felt.appendChild(element("p", "felt-legend"));
     felt.dataset.seats = Math.min(this.seats.length, 8);
   }
@@ -169,7 +176,10 @@ export class Table {
 
   #middle({ middle }) {
     const boxes = middle.map(([name, cards]) => pile("heap", name, cards, `${name} · ${cards.length}`));
-    this.centre.replaceChildren(...boxes, ...(this.hasTricks ? [element("div", "trick")] : []));
+    // Beside a trick there is room for one small pile.
+    const areAside = this.hasTricks && (boxes.length > 1 || boxes[0]?.dataset.spread > 2);
+    this.corner.replaceChildren(...(areAside ? boxes : []));
+    this.centre.replaceChildren(...(areAside ? [] : boxes), ...(this.hasTricks ? [element("div", "trick")] : []));
     return middle.map(([, cards], index) => () => heap(boxes[index], cards));
   }
 
