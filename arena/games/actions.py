@@ -8,8 +8,11 @@ NOTE_CHARACTERS: Final = 500
 GAME_CHARACTERS: Final = 20_000
 """For all of one seat's notes in one game."""
 
-_NOT_TEXT: Final = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-"""Control characters other than tab and newline, marks that change the text's direction, and lone surrogates."""
+_NOT_TEXT: Final = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+"""Control characters other than tab and newline, marks that change the text's direction, and lone surrogates.
+
+It is compiled on first use, since that takes a thirtieth of a bot's start.
+"""
 
 
 class Action(str):
@@ -35,4 +38,4 @@ def clean_note(text: str) -> str:
     """Return a note as it is kept: within the limit, and with nothing that could steer a terminal."""
     if len(text) > NOTE_CHARACTERS:
         text = text[: NOTE_CHARACTERS - 1] + "…"
-    return _NOT_TEXT.sub("\ufffd", text.replace("\r\n", "\n")).strip()
+    return re.sub(_NOT_TEXT, "\ufffd", text.replace("\r\n", "\n")).strip()

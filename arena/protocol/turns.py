@@ -31,6 +31,7 @@ _MOST_ITEMS_CACHED: Final = 3
 _MOST_CACHED: Final = 16384
 _EVENTS: Final[dict[Event, bytes]] = {}
 _ACTIONS: Final[dict[Action, bytes]] = {}
+_CARDS: Final[dict[str, bytes]] = {}
 
 
 def _nested(field: int, message: bytes) -> bytes:
@@ -42,12 +43,21 @@ def _serialise_event(event: Event) -> bytes:
     if event.seat != NOBODY:
         parts.append(_EVENT_SEAT_TAG + varint(event.seat))
     for card in event.cards:
-        parts.append(_nested(_CARDS_FIELD, card.encode()))
+        parts.append(_event_card(card))
     if event.numbers:
         parts.append(_nested(_NUMBERS_FIELD, struct.pack(f"<{len(event.numbers)}d", *event.numbers)))
     if event.text:
         parts.append(_nested(_TEXT_FIELD, event.text.encode()))
     return _nested(_EVENTS_FIELD, b"".join(parts))
+
+
+def _event_card(card: str) -> bytes:
+    encoded = _CARDS.get(card)
+    if encoded is None:
+        if len(_CARDS) >= _MOST_CACHED:
+            _CARDS.clear()
+        encoded = _CARDS[card] = _nested(_CARDS_FIELD, card.encode())
+    return encoded
 
 
 def decode_event(message: pb.Event) -> Event:
@@ -102,7 +112,7 @@ class TurnEncoder:
 
     def turns(self, message_id: int, clock: pb.Clock, turns: Iterable[bytes]) -> bytes:
         head = pb.Turns(id=message_id, variant=self._variant, clock=clock).SerializeToString()
-        return _nested(pb.PlayResponse.TURNS_FIELD_NUMBER, head + b"".join(turns))
+        return _nested(pb.PlayResponse.TURNS_FIELD_NUMBER, b"".join([head, *turns]))
 
     def result(self, game: int, seat: int, scores: Sequence[float], events: bytes, forfeited: bool) -> bytes:
         head = pb.Result(game=game, seat=seat, scores=scores, forfeited=forfeited).SerializeToString()

@@ -9,18 +9,19 @@ VARIANTS_VARIABLE: Final = "ARENA_VARIANTS"
 LENGTH_BYTES: Final = 4
 _LENGTH_DELIMITED: Final = 2
 _LAST_FIELD: Final = 2**29 - 1
-_SHORT: Final = 2048
-"""Headers are kept for lengths below this."""
+_LOW: Final = 16
+_SHORT: Final = 1024
+"""Headers are kept for fields and lengths below these."""
 _BYTES: Final = [bytes([number]) for number in range(128)]
-_HEADERS: Final[dict[int, bytes]] = {}
+_HEADERS: Final[list[bytes | None]] = [None] * (_LOW * _SHORT)
 
 
 def header(field: int, length: int) -> bytes:
     """Return the tag and the length that precede a nested message."""
-    if not 0 <= length < _SHORT:
+    if not (0 <= field < _LOW and 0 <= length < _SHORT):
         return _header(field, length)
     key = field * _SHORT + length
-    known = _HEADERS.get(key)
+    known = _HEADERS[key]
     if known is None:
         known = _HEADERS[key] = _header(field, length)
     return known
@@ -42,12 +43,11 @@ def varint(number: int) -> bytes:
         raise ValueError(f"a varint cannot be {number}")
     if number <= 0x7F:
         return _BYTES[number]
-    groups = []
+    groups = bits = 0
     while number > 0x7F:
-        groups.append(number & 0x7F | 0x80)
-        number >>= 7
-    groups.append(number)
-    return bytes(groups)
+        groups |= (number & 0x7F | 0x80) << bits
+        number, bits = number >> 7, bits + 8
+    return (groups | number << bits).to_bytes(bits // 8 + 1, "little")
 
 
 def framed(message: bytes) -> bytes:

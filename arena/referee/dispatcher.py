@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import os
 from collections.abc import Coroutine, Iterable, Sequence
 from itertools import groupby
 from typing import Any
@@ -13,7 +14,7 @@ from arena.referee.hosted import specs_in_play
 from arena.referee.matches import Match, Place, Player
 
 GAMES_IN_FLIGHT = 512
-_GATHER_SECONDS = 0.05
+_SLOTS, _SLOT_SECONDS = (os.cpu_count() or 1) + 2, 0.02
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
@@ -93,12 +94,16 @@ async def _together(jobs: Iterable[Coroutine[Any, Any, object]]) -> None:
 
 
 class Dispatcher:
-    """Carries a pool's waiting turns to its agents, and their replies back."""
+    """Carries a pool's waiting turns to its agents, and their replies back.
+
+    A message costs as much as twenty turns. So only enough are out at once to keep the cores busy, and the other bots
+    wait in line while their queues grow.
+    """
 
     def __init__(self, pool: GamePool) -> None:
         self._pool = pool
-        self._asking = 0
-        self._gathering: set[Queue] = set()
+        self._with_slots: set[Queue] = set()
+        self._in_line: dict[Queue, asyncio.Event] = {}
         self._time_is_up = False
 
     async def play(self, in_flight: int, seconds: float | None) -> None:
@@ -119,7 +124,8 @@ class Dispatcher:
         """Put the waiting turns to one agent, a message at a time, until all games are over."""
         while self._pool.brake.in_flight and not self._time_is_up:
             if not queue.waiting:
-                await self._until_queued(queue, 1)
+                queue.ready.clear()
+                await queue.ready.wait()
                 continue
             try:
                 reply = await self._ask(queue)
@@ -132,25 +138,26 @@ class Dispatcher:
                 player.footprint.add(reply, queue.agent)
             self._pool.apply_reply(queue, reply)
 
-    async def _until_queued(self, queue: Queue, turns: int) -> None:
-        queue.wanted = turns
-        queue.ready.clear()
-        await queue.ready.wait()
-
     async def _ask(self, queue: Queue) -> Reply:
-        """Send the queue's turns. A short queue first waits to grow, since each message has a fixed cost."""
-        share = self._pool.brake.in_flight // (2 * len(self._pool.queues) or 1)
-        if self._asking and len(queue.waiting) < share and not queue.in_process:
-            timer = asyncio.get_running_loop().call_later(_GATHER_SECONDS, queue.ready.set)
-            self._gathering.add(queue)
-            await self._until_queued(queue, share)
-            self._gathering.discard(queue)
-            timer.cancel()
-        self._asking += 1
+        """Send the queue's turns once it has a slot. A bot that is slow to answer gives its slot up meanwhile."""
+        if queue.in_process:
+            return await queue.agent.ask(queue.waiting)
+        loop = asyncio.get_running_loop()
+        if len(self._with_slots) < _SLOTS:
+            self._with_slots.add(queue)
+        else:
+            self._in_line[queue] = asyncio.Event()
+            await self._in_line[queue].wait()
+        timer = loop.call_later(_SLOT_SECONDS, self._pass_slot_on, queue)
         try:
             return await queue.agent.ask(queue.waiting)
         finally:
-            self._asking -= 1
-            if not self._asking:  # No answer is under way that could lengthen a queue.
-                for other in self._gathering:
-                    other.ready.set()
+            timer.cancel()
+            self._pass_slot_on(queue)
+
+    def _pass_slot_on(self, queue: Queue) -> None:
+        self._with_slots.discard(queue)
+        if self._in_line and len(self._with_slots) < _SLOTS:
+            longest = max(self._in_line, key=lambda other: len(other.waiting))
+            self._with_slots.add(longest)
+            self._in_line.pop(longest).set()

@@ -38,9 +38,8 @@ class Queue:
         self.agent = agent
         self.in_process = isinstance(agent, HouseAgent)
         self.waiting: list[Seat] = []
-        self.wanted = 1
         self.ready = asyncio.Event()
-        """Set when the queue has grown to `wanted`."""
+        """Set when the queue gets its first turn."""
         self.has_stopped_games = False
 
     def drop_stopped_games(self) -> None:
@@ -116,6 +115,7 @@ class GamePool:
                     seat.add_note(note)
         for index in range(len(seats)):
             seat = seats[index]
+            seat.turn = b""
             if not seat.game.stopped:
                 seat.turns += 1
                 self._advance(seat.game, actions[index] or self._substitute_action(seat))
@@ -162,9 +162,8 @@ class GamePool:
     def _charge_time(self, seats: list[Seat], seconds: float) -> None:
         share = seconds / len(seats)
         for seat in seats:
-            conduct = seat.game.match.conduct[seat.position]
-            conduct.decisions += 1
-            conduct.seconds += share
+            seat.conduct.decisions += 1
+            seat.conduct.seconds += share
 
     def _charge_fault(self, reply: Reply, offence: Offence, queue: Queue) -> None:
         """Charge a fault to each match that a bad answer of the reply belongs to."""
@@ -181,7 +180,7 @@ class GamePool:
         self.hand_over(queue)
 
     def _substitute_action(self, seat: Seat) -> Action:
-        if seat.game.match.conduct[seat.position].forfeited:
+        if seat.conduct.forfeited:
             return heuristic(seat.view(), seat.game.legal, seat.rng())
         return seat.rng().choice(seat.game.legal)
 
@@ -193,7 +192,7 @@ class GamePool:
 
     def _enqueue(self, seat: Seat, queue: Queue) -> None:
         queue.waiting.append(seat)
-        if len(queue.waiting) == queue.wanted:
+        if len(queue.waiting) == 1:
             queue.ready.set()
 
     def _advance(self, game: Game, action: Action | None) -> None:
@@ -232,5 +231,5 @@ class GamePool:
             match.notes[game.deal, game.rotation] = game.notes
         for seat in game.seats:
             if queue := self.queues.get(match.players[seat.position]):
-                queue.agent.tell(seat, match.conduct[seat.position].forfeited)
+                queue.agent.tell(seat, seat.conduct.forfeited)
         game.seats.clear()  # They point back to the game, which would then wait for the cycle collector.

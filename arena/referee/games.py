@@ -24,6 +24,7 @@ class Seat:
         self.number = number
         self.position = position
         """Who sits here, as an index into the match's players."""
+        self.conduct = game.match.conduct[position]
         game_id, seed = struct.unpack_from(">QQ", secret)
         self.game_id: int = game_id & _ID_MASK
         self._seed: int = seed & _ID_MASK
