@@ -10,7 +10,7 @@ from arena.audit.format import PLAYED, Export, Part, Standing, StatedMatch, dige
 from arena.audit.games import DiscrepancyError, agree, checked_baseline, checked_game, shown
 from arena.games.deals import MatchDeals, key_hash, match_key
 from arena.games.errors import ArenaError
-from arena.games.variants import parse_spec
+from arena.games.variants import installed_variant
 from arena.ratings.evidence import Evidence
 from arena.ratings.forfeits import stated_penalty
 from arena.ratings.intervals import ScoreTally, score_tallies
@@ -64,7 +64,7 @@ class _Audit:
                 "Export it again once it has ended."
             )
         self._key = bytes.fromhex(tournament.key)
-        self._variant = parse_spec(tournament.variant)
+        self._variant = installed_variant(tournament.variant)
         if tournament.rules_version != self._variant.rules_version:
             raise ArenaError(
                 f"The tournament was played under rules version {tournament.rules_version}, and this arena has "

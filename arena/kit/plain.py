@@ -61,7 +61,11 @@ class PlainVariant(Variant):
             points = ", ".join(f"{name} {number:.4g}" for name, number in zip(names, event.numbers, strict=True))
             return f"The hand's points: {points}."
         if event.kind in ("move", "own-move"):
-            told = " makes a hidden move." if event.text == HIDDEN else f": {event.text}" + "." * (event.text[-1] not in ".!")
+            told = (
+                " makes a hidden move."
+                if event.text == HIDDEN
+                else f": {event.text}" + "." * (event.text[-1] not in ".!")
+            )
             return names[event.seat] + (told if event.kind == "move" else f", unseen by the others{told}")
         return _SEAT.sub(lambda seat: names[int(seat[1])] if int(seat[1]) < len(names) else seat[0], event.text)
 

@@ -110,6 +110,8 @@ def _summary(session: Session, tournament: Tournament) -> pb.Tournament:
     done = tournament.matches_done + (0.0 if tournament.ended else max(tournament.matches_begun, 0.0))
     progress, paused = done / max(tournament.matches_total, 1), tournament.paused and not tournament.ended
     notes = list(tournament.notes)
+    if tournament.ladder.trouble and not tournament.ended:
+        notes.append(f"Waiting, since {tournament.ladder.trouble}. Mend that and restart the arena, or cancel it.")
     if tournament.status == Status.RUNNING and tournament.needs_sandbox and not can_host_strangers(session):
         notes.append("Paused: no worker has a sandbox. Mend that (see `arena doctor`), or cancel the tournament.")
     if tournament.status == Status.RUNNING and (absent := awaited_bots(session, tournament)):

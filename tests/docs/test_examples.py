@@ -17,7 +17,7 @@ from tests.harness import needs, needs_sandbox
 
 NOT_RUN_HERE = (
     "docs/tutorial.md",  # test_tutorial.py follows it.
-    "docs/adding-a-game.md",  # It shows parts of a game that is yet to be written.
+    "docs/adding-a-game.md",  # test_adding_a_game.py installs its games.
 )
 # test_names.py parses these commands, and those in blocks that set variables.
 CANNOT_RUN = re.compile(

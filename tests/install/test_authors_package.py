@@ -1,13 +1,16 @@
 """What the authors' package holds is enough, and what Windows lacks is not needed for the client commands."""
 
+import io
 import shutil
 import subprocess
 import sys
 import sysconfig
+import tarfile
+import tomllib
 
 import pytest
 
-from arena.install.authors_package import package_files
+from arena.install.authors_package import build_package, package_files
 from tests.cli.test_command_table import BY_PATH
 
 FOR_SERVERS = {"demo", "up", "worker", "doctor", "backup", "restore"}
@@ -59,6 +62,17 @@ def refusals(folder, missing):
     """Load every command without `site`, which would bring the checkout in."""
     command = [sys.executable, "-SP", "-c", PROBE, folder, sysconfig.get_path("purelib"), missing, *BY_PATH]
     return dict(line.split("|") for line in subprocess.check_output(command, text=True).splitlines())
+
+
+def test_it_carries_an_installed_game_with_its_dependencies_and_without_its_litter(site_packages):
+    site_packages.install(requires=["webencodings @ https://user:secret@example.org/w.zip", "card-arena"])
+    (site_packages.folder / "whist" / ".env").write_text("secret")
+    with tarfile.open(fileobj=io.BytesIO(build_package())) as archive:
+        files = {name.partition("/")[2]: name for name in archive.getnames()}
+        project = tomllib.load(archive.extractfile(files["pyproject.toml"]))["project"]
+    assert [name for name in files if name.startswith("whist/")] == ["whist/__init__.py"]
+    assert project["entry-points"]["card_arena.games"]["whist"] == "whist:Starter"
+    assert project["dependencies"][-1] == "webencodings"
 
 
 def test_only_hosting_needs_the_full_install(installed):

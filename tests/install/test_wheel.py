@@ -105,6 +105,9 @@ def test_with_the_scale_extra_it_plays_a_tournament_on_postgresql_and_redis(whee
 
 def test_with_no_extra_it_plays_on_sqlite_and_hands_out_a_light_and_compiled_package(wheel, scaled, tmp_path):
     with installed(wheel, tmp_path / "venv"), Arena(tmp_path / "home") as arena:
+        arena.run("game", "new", tmp_path / "whist")
+        run(*PIP, "--python", tmp_path / "venv/bin/python", "install", tmp_path / "whist")
+        arena.run("ladders", "open", "whist:cards=2")
         for name, url in scaled.settings().items():
             refusal = Shell(tmp_path / "other", **{name: url}).refusal("up", "--port", 0, "--grpc-port", 0)
             assert "[scale]" in refusal and "Traceback" not in refusal
@@ -117,4 +120,7 @@ def test_with_no_extra_it_plays_on_sqlite_and_hands_out_a_light_and_compiled_pac
             visitor.run("watch", "games.jsonl", "--save", "game.html")
             assert "starter" in Path("game.html").read_text()
             assert visitor.json("bot", "check", "starter", "--variant", "shithead")["status"] == "passed"
+            assert visitor.json("play", "whist:cards=2", "starter", "--deals", 1)["games"] == 3
+            upload = ("starter", "--name", "whistler", "--variant", "whist:cards=2", "--no-placement", "--wait")
+            assert visitor.json("bot", "submit", *upload)["status"] == "active"
         play_a_tournament(arena)

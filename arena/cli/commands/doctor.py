@@ -8,7 +8,8 @@ import typer
 
 from arena.cli.options import JsonFlag
 from arena.cli.rendering.output import print_json, say
-from arena.games.errors import ArenaError
+from arena.games.errors import ArenaError, GameError
+from arena.games.families import families
 from arena.home_lock import home_is_held
 from arena.hosting.sandbox.detection import detect_sandbox, tool_versions
 from arena.hosting.sandbox.toolchain_folders import SETTING, folder_of
@@ -54,7 +55,17 @@ def _findings() -> Iterator[Finding]:
     yield checks.check_sandbox()
     yield from _check_tools()
     yield checks.check_engine()
+    yield _check_games()
     yield from _check_server()
+
+
+def _check_games() -> Finding:
+    faults: list[GameError] = []
+    loaded = ", ".join(family.name for family in families(faults))
+    if faults or not loaded:
+        detail = "; ".join(map(str, faults)) or "none is installed"
+        return Finding("games", Verdict.WARNING if loaded else Verdict.FAILED, detail, "Install it again with pip.")
+    return Finding("games", Verdict.OK, loaded)
 
 
 def _check_broker(settings: Settings) -> Finding:

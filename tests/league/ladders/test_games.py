@@ -59,6 +59,7 @@ def test_without_its_game_a_ladder_keeps_all_but_its_replays_and_its_matches_wai
         with pytest.raises(GameMissingError, match="the game whist is not installed"):
             refused()
     assert course.jobs() == []
+    assert course.tournament(waiting).notes[-1].startswith("Waiting, since the game whist is not installed")
     assert course.run("shithead", bots=HOUSE).status == "finished"
     next_term = course.new_contest("next", variants=(), like="default")
     assert len(next_term.ask(ladders.list_ladders, pb.ListLaddersRequest()).ladders) == 5
