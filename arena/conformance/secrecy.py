@@ -17,7 +17,8 @@ from arena.kit.plain import REVEALED
 
 _TRIES_A_GAME = 3
 _ADVICE = {
-    "view": "Every seat sees an attribute that is not a declared pile or secret",
+    "view": "Every seat sees an attribute that is not a declared pile or secret. If the cards are no secret, as in a "
+    'finished trick, keep them in a pile with seen_by="all"',
     "events": "Use `reveal` in place of `say` if the rules mean to tell this, and `seen_as` to cover a move",
 }
 

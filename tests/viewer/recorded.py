@@ -12,7 +12,7 @@ from arena.viewer.views import ViewedGame, view_of
 def viewed(spec, seed=0, **extras):
     variant = parse_spec(spec)
     seats = range(variant.players)
-    names = [f"bot {'abcdefgh'[seat]}" for seat in seats]
+    names = [f"bot {'abcdefghi'[seat]}" for seat in seats]
     return ViewedGame(variant, deal_of(seed), played_game(variant, seed)[1], names, list(seats), **extras)
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+from itertools import combinations
 from types import SimpleNamespace
 
 import pytest
@@ -10,6 +11,7 @@ from playwright.sync_api import expect
 
 from arena.games.records import parse_record
 from arena.games.replay import frames
+from arena.viewer.watching import RecordViewer, saved_page
 from tests.api.test_lobby import Stream
 from tests.harness import Shell, stop, write_bot
 from tests.viewer.recorded import as_sent, log_of, recorded, viewed, winning_seat
@@ -283,3 +285,23 @@ def test_a_match_with_a_remote_bot_is_replayed_and_its_notes_go_to_its_owner_alo
     expect(tab.locator("#bot-note")).to_contain_text("Note by far")
     assert "no-store" in tab.request.get(f"{path}/frames").headers["cache-control"]
     tab.close()
+
+
+@pytest.mark.parametrize("spec", ["whist", "auction", "dice-6:Players=9"])
+def test_a_game_from_another_package_is_drawn_with_its_piles_apart(browser, site_packages, tmp_path, spec):
+    site_packages.install_all()
+    record = recorded(spec, seed=1)
+    (tmp_path / "game.html").write_text(saved_page(RecordViewer([record], "Added"), 1))
+    with browser.new_page() as tab:
+        errors = []
+        tab.on("pageerror", lambda error: errors.append(error))
+        tab.goto((tmp_path / "game.html").as_uri())
+        expect(tab.locator(".seat:visible")).to_have_count(record.variant.players)
+        tab.keyboard.press("End")
+        expect(tab.locator("#result")).to_be_visible()
+        piles = [pile.bounding_box() for pile in tab.locator(".heap").all()]
+        names = tab.locator(".heap").evaluate_all("piles => piles.map((pile) => pile.dataset.name)")
+    assert errors == []
+    assert names == {"whist": ["stock", "turned", "taken"], "auction": ["stock", "prize"]}.get(spec, [])
+    for one, other in combinations(piles, 2):
+        assert one["x"] + one["width"] <= other["x"] or abs(one["y"] - other["y"]) >= one["height"]
