@@ -21,7 +21,6 @@ from benchmarks.pools import noisy
 
 MATCHES = 100
 RETURNS, KEEPS_LEAVING, STAYS_AWAY = "returns", "leaves again and again", "never returns"
-REDEALT = "returns to a new deal (which the arena never gives)"
 
 
 class Leaver(HouseAgent):
@@ -44,10 +43,10 @@ class Leaver(HouseAgent):
 
 async def score(variant: Variant, seed: int, habit: str | None) -> float:
     saved: list[bytes] = []
-    may_leave, attempt = habit is not None, 1
+    may_leave = habit is not None
     while True:
         players = [Player("far", partial(Leaver, may_leave)), *[house_player(FILLER)] * (variant.players - 1)]
-        match = Match(variant, players, MatchDeals(new_key(str(seed)), variant.players, attempt), variant.match_deals)
+        match = Match(variant, players, MatchDeals(new_key(str(seed)), variant.players, 1), variant.match_deals)
         saving = SavedMatch(match)
         for data in saved:
             saving.resume(data)
@@ -58,8 +57,6 @@ async def score(variant: Variant, seed: int, habit: str | None) -> float:
         if match.finished:
             return match.evidence_by_position().means()[0]
         saved, may_leave = [*saved[:-1], saving.take_news(), saving.suspension() or b""], habit == KEEPS_LEAVING
-        if habit == REDEALT:
-            saved, attempt = [], 2
 
 
 def report(spec: str) -> str:
@@ -67,7 +64,7 @@ def report(spec: str) -> str:
         return await asyncio.gather(*(score(parse_spec(spec), seed, habit) for seed in range(MATCHES)))
 
     steady, lines = asyncio.run(scores(None)), [f"{spec}: the gain in score of a bot that leaves when behind, and then"]
-    for habit in (RETURNS, KEEPS_LEAVING, STAYS_AWAY, REDEALT):
+    for habit in (RETURNS, KEEPS_LEAVING, STAYS_AWAY):
         gains = [left - stayed for left, stayed in zip(asyncio.run(scores(habit)), steady, strict=True)]
-        lines.append(f"  {habit:55}{fmean(gains):+.3f} ± {1.96 * stdev(gains) / sqrt(MATCHES):.3f}")
+        lines.append(f"  {habit:25}{fmean(gains):+.3f} ± {1.96 * stdev(gains) / sqrt(MATCHES):.3f}")
     return "\n".join(lines)
