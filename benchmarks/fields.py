@@ -1,18 +1,20 @@
-"""Whole round robins of 8, 60 and 200 hosted bots, and `arena play`, beside commit cb8cd8a in the same run.
+"""Round robins of 8, 60 and 200 hosted bots, and `arena play`, beside commit abce954 in the same run.
 
 Each is the default round of `sheepshead` on two workers, timed from the request until the client sees `finished`, so
-it counts process starts, the sandbox, storing and rating. Both releases are installed alike, and compiled. The first
-needs about half an hour for 60 bots, so without --whole it is stopped early and its time is scaled from its progress.
+it counts process starts, the sandbox, storing and rating. Both releases are installed alike, compiled, and given copies
+of one home. Without --whole, both stop a round of 200 after a fifth of its games, and the times are estimates.
 """
 
 import argparse
 import compileall
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from math import inf
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -23,7 +25,7 @@ from benchmarks.referee import ANY_ACTION
 from tests.compatibility.releases import ROOT, OldCode, SourceInstall
 from tests.harness import Arena, Shell, write_bot
 
-FIRST_RELEASE = "cb8cd8a"
+BASELINE = "abce954"
 CASES = ("play", "8", "60", "200", "heavy", "slow")
 SPEC = "sheepshead"
 HEAVY = "import numpy\nwhile time.process_time() < 3:\n    sum(range(10_000))"
@@ -36,6 +38,9 @@ while time.process_time() < until:
 {ANY_ACTION}"""
 """Is quick for the 8 games of its validation, and then uses nearly all its allowance."""
 MEMORY_SAMPLE_SECONDS = 20
+LARGE = 200
+ONE_ROTATION = 0.2 - 1e-9
+"""As a share of a round, allowing for rounding."""
 
 
 class Round(NamedTuple):
@@ -43,7 +48,7 @@ class Round(NamedTuple):
     seconds: float
     share_played: float
     peak_mb: float
-    expected_seconds: float | None
+    expected_seconds: float
 
     @property
     def a_match(self) -> float:
@@ -51,7 +56,7 @@ class Round(NamedTuple):
 
     def __str__(self) -> str:
         scaled = f" (scaled from {self.share_played:.1%})" if self.share_played < 1 else ""
-        expected = f"; --dry-run said {self.expected_seconds:,.0f} s" if self.expected_seconds else ""
+        expected = f"; --dry-run said {self.expected_seconds:,.0f} s"
         size = f"{self.matches:,} matches in {self.seconds:,.1f} s{scaled}"
         return f"{size}, {self.a_match:.3f} s each; peak {self.peak_mb:,.0f} MB{expected}"
 
@@ -75,7 +80,7 @@ class Course(Arena):
 
     def __init__(self, folder: Path, release: Release, prelude: str, workers: int) -> None:
         super().__init__(folder / "home", workers)
-        self.program, self._estimates = release.program, release.name != FIRST_RELEASE
+        self.program = release.program
         self._folder, self._prelude = folder, prelude
         self._bots: list[str] = []
 
@@ -89,11 +94,20 @@ class Course(Arena):
             self._bots.append(verdict.bot)
         return self._bots[:count]
 
-    def play_round(self, bots: list[str], most_seconds: float = float("inf")) -> Round:
-        expected = self.admin.estimate_tournament(SPEC, bots=bots).seconds if self._estimates else None
+    def play_round(self, bots: list[str], most_seconds: float = inf, most_share: float = inf) -> Round:
+        """Play a round, or stop it at either limit and scale its time.
+
+        Games in flight do not count as progress, and thousands end together. So a round that is stopped at a share is
+        scaled from the moment at which it looked quickest.
+        """
+        expected, quickest = self.admin.estimate_tournament(SPEC, bots=bots).seconds, inf
         started = time.perf_counter()
         tournament, peak, sample_at = self.admin.start_tournament(SPEC, bots=bots), 0.0, 2.0
         while (seconds := time.perf_counter() - started) < most_seconds and tournament.status != "finished":
+            if tournament.progress > most_share / 2:
+                quickest = min(quickest, seconds / tournament.progress)
+            if tournament.progress >= most_share:
+                break
             if seconds > sample_at:
                 peak, sample_at = max(peak, tree_mb(self)), seconds + min(seconds, MEMORY_SAMPLE_SECONDS)
             time.sleep(min(0.1 + seconds / 200, 2))
@@ -102,7 +116,8 @@ class Course(Arena):
             self.admin.cancel_tournament(tournament.id)
         if tournament.matches_failed or any(row.faults for row in self.admin.tournament(tournament.id).standings):
             raise SystemExit("The tournament had failures or faults.")
-        return Round(tournament.matches_total, seconds / tournament.progress, tournament.progress, peak, expected)
+        whole = min(quickest, seconds / tournament.progress)
+        return Round(tournament.matches_total, whole, tournament.progress, peak, expected)
 
 
 @contextmanager
@@ -128,25 +143,28 @@ def compare_play(first: Release, today: Release) -> None:
         print(f"arena play, {deals} deals: {then:.1f} s then, {now:.1f} s today, {then / now:.1f}×", flush=True)
 
 
-def compare_rounds(first: Release, today: Release, sizes: list[int], most_seconds: float) -> None:
-    with course(first) as old, course(today) as new:
-        # The round of 8 is short, so it is the median of three. The releases take turns, as a machine's speed drifts.
-        runs = [(old.play_round(old.bots(8)), new.play_round(new.bots(8))) for _ in range(3)]
-        then, small = (sorted(rounds)[1] for rounds in zip(*runs, strict=True))
-        report(8, then, small, small)
-        for size in sizes:
-            report(
-                size,
-                old.play_round(old.bots(size), most_seconds) if size <= 60 else None,
-                new.play_round(new.bots(size)),
-                small,
-            )
+def compare_rounds(first: Release, today: Release, sizes: list[int], whole: bool) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        then, now = Path(scratch, "then"), Path(scratch, "now")
+        with Course(then, first, "", 2) as arena:
+            bots = arena.bots(max(sizes))
+        shutil.copytree(then, now)
+        with Course(then, first, "", 2) as old, Course(now, today, "", 2) as new:
+            for size in sizes:
+                share = inf if whole or size < LARGE else ONE_ROTATION
+                # The releases take turns, as a machine's speed drifts. A short round is the median of three.
+                runs = [
+                    [arena.play_round(bots[:size], most_share=share) for arena in (old, new)]
+                    for _ in range(3 if size < LARGE else 1)
+                ]
+                report(size, *(sorted(rounds)[len(rounds) // 2] for rounds in zip(*runs, strict=True)))
 
 
-def report(size: int, then: Round | None, now: Round, small: Round) -> None:
-    print(f"{size} bots\n  today    {now}\n           a match costs {now.a_match / small.a_match:.2f}× one of 8 bots")
-    if then:
-        print(f"  {FIRST_RELEASE}  {then}\n           today is {then.seconds / now.seconds:.1f}× as fast")
+def report(size: int, then: Round, now: Round) -> None:
+    print(f"{size} bots\n  today    {now}\n  {BASELINE}  {then}")
+    print(f"           today is {then.seconds / now.seconds:.2f}× as fast")
+    if now.share_played < 1:
+        print("           Both were stopped after one rotation's worth of games, with its starts and no rating.")
     sys.stdout.flush()
 
 
@@ -177,20 +195,20 @@ def compiled(name: str, install: SourceInstall) -> Release:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)} [default: the first three]")
-    parser.add_argument("--whole", action="store_true", help="let cb8cd8a finish its round of 60")
+    parser.add_argument("--whole", action="store_true", help=f"let both releases finish their rounds of {LARGE}")
     options = parser.parse_args()
     cases = options.cases or CASES[:3]
     if unknown := set(cases) - set(CASES):
         parser.error(f"no such case: {min(unknown)}")
     with tempfile.TemporaryDirectory() as scratch:
-        first = compiled(FIRST_RELEASE, OldCode(FIRST_RELEASE, Path(scratch)))
+        first = compiled(BASELINE, OldCode(BASELINE, Path(scratch)))
         today = compiled("today", SourceInstall(ROOT, Path(scratch, "today")))
         if "play" in cases:
             compare_play(first, today)
         if "slow" in cases:
             measure_waits(today)
         if sizes := {int(case) for case in cases if case.isdigit()}:
-            compare_rounds(first, today, sorted(sizes - {8}), float("inf") if options.whole else 90)
+            compare_rounds(first, today, sorted(sizes), options.whole)
         if "heavy" in cases:
             with course(today, HEAVY) as arena:
                 print(f"60 bots that import numpy and load for 3 s\n  today    {arena.play_round(arena.bots(60))}")
