@@ -1,12 +1,12 @@
 """Where shuffles come from.
 
 Stored matches keep only their key, so the derivations here are a storage format: never change them.
+Few bots shuffle, and hashlib would take a twentieth of every bot's start, so it is imported where it is used.
 """
 
-import hashlib
-import hmac
 import os
 import struct
+from array import array
 from collections.abc import Sequence
 from random import Random
 from typing import TypeVar
@@ -18,6 +18,8 @@ T = TypeVar("T")
 
 def new_key(seed: str | None = None) -> bytes:
     """Return a secret 256-bit key, or the guessable one that a chosen seed stands for."""
+    import hashlib
+
     if seed is None:
         return os.urandom(32)
     return hashlib.sha256(b"seed/" + seed.encode("utf-8", "surrogatepass")).digest()
@@ -25,15 +27,21 @@ def new_key(seed: str | None = None) -> bytes:
 
 def key_hash(key: bytes) -> str:
     """Return the commitment that a tournament publishes before it plays."""
+    import hashlib
+
     return hashlib.sha256(key).hexdigest()
 
 
 def derive(key: bytes, label: str) -> bytes:
+    import hmac
+
     return hmac.digest(key, label.encode(), "sha256")
 
 
 def shuffled(key: bytes, items: Sequence[T]) -> list[T]:
     """Order the items by 64-bit lots drawn from SHAKE-256 of the key."""
+    import hashlib
+
     count = len(items)
     lots = struct.unpack(f">{count}Q", hashlib.shake_256(key).digest(8 * count))
     return [items[index] for index in sorted(range(count), key=lots.__getitem__)]
@@ -64,10 +72,27 @@ class KeyedDeal(Deal):
         self.key = key
 
     def shuffle(self, hand: int, deck: Sequence[Card]) -> list[Card]:
-        return shuffled(derive(self.key, f"hand/{hand}"), deck)
+        return self._shuffled(hand, deck)
+
+    def _shuffled(self, hand: int, items: Sequence[T]) -> list[T]:
+        return shuffled(derive(self.key, f"hand/{hand}"), items)
 
     def chance(self, hand: int) -> bytes:
         return derive(self.key, f"chance/{hand}")[:16]
+
+
+class RepeatedDeal(KeyedDeal):
+    """A deal that is played in every rotation, and shuffled only for the first."""
+
+    def __init__(self, key: bytes) -> None:
+        super().__init__(key)
+        self._orders: dict[tuple[int, int], Sequence[int]] = {}
+
+    def shuffle(self, hand: int, deck: Sequence[Card]) -> list[Card]:
+        place = hand, len(deck)
+        if place not in self._orders:
+            self._orders[place] = array("I", self._shuffled(hand, range(len(deck))))
+        return [deck[index] for index in self._orders[place]]
 
 
 class RandomDeal(Deal):
@@ -98,6 +123,7 @@ class MatchDeals:
         self.fresh_attempt = fresh_attempt
         self._kept = {(deal, rotation): attempt for deal, rotation, attempt in kept_games}
         self._last_key = (-1, -1, b"")
+        self._repeated: dict[int, RepeatedDeal] = {}
 
     def attempt_of(self, deal: int, rotation: int) -> int | None:
         return self._kept.get((deal, rotation), self.fresh_attempt)
@@ -112,7 +138,11 @@ class MatchDeals:
         return last[2]
 
     def deal(self, deal: int, rotation: int) -> KeyedDeal:
-        return KeyedDeal(self._game_key(deal, rotation))
+        if self.fresh_attempt is not None:
+            return KeyedDeal(self._game_key(deal, rotation))
+        if deal not in self._repeated:
+            self._repeated[deal] = RepeatedDeal(self._game_key(deal, rotation))
+        return self._repeated[deal]
 
     def seating(self, deal: int, rotation: int) -> list[int]:
         """Return, for each seat, the position in the match's list of bots of the one who sits there."""

@@ -4,7 +4,7 @@ A view is encoded for every decision, so it is joined from cached pieces: serial
 type concatenate to their merger.
 """
 
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any, Final
 
 from arena.games.cards import SUITS
@@ -13,7 +13,7 @@ from arena.games.sheepshead import SheepsheadVariant, SheepsheadView
 from arena.games.sheepshead.deck import NAMES, NONE, NUMBERS, highest, names_of
 from arena.games.sheepshead.rules import Contract
 from arena.protocol.v1 import sheepshead_pb2 as pb
-from arena.protocol.wire import header, varint
+from arena.protocol.wire import header, number_field, varint
 
 _BITS = {name: 1 << number for name, number in NUMBERS.items()}
 
@@ -53,19 +53,16 @@ _PLAYED: Final = [_piece(played=[name]) for name in NAMES]
 _TRICK: Final = [_piece(trick=[name]) for name in NAMES]
 _HAND: Final = [_piece(hand=[name]) for name in NAMES]
 _BURIED: Final = [_piece(buried=[name]) for name in NAMES]
+_UNDER_CARD: Final = [_piece(under_card=name) for name in NAMES]
+_SEAT_FIELD: Final[int] = pb.SheepsheadView.SEAT_FIELD_NUMBER
+_PHASE_FIELD: Final[int] = pb.SheepsheadView.PHASE_FIELD_NUMBER
+_PARTNER_FIELD: Final[int] = pb.SheepsheadView.PARTNER_FIELD_NUMBER
+_HAND_NUMBER_FIELD: Final[int] = pb.SheepsheadView.HAND_NUMBER_FIELD_NUMBER
+_DEALER_FIELD: Final[int] = pb.SheepsheadView.DEALER_FIELD_NUMBER
+_DOUBLERS_FIELD: Final[int] = pb.SheepsheadView.DOUBLERS_FIELD_NUMBER
 _TOTALS_FIELD: Final[int] = pb.SheepsheadView.TOTALS_FIELD_NUMBER
 _LEADERS_FIELD: Final[int] = pb.SheepsheadView.LEADERS_FIELD_NUMBER
 _POINTS_FIELD: Final[int] = pb.SheepsheadView.CARD_POINTS_FIELD_NUMBER
-
-
-@lru_cache(maxsize=8192)
-def _game_piece(hand_number: int, players: int, doublers: int) -> bytes:
-    return _piece(hand_number=hand_number, dealer=(hand_number - 1) % players, doublers=doublers)
-
-
-@cache
-def _seat_piece(seat: int, phase: int, partner: int, under_card: int) -> bytes:
-    return _piece(seat=seat, phase=phase + 1, partner=_seat(partner), under_card=_card(under_card))
 
 
 def _add_cards(pieces: list[bytes], cards: int, encoded: list[bytes]) -> None:
@@ -98,8 +95,13 @@ def encode_view(view: SheepsheadView) -> bytes:
     plays, leaders, players = view.raw_plays, view.leaders, len(view.totals)
     totals = b"".join([varint(2 * total if total >= 0 else -2 * total - 1) for total in view.totals])  # As sint32.
     pieces = [
-        _seat_piece(view.seat, view.raw_phase, view.raw_partner, view.raw_under_card),
-        _game_piece(view.hand_number, players, view.doublers),
+        number_field(_SEAT_FIELD, view.seat),
+        number_field(_PHASE_FIELD, view.raw_phase + 1),
+        number_field(_HAND_NUMBER_FIELD, view.hand_number),
+        number_field(_DEALER_FIELD, (view.hand_number - 1) % players),
+        number_field(_DOUBLERS_FIELD, view.doublers),
+        b"" if view.raw_partner == NOBODY else number_field(_PARTNER_FIELD, view.raw_partner),
+        b"" if view.raw_under_card == NONE else _UNDER_CARD[view.raw_under_card],
         _contract_piece(view.raw_contract.key()),
         header(_TOTALS_FIELD, len(totals)),
         totals,

@@ -11,9 +11,11 @@ _LENGTH_DELIMITED: Final = 2
 _LAST_FIELD: Final = 2**29 - 1
 _LOW: Final = 16
 _SHORT: Final = 1024
-"""Headers are kept for fields and lengths below these."""
+_SMALL: Final = 64
+"""What is encoded is kept for fields, lengths and numbers below these."""
 _BYTES: Final = [bytes([number]) for number in range(128)]
 _HEADERS: Final[list[bytes | None]] = [None] * (_LOW * _SHORT)
+_NUMBERS: Final[list[bytes | None]] = [None] * (_LOW * _SMALL)
 
 
 def header(field: int, length: int) -> bytes:
@@ -24,6 +26,17 @@ def header(field: int, length: int) -> bytes:
     known = _HEADERS[key]
     if known is None:
         known = _HEADERS[key] = _header(field, length)
+    return known
+
+
+def number_field(field: int, number: int) -> bytes:
+    """Return a field whose value is an unsigned integer or an enum's number."""
+    if not (0 <= field < _LOW and 0 <= number < _SMALL):
+        return tag(field) + varint(number)
+    key = field * _SMALL + number
+    known = _NUMBERS[key]
+    if known is None:
+        known = _NUMBERS[key] = tag(field) + varint(number)
     return known
 
 

@@ -14,7 +14,9 @@ from arena.referee.hosted import specs_in_play
 from arena.referee.matches import Match, Place, Player
 
 GAMES_IN_FLIGHT = 512
-_SLOTS, _SLOT_SECONDS = (os.cpu_count() or 1) + 2, 0.02
+_SLOTS = min(os.cpu_count() or 1, 8) + 2
+"""How many messages may be out at once, not counting those that have been out for `_SLOT_SECONDS`."""
+_SLOT_SECONDS = 0.01
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
@@ -96,8 +98,8 @@ async def _together(jobs: Iterable[Coroutine[Any, Any, object]]) -> None:
 class Dispatcher:
     """Carries a pool's waiting turns to its agents, and their replies back.
 
-    A message costs as much as twenty turns. So only enough are out at once to keep the cores busy, and the other bots
-    wait in line while their queues grow.
+    A message costs as much as twenty turns. So only enough are out at once to keep the cores busy. The other bots wait
+    in line while their queues grow, and the longest goes next.
     """
 
     def __init__(self, pool: GamePool) -> None:
@@ -142,13 +144,12 @@ class Dispatcher:
         """Send the queue's turns once it has a slot. A bot that is slow to answer gives its slot up meanwhile."""
         if queue.in_process:
             return await queue.agent.ask(queue.waiting)
-        loop = asyncio.get_running_loop()
         if len(self._with_slots) < _SLOTS:
             self._with_slots.add(queue)
         else:
             self._in_line[queue] = asyncio.Event()
             await self._in_line[queue].wait()
-        timer = loop.call_later(_SLOT_SECONDS, self._pass_slot_on, queue)
+        timer = asyncio.get_running_loop().call_later(_SLOT_SECONDS, self._pass_slot_on, queue)
         try:
             return await queue.agent.ask(queue.waiting)
         finally:

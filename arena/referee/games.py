@@ -33,7 +33,7 @@ class Seat:
         """The turn that is waiting, encoded, unless a house bot takes it."""
         self._encoded = encode_seat(self.game_id, number)
         self._sent = 0
-        """How many of the game's public events it has been sent, or has in `_unsent`."""
+        """How many bytes of the game's public events it has been sent, or has in `_unsent`."""
         self._unsent = b""
         self._rng: Random | None = None
         self._noted = 0
@@ -68,7 +68,7 @@ class Seat:
     def add_private(self, event: bytes) -> None:
         """Queue an event that not every seat sees, after the public ones that came before it."""
         public = self.game.public
-        self._unsent = self._unsent + b"".join(public[self._sent :]) + event
+        self._unsent = self._unsent + public[self._sent :] + event
         self._sent = len(public)
 
     def add_note(self, text: str) -> None:
@@ -108,7 +108,7 @@ class Game:
         self.notes: list[Note] | None = None
         self.legal: list[Action] = []
         self.stopped = False
-        self.public: list[bytes] = []
+        self.public = bytearray()
         """The encoded events that every seat sees."""
         self.seats = [
             Seat(self, seat, position, match.deals.secret(deal, rotation, seat))
@@ -139,7 +139,7 @@ class Game:
             for audience, event in log:
                 encoded = encode_event(event)
                 if audience == EVERYONE:
-                    self.public.append(encoded)
+                    self.public += encoded
                     continue
                 for seat in self.seats:
                     if audience >> seat.number & 1:

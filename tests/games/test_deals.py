@@ -33,6 +33,15 @@ def test_rotations_share_their_cards_unless_fresh_ones_are_asked_for():
     assert len(fresh) == 10
 
 
+def test_a_deal_that_is_played_again_has_its_keys_cards_whatever_became_of_the_last_shuffle():
+    match = MatchDeals(KEY, 5)
+    for rotation, size in enumerate((52, 52, 32, 300)):
+        deal, deck = match.deal(0, rotation), list(map(str, range(size)))
+        for hand in (0, 1):
+            assert deal.shuffle(hand, deck) == KeyedDeal(deal.key).shuffle(hand, deck)
+            deal.shuffle(hand, deck).clear()
+
+
 def test_a_key_without_a_seed_is_new_each_time():
     assert len(new_key()) == 32
     assert new_key() != new_key()

@@ -12,7 +12,10 @@ from arena.games.records import record_game
 from arena.games.variants import default_specs, parse_spec
 from arena.protocol.conditions import Conditions
 from arena.protocol.v1 import referee_pb2 as pb
+from arena.ratings.designs import plan_round
+from arena.referee import dispatcher
 from arena.referee.agents import Wishes
+from arena.referee.game_pool import Brake
 from arena.referee.linked import Exchange, Link, LinkedAgent
 from arena.referee.matches import Match, Player
 from tests.harness import needs_sandbox
@@ -104,6 +107,41 @@ def test_a_bot_is_sent_the_same_turns_however_they_are_batched(table):
         assert min(max_turns, 8) - 1 <= max(sizes) <= max_turns
         heard.append((sorted(turn.SerializeToString() for link in links for turn in link.turns), match.actions))
     assert heard[0] == heard[1] == heard[2]
+
+
+def a_field(table, players):
+    tables = enumerate(plan_round(len(players), 5, 0))
+    return [
+        table.match(*(players[each] for each in seated), spec="sheepshead:hands=1", seed=str(number))
+        for number, seated in tables
+    ]
+
+
+def test_a_large_fields_messages_are_about_as_full_as_an_even_share_of_its_games(table, monkeypatch):
+    monkeypatch.setattr(dispatcher, "_SLOTS", 4)
+    monkeypatch.setattr(dispatcher, "_SLOT_SECONDS", 60)
+    players = [eavesdropping()[0] for _ in range(40)]
+    matches = a_field(table, players)
+    asyncio.run(dispatcher.play_rotation(matches, 10_000, Brake(), None))
+    games = sum(match.games_played for match in matches)
+    turns, messages = (sum(getattr(each.footprint, count) for each in players) for count in ("decisions", "messages"))
+    assert turns / messages > 0.8 * games / len(players)
+
+
+def test_bots_that_are_slow_to_answer_keep_no_other_from_being_asked(table, monkeypatch):
+    monkeypatch.setattr(dispatcher, "_SLOTS", 1)
+    asked, all_asked, exchange = set(), asyncio.Event(), Eavesdropper.exchange
+
+    async def wait_for_the_others(link, *message):
+        asked.add(link)
+        if len(asked) == 5:
+            all_asked.set()
+        await asyncio.wait_for(all_asked.wait(), 60)
+        return await exchange(link, *message)
+
+    monkeypatch.setattr(Eavesdropper, "exchange", wait_for_the_others)
+    match = table.match(*(eavesdropping()[0] for _ in range(5)), spec="sheepshead:hands=1", deals=30)
+    assert table.play(match).finished
 
 
 def test_forced_moves_are_played_by_the_referee_and_not_counted(table):

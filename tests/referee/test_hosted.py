@@ -7,7 +7,7 @@ from tests.harness import FIRST, needs_sandbox
 
 
 def test_a_hosted_python_bot_loads_neither_grpc_nor_pure_python_protobuf(table):
-    unwanted = "{'grpc', 'google.protobuf.text_format'}"
+    unwanted = "{'grpc', 'google.protobuf.text_format', 'hashlib'}"
     match = table.play(table.match(table.bot(f"assert not {unwanted} & set(sys.modules)\n{FIRST}")))
     assert (match.conduct[0].faults, match.conduct[0].decisions > 0) == ([], True)
 

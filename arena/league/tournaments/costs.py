@@ -14,7 +14,7 @@ from arena.settings import Settings
 from arena.store.models import Kind, Version
 
 _DECISIONS_A_DEFAULT_MATCH = 6000
-_REFEREE_SECONDS_A_DECISION = 0.000_05
+_REFEREE_SECONDS_A_DECISION, _REFEREE_SECONDS_A_REMOTE_DECISION = 0.000_03, 0.000_05
 _BOT_SECONDS_A_MESSAGE = 0.000_1
 _SANDBOX_START_SECONDS, _SANDBOX_MB = 0.06, 8
 _UNSEEN_START_SECONDS, _UNSEEN_MB = 0.2, 100
@@ -52,7 +52,7 @@ def cost_of(version: Version, variant: Variant) -> Cost:
     seconds, decisions = version.pace.get(variant.spec) or (version.seconds_a_decision, usual_decisions(variant))
     if version.kind == Kind.REMOTE:
         delay = decisions * (version.message_seconds or 0.0)
-        return Cost(seconds, decisions * _REFEREE_SECONDS_A_DECISION, 0.0, 0.0, decisions * seconds, delay)
+        return Cost(seconds, decisions * _REFEREE_SECONDS_A_REMOTE_DECISION, 0.0, 0.0, decisions * seconds, delay)
     a_game = decisions * (seconds + _REFEREE_SECONDS_A_DECISION)
     if version.kind != Kind.HOSTED:
         return Cost(seconds, a_game, 0.0, 0.0)
