@@ -13,6 +13,7 @@ from arena.games.replay import choices
 from arena.protocol.faults import GameFault, record_keys
 from arena.protocol.v1 import league_pb2 as pb
 from arena.referee.games import Game
+from arena.referee.house import FILLER, house_player
 from arena.referee.matches import Match
 
 LOSSES_LISTED: Final = 5
@@ -58,7 +59,8 @@ class SeatedGame:
         return self.scores[self.position]
 
     def _begin(self) -> Game:
-        return Game(Match(self.variant, [], self.deals, 0), self.deal, self.rotation, logged=False)
+        players = [house_player(FILLER)] * self.variant.players  # None of them is asked.
+        return Game(Match(self.variant, players, self.deals, 0), self.deal, self.rotation, logged=False)
 
     def decisions(self) -> list[Decision]:
         """Return the turns that the referee put to this player."""
