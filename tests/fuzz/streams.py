@@ -13,6 +13,7 @@ from arena.protocol.turns import TurnEncoder
 from arena.protocol.v1 import referee_pb2 as pb
 from arena.referee.agents import BotFaultError
 from arena.referee.games import Game
+from arena.referee.house import house_player
 from arena.referee.linked import Exchange, Link, LinkedAgent
 from arena.referee.matches import Match
 from arena.referee.streams import BotStream
@@ -24,7 +25,8 @@ _BETWEEN = b"<next message>"
 
 def _first_seat(spec):
     variant = parse_spec(spec)
-    return Game(Match(variant, [], MatchDeals(new_key("fuzz"), variant.players), 1), 0, 0, True).advance(None)
+    players = [house_player("house:random")] * variant.players
+    return Game(Match(variant, players, MatchDeals(new_key("fuzz"), variant.players), 1), 0, 0, True).advance(None)
 
 
 def make_messages(rng):
