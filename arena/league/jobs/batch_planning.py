@@ -13,10 +13,11 @@ from arena.league.tournaments.costs import Cost, batch_count
 from arena.referee.dispatcher import GAMES_IN_FLIGHT
 
 _SLOW = 10
-_IN_FLIGHT_A_BOT = 48
+_IN_FLIGHT_A_BOT = 72
+"""A whole rotation of a default round, if that can be. Games that are left for a second wave double the messages."""
 IN_FLIGHT_SECONDS = 10.0
 """The most work that the games in flight should come to. A pause waits for them, and a killed worker loses them."""
-_IN_FLIGHT_SECONDS_A_BOT, _MOST_IN_FLIGHT_SECONDS = 0.4, 50.0
+_IN_FLIGHT_SECONDS_A_BOT, _MOST_IN_FLIGHT_SECONDS = 0.4, 60.0
 """Many bots need more, or their messages would be nearly empty. Starting them again costs about as much."""
 
 

@@ -1,8 +1,10 @@
 import pytest
 
+from arena.games.variants import parse_spec
 from arena.league.jobs.batch_planning import IN_FLIGHT_SECONDS, Candidate, Room, choose_batch, games_in_flight
-from arena.league.tournaments.costs import Cost
+from arena.league.tournaments.costs import Cost, cost_of
 from arena.ratings.designs import plan_round
+from arena.store.models import Kind, Version
 
 QUICK = Cost(seconds_a_decision=0.000_01, seconds_a_game=0.001, start_seconds=0.15, memory_mb=25)
 SLOW = QUICK._replace(seconds_a_decision=0.1, seconds_a_game=2.0)
@@ -59,6 +61,14 @@ def test_a_slow_bots_matches_come_last_and_few_of_its_games_are_in_flight():
     with_slow = [0 in match.players for batch in batches for match in batch]
     assert with_slow == sorted(with_slow)
     assert 1 <= games_in_flight(batches[-1], costs) <= IN_FLIGHT_SECONDS / SLOW.seconds_a_game
+
+
+def test_two_hundred_quick_bots_play_two_even_batches_each_with_a_whole_rotation_in_flight():
+    bot = Version(kind=Kind.HOSTED, pace={}, seconds_a_decision=0.000_003, start_seconds=0.05, memory_mb=10)
+    costs = dict.fromkeys(range(200), cost_of(bot, parse_spec("sheepshead")))
+    batch = choose_batch(a_round(200), costs, ROOM._replace(memory_mb=8000))
+    assert len(batch) == 1500
+    assert games_in_flight(batch, costs) >= 9 * len(batch)
 
 
 def test_two_hundred_bots_each_have_enough_games_in_flight_to_fill_their_messages():
