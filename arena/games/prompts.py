@@ -1,11 +1,21 @@
-"""How a person at the table is asked for a move. The defaults suit any game, and a family may have its own."""
+"""How a turn is worded, for a person at the table and in a review. The defaults suit any game."""
 
 from collections.abc import Mapping, Sequence
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from arena.games.actions import Action
 from arena.games.cards import Card
+from arena.games.families import family_of, resolve
 from arena.games.game import State, Variant
+
+
+class Topic(NamedTuple):
+    """The headings under which a review counts a decision. An empty one does not apply."""
+
+    phase: str
+    role: str = ""
+    situation: str = ""
+    """A part of a long phase."""
 
 
 class Prompts:
@@ -22,6 +32,15 @@ class Prompts:
     def question(self) -> str:
         kinds = {action.kind for action in self.legal}
         return next((text for kind, text in self.questions.items() if kind in kinds), "Your turn.")
+
+    def topic(self) -> Topic:
+        """Take the view's `phase` and `role`, if it has them. Else the phase is the verb of the legal actions."""
+        view = self.state.view(self.state.to_move)
+        phase, role = (getattr(view, name, None) for name in ("phase", "role"))
+        if isinstance(role, list | tuple) and len(role) == self.variant.players:
+            role = role[view.seat]
+        verb = min((action.kind for action in self.legal if action.args), default="play")
+        return Topic(phase if phase and isinstance(phase, str) else verb, role if isinstance(role, str) else "")
 
     def chooses(self) -> int:
         """Return how many cards are selected together to make one action, or 0 if one card makes it."""
@@ -43,3 +62,8 @@ class Prompts:
         if any(card in action.split(" ") for action in self.legal):
             return "Choose what to do with it from the buttons."
         return "That card has no move now."
+
+
+def prompts_of(variant: Variant) -> type[Prompts]:
+    own: type[Prompts] | None = resolve(family_of(variant.spec).prompts)
+    return own or Prompts

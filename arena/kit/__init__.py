@@ -6,7 +6,7 @@ from arena.games.deals import Deal
 from arena.games.errors import CannotSampleError, GameError, VariantError
 from arena.games.families import Family
 from arena.games.game import Event, Option, Pile, Preset, Scene, SeatScene, canonical_spec, place_scores
-from arena.games.prompts import Prompts
+from arena.games.prompts import Prompts, Topic
 from arena.kit.card_game import CardGame, middle_pile, option, seat_pile, seat_secret
 from arena.kit.plain import PlainState, PlainVariant
 from arena.kit.views import PlainView
@@ -31,6 +31,7 @@ __all__ = [
     "Prompts",
     "Scene",
     "SeatScene",
+    "Topic",
     "VariantError",
     "canonical_spec",
     "middle_pile",

@@ -7,9 +7,8 @@ from arena.games.actions import Action
 from arena.games.cards import Card
 from arena.games.deals import Deal
 from arena.games.errors import IllegalActionError
-from arena.games.families import family_of, resolve
 from arena.games.game import State, Variant
-from arena.games.prompts import Prompts
+from arena.games.prompts import Prompts, prompts_of
 from arena.games.replay import Frame
 from arena.viewer.views import seat_marks
 
@@ -48,7 +47,7 @@ class SeatFrames:
         # After a hand's last frame, the same action deals the next, which has no mover.
         mover, self._mover = self._mover, None
         if events:
-            unspoken = _prompts(self._variant).unspoken
+            unspoken = prompts_of(self._variant).unspoken
             told = (self._variant.narrate(event, self._marks) for event in events if event.kind not in unspoken)
             lines = tuple(addressed(line, self._marks[self._seat]) for line in told if line)
             self._new.append(Frame(self.state.scene(self._seat), None, mover, lines))
@@ -71,18 +70,13 @@ def _sentence(text: str, mark: str) -> str:
     return text.replace(mark, "you")
 
 
-def _prompts(variant: Variant) -> type[Prompts]:
-    own: type[Prompts] | None = resolve(family_of(variant.spec).prompts)
-    return own or Prompts
-
-
 def label(variant: Variant, state: State, action: Action) -> str:
-    return _prompts(variant)(variant, state).label(action)
+    return prompts_of(variant)(variant, state).label(action)
 
 
 def describe_turn(variant: Variant, state: State) -> dict[str, Any]:
     """Return the turn of the seat to move, for static/play-turn.js. It holds only what that seat knows."""
-    prompts, seat = _prompts(variant)(variant, state), state.to_move
+    prompts, seat = prompts_of(variant)(variant, state), state.to_move
     own = {pile.name: pile.cards for pile in state.scene(seat).seats[seat].piles if pile.cards}
     piles = {name: [_card_choice(prompts, name, card) for card in own[name]] for name in _OWN_PILES if name in own}
     return {

@@ -1,10 +1,11 @@
-"""How a person at the table is asked for a move."""
+"""How a turn is worded, for a person at the table and in a review."""
 
 from typing import ClassVar
 
 from arena.games.actions import Action
 from arena.games.cards import SUIT_NAMES, Card
-from arena.games.prompts import Prompts
+from arena.games.prompts import Prompts, Topic
+from arena.games.sheepshead.view import SheepsheadView
 
 _MADE_WITH_CARDS = ("play", "bury", "under")
 
@@ -22,6 +23,14 @@ class SheepsheadPrompts(Prompts):
         "re-rap": "Re-rap? The stakes double again.",
         "blind": "Name the tricks that take the first and the second blind card.",
     }
+
+    def topic(self) -> Topic:
+        view = self.state.view(self.state.to_move)
+        assert isinstance(view, SheepsheadView)
+        role = "picker" if view.seat == view.picker else "partner" if view.on_offence else "defender"
+        role = "" if view.picker is None else role
+        situation = f"{'follow' if view.trick else 'lead'} {f'as {role}' if role else 'with no picker'}"
+        return Topic(view.phase, role, situation if view.phase == "play" else "")
 
     def label(self, action: Action) -> str:
         if action.kind == "trump":

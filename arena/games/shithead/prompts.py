@@ -1,11 +1,12 @@
-"""How a person at the table is asked for a move."""
+"""How a turn is worded, for a person at the table and in a review."""
 
 from collections.abc import Sequence
 from typing import ClassVar
 
 from arena.games.actions import Action
 from arena.games.cards import HIDDEN, Card
-from arena.games.prompts import Prompts
+from arena.games.prompts import Prompts, Topic
+from arena.games.shithead.view import PLAY, ShitheadView
 
 _VERBS = {"face-up": "Lay face up", "jump": "Jump in with", "pickup": "Pick up the pile", "flip": "Flip"}
 _COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight")
@@ -23,6 +24,13 @@ class ShitheadPrompts(Prompts):
 
     def question(self) -> str:
         return super().question().format(count=f"{self.chooses()} card{'s' * (self.chooses() > 1)}")
+
+    def topic(self) -> Topic:
+        view = self.state.view(self.state.to_move)
+        assert isinstance(view, ShitheadView)
+        stage = "with cards to draw" if view.stock else "with no stock" if view.hand else "from the table"
+        situation = "answer an attack" if view.attacked else f"{'follow' if view.pile else 'lead'} {stage}"
+        return Topic(view.phase, view.me.role, situation if view.phase == PLAY else "")
 
     def chooses(self) -> int:
         return len(self.legal[0].args) if self.legal[0].kind == "face-up" else 0
