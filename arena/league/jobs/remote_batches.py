@@ -17,8 +17,16 @@ from arena.league.tournaments.costs import remote_batch_count
 from arena.league.workers import live_workers
 from arena.settings import Settings
 from arena.store.columns import now
-from arena.store.models import UNDONE, Match, Status, Tournament, Version
+from arena.store.models import UNDONE, Entrant, Kind, Match, Status, Tournament, Version
 from arena.tournament_kinds import Urgency
+
+_SEATS_A_REMOTE_BOT = select(
+    select(Entrant)
+    .join(Tournament)
+    .join(Entrant.version)
+    .where(Tournament.status == Status.RUNNING, Version.kind == Kind.REMOTE)
+    .exists()
+)
 
 
 class NoRoomError(Exception):
@@ -35,6 +43,8 @@ class Spare(NamedTuple):
 
 def due_remote_tournaments(session: Session, sandbox: bool) -> list[int]:
     """Return those with matches whose bots are present, by their wait. A bot's placements take turns, and so on."""
+    if not session.scalar(_SEATS_A_REMOTE_BOT):  # Every worker asks each second, and the query below is slow to build.
+        return []
     other = aliased(Tournament)
     leased = Match.tournament_id == other.id, Match.status == Status.RUNNING, Match.lease_until > now(), Match.fresh
     alike = other.subject_id == Tournament.subject_id, other.kind == Tournament.kind, other.status == Status.RUNNING
