@@ -36,6 +36,8 @@ class Family(NamedTuple):
     """A subclass of `Prompts`, for a person at the table."""
     requires: tuple[str, ...] = ()
     """The distributions that it imports, besides those that its own requires."""
+    imports: tuple[str, ...] = ()
+    """The only modules of `requires` that a sandbox needs. Without this it gets all, and all that they require."""
 
 
 class Entry(NamedTuple):
