@@ -2,6 +2,7 @@
 
 Each comparison is paired: a deal is played by a table of the weaker bot, then again with the stronger
 bot in one seat, and the figure is what that seat gained. The seat moves on by one with each deal.
+The expert and the search take that seat in turn, at a table of the heuristic, as in `arena compare`.
 """
 
 import argparse
@@ -11,17 +12,21 @@ from collections.abc import Sequence
 from random import Random
 from statistics import fmean
 
-from arena.bots.house import Policy, heuristic, random_action, search
+from arena.bots.house import Policy, expert, heuristic, house_bot, random_action, search
+from arena.bots.judging import action_values
 from arena.games.actions import Action
 from arena.games.deals import KeyedDeal, derive, new_key
 from arena.games.game import State, Variant, View
 from arena.games.variant_files import load_variant
 from arena.games.variants import default_specs
 from arena.install.compiled import why_plain
+from arena.protocol.conditions import Conditions
 from arena.ratings.intervals import Interval, mean_interval
 
 TURN_LIMIT_TARGET = 0.01
 MILLISECONDS_TARGET = 20
+TURN_MILLISECONDS = 1000 * Conditions().turn_seconds
+JUDGED_DECISIONS = 200
 POINTS_A_HAND_TARGET = {"sheepshead": 0.15}
 
 
@@ -31,14 +36,21 @@ class Timed:
     def __init__(self, policy: Policy) -> None:
         self.policy = policy
         self.seconds = 0.0
+        self.longest = 0.0
         self.decisions = 0
 
     def __call__(self, view: View, legal: Sequence[Action], rng: Random) -> Action:
         start = time.process_time()
         action = self.policy(view, legal, rng)
-        self.seconds += time.process_time() - start
+        seconds = time.process_time() - start
+        self.seconds += seconds
+        self.longest = max(self.longest, seconds)
         self.decisions += 1
         return action
+
+    @property
+    def milliseconds(self) -> float:
+        return 1000 * self.seconds / max(self.decisions, 1)
 
 
 def play(variant: Variant, key: bytes, policies: Sequence[Policy]) -> State:
@@ -50,11 +62,12 @@ def play(variant: Variant, key: bytes, policies: Sequence[Policy]) -> State:
     return state
 
 
-def gain(variant: Variant, keys: Sequence[bytes], stronger: Policy, weaker: Policy) -> Interval:
+def gain(variant: Variant, keys: Sequence[bytes], stronger: Policy, weaker: Policy, field: Policy) -> Interval:
     gains = []
     for number, key in enumerate(keys):
         seat = number % variant.players
-        table = [weaker] * variant.players
+        table = [field] * variant.players
+        table[seat] = weaker
         before = play(variant, key, table).scores()[seat]
         table[seat] = stronger
         gains.append(play(variant, key, table).scores()[seat] - before)
@@ -84,14 +97,40 @@ def report_turn_limit(variant: Variant, keys: Sequence[bytes]) -> None:
 
 def report_search(variant: Variant, keys: Sequence[bytes]) -> None:
     timed = Timed(search)
-    interval = gain(variant, keys, timed, heuristic)
+    interval = gain(variant, keys, timed, heuristic, heuristic)
     report_gain("search over heuristic", interval, len(keys))
+    report_points_a_hand(variant, interval)
+    figure = f"{timed.milliseconds:.1f} ms a decision, over {timed.decisions:,}"
+    report("search thinks", figure, f"at most {MILLISECONDS_TARGET}", timed.milliseconds <= MILLISECONDS_TARGET)
+
+
+def report_points_a_hand(variant: Variant, interval: Interval) -> None:
     if target := POINTS_A_HAND_TARGET.get(variant.spec):
-        points = interval.score / variant.hands
-        report("", f"{points:+.3f} game points a hand", f"{target:+}", points >= target)
-    thought = 1000 * timed.seconds / max(timed.decisions, 1)
-    figure = f"{thought:.1f} ms a decision, over {timed.decisions:,}"
-    report("search thinks", figure, f"at most {MILLISECONDS_TARGET}", thought <= MILLISECONDS_TARGET)
+        mean, low, high = (each / variant.hands for each in interval)
+        report("", f"{mean:+.3f} game points a hand ({low:+.3f} to {high:+.3f})", f"{target:+}", mean >= target)
+
+
+def report_expert(variant: Variant, keys: Sequence[bytes], field: Policy) -> None:
+    timed = Timed(expert)
+    interval = gain(variant, keys, timed, search, field)
+    report_gain("expert over search", interval, len(keys))
+    report_points_a_hand(variant, interval)
+    longest = 1000 * timed.longest
+    figure = f"{timed.milliseconds:.1f} ms a decision, {longest:.0f} at most, over {timed.decisions:,}"
+    report("expert thinks", figure, f"at most {TURN_MILLISECONDS:.0f}", longest <= TURN_MILLISECONDS)
+
+
+def report_judge(variant: Variant, keys: Sequence[bytes]) -> None:
+    def judge(view: View, legal: Sequence[Action], rng: Random) -> Action:
+        action_values(view, legal, rng)
+        return heuristic(view, legal, rng)
+
+    timed = Timed(judge)
+    for key in keys:
+        if timed.decisions < JUDGED_DECISIONS:
+            play(variant, key, [timed] * variant.players)
+    figure = f"{timed.milliseconds:.1f} ms a decision, over {timed.decisions:,}"
+    report("valuing every action", figure, f"at most {MILLISECONDS_TARGET}", timed.milliseconds <= MILLISECONDS_TARGET)
 
 
 def main() -> None:
@@ -99,20 +138,29 @@ def main() -> None:
     parser.add_argument("variants", nargs="*", default=default_specs(), help="specs or files; all five if none")
     parser.add_argument("--deals", type=int, default=1000, help="for the heuristic's figures; 0 skips them")
     parser.add_argument("--search-deals", type=int, default=400, help="for the search's; 0 skips them")
+    parser.add_argument("--expert-deals", type=int, default=400, help="for the expert's; 0 skips them")
+    parser.add_argument("--field", type=house_bot, default=heuristic, help="the others at the expert's table")
     parser.add_argument("--seed", default="house-bots")
     options = parser.parse_args()
     print(f"Game scores with 95% intervals; the engine is {'plain Python' if why_plain() else 'compiled'}")
     for spec in options.variants:
         variant = load_variant(spec).variant
         key = new_key(f"{options.seed}/{variant.spec}")
-        keys = [derive(key, str(number)) for number in range(max(options.deals, options.search_deals))]
+        keys = [
+            derive(key, str(number)) for number in range(max(options.deals, options.search_deals, options.expert_deals))
+        ]
         print(variant.spec)
         if options.deals > 0:
             some = keys[: options.deals]
-            report_gain("heuristic over random", gain(variant, some, heuristic, random_action), len(some))
+            report_gain(
+                "heuristic over random", gain(variant, some, heuristic, random_action, random_action), len(some)
+            )
             report_turn_limit(variant, some)
         if options.search_deals > 0:
             report_search(variant, keys[: options.search_deals])
+        if options.expert_deals > 0:
+            report_expert(variant, keys[: options.expert_deals], options.field)
+            report_judge(variant, keys)
 
 
 if __name__ == "__main__":

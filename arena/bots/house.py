@@ -44,12 +44,24 @@ def search(view: View, legal: Sequence[Action], rng: Random) -> Action:
     return _decide("search", view, legal, rng)
 
 
+def expert(view: View, legal: Sequence[Action], rng: Random) -> Action:
+    """Choose by what self-play has taught, tested on deals that explain the play so far."""
+    return _decide("expert", view, legal, rng)
+
+
 def has_heuristic(variant: Variant) -> bool:
     """Say whether house:heuristic has rules of thumb for a game. Otherwise it samples, which is slow in bulk."""
     return "heuristic" in family_of(variant.spec).house_bots
 
 
-HOUSE_BOTS: dict[str, Policy] = {"house:random": random_action, "house:heuristic": heuristic, "house:search": search}
+HOUSE_BOTS: dict[str, Policy] = {
+    "house:random": random_action,
+    "house:heuristic": heuristic,
+    "house:search": search,
+    "house:expert": expert,
+}
+SLOW_HOUSE_BOTS = {"house:search": 0.005, "house:expert": 0.015}
+"""With about how many seconds each thinks. They would slow every tournament that they joined."""
 
 
 def house_bot(name: str) -> Policy:

@@ -28,6 +28,9 @@ class Family(NamedTuple):
     """Whether a new arena or contest has a ladder for each of `presets`."""
     house_bots: Mapping[str, Any] = {}
     """Policies by style, such as `heuristic` or `search`."""
+    action_values: Any = None
+    likely_states: Any = None
+    """The game's own versions of these functions of `arena.bots.judging` and `arena.bots.guessing`."""
     codec: str = ""
     """The module with `encode_view(view) -> bytes` and `decode_view`, in place of JSON."""
     encodings: Mapping[int, Any] = {}

@@ -140,6 +140,10 @@ class View(Portable):
         """Return a full state, with this seat to move, that agrees with all that the seat knows."""
         raise CannotSampleError("this game cannot make a whole state from a view, so a bot cannot search it")
 
+    def sample_holding(self, hands: Mapping[int, Sequence[str]], rng: Random) -> "State":
+        """Return such a state in which other seats hold these cards, or raise ArenaError to say why none exists."""
+        raise CannotSampleError("this game has no way to set hidden hands; sample states until one suits you")
+
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class State(CompilableABC):

@@ -6,15 +6,17 @@ from typing import TYPE_CHECKING, Any
 from arena.games.deals import KeyedDeal
 
 if TYPE_CHECKING:
-    from mypy_extensions import mypyc_attr
+    from mypy_extensions import i64, mypyc_attr
 else:
+    i64 = int
+    """Compiled, this is a machine word."""
 
     def mypyc_attr(**_options):
         """Stand in for the compiler's marker, which plain Python has no use for."""
         return lambda marked: marked
 
 
-__all__ = ["CompilableABC", "attributes_of", "mypyc_attr", "public_data", "restored_state"]
+__all__ = ["CompilableABC", "attributes_of", "i64", "mypyc_attr", "public_data", "restored_state"]
 
 
 class CompilableABC(ABC):  # noqa: B024

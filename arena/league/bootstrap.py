@@ -6,7 +6,7 @@ import secrets
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from arena.bots.house import HOUSE_BOTS
+from arena.bots.house import HOUSE_BOTS, SLOW_HOUSE_BOTS
 from arena.games.variants import default_specs
 from arena.league.accounts import LOCAL_ADMIN, accounts_named, add_accounts
 from arena.league.bots.versions import named_bot
@@ -30,6 +30,7 @@ _DESCRIPTIONS = {
     "house:random": "Plays any legal action.",
     "house:heuristic": "Plays by a club player's rules of thumb.",
     "house:search": "Samples the hidden cards and plays each choice out.",
+    "house:expert": "Has learned by self-play, and reads the others' play before it plays each choice out.",
 }
 
 
@@ -100,6 +101,6 @@ def add_house_bots(session: Session, contest_id: int) -> None:
                 description=_DESCRIPTIONS[name],
                 variants=[],
                 status=Status.PASSED,
-                seconds_a_decision=0.005 if name == "house:search" else 0.0,
+                seconds_a_decision=SLOW_HOUSE_BOTS.get(name, 0.0),
             )
             session.add(version)

@@ -44,8 +44,8 @@ def a_view(spec):
     ],
 )
 def test_the_manual_names_every_public_member(heading, thing):
-    # A view's sample_state is reached through the turn, and its to_dict is told with pickling.
-    assert public_names(thing) - names_under(heading) <= {"sample_state", "to_dict"}
+    # A view's samples are reached through the turn, and its to_dict is told with pickling.
+    assert public_names(thing) - names_under(heading) <= {"sample_state", "sample_holding", "to_dict"}
 
 
 def test_the_manual_names_everything_that_the_sdk_exports():

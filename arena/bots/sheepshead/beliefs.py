@@ -99,6 +99,10 @@ class Beliefs:
         self.place_of = [0] * 32
 
     def guess(self) -> Table:
+        return self.sampler.table(self.next_places(), self.rng)
+
+    def next_places(self) -> list[int]:
+        """Move on to another deal, and return the unseen cards of each place."""
         swaps = len(self.cards)
         if self.dealt % _DEALS_A_CHAIN == 0:
             self._restart()
@@ -106,7 +110,7 @@ class Beliefs:
         self.dealt += 1
         for _ in range(swaps):
             self._try_swap()
-        return self.sampler.table(self.places, self.rng)
+        return self.places
 
     def _restart(self) -> None:
         self.places = self.sampler.deal(self.rng)

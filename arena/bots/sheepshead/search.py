@@ -86,12 +86,12 @@ def _alternatives(known: Table, usual: int) -> list[int]:
         return [choice for choice in members(options) if choice != usual]
     kept = [usual]
     for card in members(options):
-        if not any(_are_alike(known, card, other) for other in kept):
+        if not any(are_alike(known, card, other) for other in kept):
             kept.append(card)
     return kept[1:]
 
 
-def _are_alike(known: Table, card: int, other: int) -> bool:
+def are_alike(known: Table, card: int, other: int) -> bool:
     """Say whether two cards have equal points and suit, with no live card ranking between them."""
     if card == other:
         return True
@@ -109,7 +109,7 @@ def _play_out(view: SheepsheadView, start: Table, choice: int) -> float:
         table.choose(club_choice(table))
     taken = card_points(table)
     points = game_points(table, taken, False)
-    value = _standing(view, points) if table.rules.target else float(points[view.seat])
+    value = standing(view, points) if table.rules.target else float(points[view.seat])
     if table.contract.picker == NOBODY:
         return value - _CARD_POINT * taken[view.seat]
     lead = offence_points(table, taken) - 60
@@ -117,14 +117,14 @@ def _play_out(view: SheepsheadView, start: Table, choice: int) -> float:
     return value + _CARD_POINT * (lead if is_offence else -lead)
 
 
-def _standing(view: SheepsheadView, points: list[int]) -> float:
+def standing(view: SheepsheadView, points: list[int]) -> float:
     """Estimate the place score of a bid game, scaled to be comparable with game points."""
     totals = [view.totals[seat] + points[seat] for seat in range(len(points))]
     to_go = min(view.variant.rules.target - max(totals), view.variant.hands - 1 - view.hand_number)
     # A lead is the safer, the less of the game is left.
     spread = 1.5 * to_go if to_go > 0 else 0.01
-    standing = 0.0
+    ahead = 0.0
     for total in totals:
         lead = totals[view.seat] - total
-        standing += lead / sqrt(lead * lead + spread)
-    return standing
+        ahead += lead / sqrt(lead * lead + spread)
+    return ahead

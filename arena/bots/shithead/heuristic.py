@@ -27,7 +27,7 @@ _BLOCK_A_PILE_CARD: Final = 5
 _BLOCK_NEARLY_OUT: Final = 50
 _JACK: Final = INDEX["J"]
 _KING: Final = INDEX["K"]
-_PATIENCE: Final = 40
+PATIENCE: Final = 40
 """The turns a player after which a hand is probably going round in circles."""
 
 
@@ -71,7 +71,7 @@ def sensible_move(table: Table, dice: Dice) -> int:
     cards = table.plays(me)
     if not cards:
         return PICKUP if me.in_use() else FLIP
-    if table.turns > _PATIENCE * rules.players and dice.below(4) == 0:
+    if table.turns > PATIENCE * rules.players and dice.below(4) == 0:
         return table.random_move(dice)
     best = lowest(cards)
     if cards >> 4 * best > 15:
@@ -90,7 +90,7 @@ def _best_rank(table: Table, me: Player, cards: int) -> int:
         score = -worth(rules, rank)
         if _completes_four(table, rank, count):
             score += _COMPLETING_FOUR
-        elif exposed and not exposed & _playable_after(table, rank):
+        elif exposed and not exposed & playable_after(table, rank):
             score += _BLOCK + _BLOCK_A_PILE_CARD * min(len(table.pile), 12)
             score += _BLOCK_NEARLY_OUT if following.cards_left() <= 3 else 0
         if score > best_score:
@@ -109,7 +109,7 @@ def _completes_four(table: Table, rank: int, count: int) -> bool:
     return table.run_with(rank, count) >= RUN_TO_BURN and not count_of(table.rules.wild_mask, rank)
 
 
-def _playable_after(table: Table, rank: int) -> int:
+def playable_after(table: Table, rank: int) -> int:
     rules = table.rules
     power = rules.power[rank]
     if power == ATTACK:

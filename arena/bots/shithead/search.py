@@ -54,7 +54,7 @@ def search(view: ShitheadView, legal: Sequence[Action], rng: Random) -> Action:
     if len(legal) == 1 or (view.stock > _ENDGAME_STOCK and view.phase != SWAP):
         return usual
     candidates = _candidates(view, legal, usual)
-    trial = _Trial(view, _move(view, usual), dice_from(rng))
+    trial = _Trial(view, move_of(view, usual), dice_from(rng))
     budget = PLAYOUTS
     while candidates and budget > 0:
         for _ in range(_SAMPLES_A_ROUND):
@@ -68,7 +68,7 @@ def search(view: ShitheadView, legal: Sequence[Action], rng: Random) -> Action:
     return usual
 
 
-def _move(view: ShitheadView, action: Action) -> int:
+def move_of(view: ShitheadView, action: Action) -> int:
     if view.phase == SWAP:
         return bag_of(action.args)
     return (MOVES_OUT_OF_TURN if view.phase == JUMP else MOVES_IN_TURN)[action]
@@ -85,7 +85,7 @@ def _candidates(view: ShitheadView, legal: Sequence[Action], usual: Action) -> l
         # Of each rank only one card or all of them, with the cheapest ranks first.
         others = [each for each in others if len(each.args) < 2 or f"{each} {each.args[0]}" not in legal]
         others.sort(key=lambda each: view.worth(each.args[0]) if each.args else -1)
-    return [_Candidate(action, _move(view, action)) for action in others[:_MOST_CANDIDATES]]
+    return [_Candidate(action, move_of(view, action)) for action in others[:_MOST_CANDIDATES]]
 
 
 class _Trial:
@@ -111,7 +111,7 @@ class _Trial:
     def _play_out(self, table: Table, move: int, dice: Dice) -> int:
         me = table.players[self.view.seat]
         if self.view.phase == SWAP:
-            self._swap(table, move)
+            finish_swap(self.view, table, move)
         else:
             table.step(move)
         last_turn = table.turns + _LONGEST_PLAYOUT
@@ -119,13 +119,14 @@ class _Trial:
             table.step(sensible_move(table, dice))
         return _result(table, self.view.seat)
 
-    def _swap(self, table: Table, chosen: int) -> None:
-        view = self.view
-        for player in table.players:
-            mine = player.seat == view.seat
-            lay_face_up(player, chosen if mine else best_face_up(table.rules, player.hand + player.up))
-        roles = tuple([seat.role for seat in view.seats])
-        give_first_lead(table, view.hand_number, "".join(view.upcards), roles)
+
+def finish_swap(view: ShitheadView, table: Table, chosen: int) -> None:
+    """Lay the seat's chosen cards face up, and the heuristic's choice for each of the others."""
+    for player in table.players:
+        mine = player.seat == view.seat
+        lay_face_up(player, chosen if mine else best_face_up(table.rules, player.hand + player.up))
+    roles = tuple([seat.role for seat in view.seats])
+    give_first_lead(table, view.hand_number, "".join(view.upcards), roles)
 
 
 def _result(table: Table, seat: int) -> int:

@@ -38,7 +38,10 @@ def play(
     spec: Spec,
     bots: Annotated[
         list[str] | None,
-        typer.Argument(metavar="BOT...", help="Folders, .py files, archives, or house:random, :heuristic or :search."),
+        typer.Argument(
+            metavar="BOT...",
+            help="Folders, .py files, archives, or house:random, :heuristic, :search or :expert.",
+        ),
     ] = None,
     deals: Deals = None,
     seed: Seed = None,

@@ -26,7 +26,10 @@ def table(
     spec: Spec,
     bots: Annotated[
         list[str] | None,
-        typer.Argument(metavar="BOT...", help="Folders, .py files, archives, or house:random, :heuristic or :search."),
+        typer.Argument(
+            metavar="BOT...",
+            help="Folders, .py files, archives, or house:random, :heuristic, :search or :expert.",
+        ),
     ] = None,
     seed: Seed = None,
     turn_seconds: TurnSeconds = None,

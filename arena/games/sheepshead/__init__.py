@@ -13,7 +13,10 @@ FAMILY = Family(
     house_bots={
         "heuristic": "arena.bots.sheepshead.heuristic:heuristic",
         "search": "arena.bots.sheepshead.search:search",
+        "expert": "arena.bots.sheepshead.expert:expert",
     },
+    action_values="arena.bots.sheepshead.expert:action_values",
+    likely_states="arena.bots.sheepshead.expert:likely_states",
     codec="arena.protocol.sheepshead",
     encodings={1: "arena_sdk.rl.sheepshead:SheepsheadEncoding"},
     prompts="arena.games.sheepshead.prompts:SheepsheadPrompts",

@@ -1,12 +1,14 @@
 """Dealing the cards that one seat cannot see, uniformly over all the deals that agree with what it knows."""
 
+from collections.abc import Mapping, Sequence
 from random import Random
 from typing import Final
 
+from arena.games.cards import parse_card
 from arena.games.errors import ArenaError
 from arena.games.game import NOBODY
 from arena.games.sheepshead.choices import LAY_UNDER
-from arena.games.sheepshead.deck import ALL_CARDS, NONE, PLAIN, TENS, UNDER, highest, members
+from arena.games.sheepshead.deck import ALL_CARDS, NONE, NUMBERS, PLAIN, TENS, UNDER, highest, members
 from arena.games.sheepshead.rules import blitz_cards, fail_aces, must_go_under
 from arena.games.sheepshead.table import Table
 
@@ -24,10 +26,12 @@ class Sampler:
 
     Most knowledge bars a card from a place. Such cards are dealt first, each place weighted by the number of ways
     to finish the deal from there. The little that is not of that form is met by dealing again.
+    `hands` are cards that the caller wants certain seats to hold.
     """
 
-    def __init__(self, known: Table) -> None:
+    def __init__(self, known: Table, hands: Mapping[int, Sequence[str]] | None = None) -> None:
         self.known = known
+        self.has_given_hands = bool(hands)
         seat, picker = known.to_move, known.contract.picker
         self.unseen = ALL_CARDS & ~(known.gone | known.hands[seat] | known.buried)
         if known.under_card != NONE:
@@ -44,6 +48,8 @@ class Sampler:
         self.checks_under = known.contract.under and seat != picker
         if known.contract.called != NONE and seat != picker:
             self._bar_by_call()
+        if hands:
+            self._give(hands)
 
         restricted = 0
         for place in range(PLACES):
@@ -54,7 +60,38 @@ class Sampler:
         self.packed_room = sum([self.room[place] << 4 * place for place in range(PLACES)])
         self.ways: dict[int, float] = {}
         if self._count_ways(0, self.packed_room) == 0:
-            raise ArenaError("no deal agrees with this view; use a view as the referee sent it")
+            raise self._no_deal("this view")
+
+    def _no_deal(self, facts: str) -> ArenaError:
+        if self.has_given_hands:
+            return ArenaError(f"with those hands, the other cards cannot be dealt so as to agree with {facts}")
+        return ArenaError(f"no deal agrees with {facts}; use a view as the referee sent it")
+
+    def _give(self, hands: Mapping[int, Sequence[str]]) -> None:
+        known, given = self.known, 0
+        for seat, names in hands.items():
+            holds_under = seat == known.contract.picker and not known.gone >> UNDER
+            places = [seat, BENEATH] if holds_under and self.room[BENEATH] else [seat]
+            room = sum([self.room[place] for place in places])
+            if len(names) > room:
+                raise ArenaError(f"seat {seat} cannot hold {len(names)} cards: it has {room} that you cannot see")
+            for name in map(parse_card, names):
+                if name not in NUMBERS:
+                    raise ArenaError(f"seat {seat} cannot hold {name}: the Sheepshead deck runs from 7 to ace")
+                bit = 1 << NUMBERS[name]
+                if why := self._why_not_held(bit, places, given):
+                    raise ArenaError(f"seat {seat} cannot hold {name}: {why}")
+                given |= bit
+                self._confine(bit, places)
+
+    def _why_not_held(self, bit: int, places: list[int], given: int) -> str:
+        if bit & given:
+            return "it is given twice"
+        if not bit & self.unseen:
+            return "it has been played" if bit & self.known.gone else "you hold it, or have seen it put aside"
+        if bit & self.known.lacks[places[0]]:
+            return "its play shows that it does not"
+        return "the declarations rule it out" if all(self.barred[place] & bit for place in places) else ""
 
     def _room(self) -> list[int]:
         known = self.known
@@ -170,11 +207,11 @@ class Sampler:
 
     def deal(self, rng: Random) -> list[int]:
         """Return the unseen cards of each place."""
-        for _ in range(_MOST_TRIES):
+        for _ in range(_MOST_TRIES // 20 if self.has_given_hands else _MOST_TRIES):
             places = self._deal_once(rng)
             if self.allows(places):
                 return places
-        raise ArenaError("no deal agrees with the declarations in this view; use a view as the referee sent it")
+        raise self._no_deal("the declarations in this view")
 
     def table(self, places: list[int], rng: Random) -> Table:
         table = self.known.copy()

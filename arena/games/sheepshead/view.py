@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from random import Random
 from typing import TYPE_CHECKING, Final, NamedTuple
 
@@ -278,12 +278,21 @@ class SheepsheadView(View):
 
         return describe(self, names)
 
+    def raw_table_to_move(self) -> Table:
+        if not self._is_to_move():
+            raise ArenaError(f"seat {self.seat} is not to move; sample from the view of the seat that is")
+        return self.raw_table()
+
     def sample_state(self, rng: Random) -> State:
         sampler = self._sampler
         if sampler is None:
-            if not self._is_to_move():
-                raise ArenaError(f"seat {self.seat} is not to move; sample from the view of the seat that is")
-            sampler = self._sampler = Sampler(self.raw_table())
+            sampler = self._sampler = Sampler(self.raw_table_to_move())
+        return self._sampled_by(sampler, rng)
+
+    def sample_holding(self, hands: Mapping[int, Sequence[str]], rng: Random) -> State:
+        return self._sampled_by(Sampler(self.raw_table_to_move(), hands), rng)
+
+    def _sampled_by(self, sampler: Sampler, rng: Random) -> State:
         table = sampler.table(sampler.deal(rng), rng)
         return self.variant.resume(table, RandomDeal(rng), self.hand_number, self.totals, self.doublers)
 

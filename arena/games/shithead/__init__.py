@@ -13,7 +13,10 @@ FAMILY = Family(
     house_bots={
         "heuristic": "arena.bots.shithead.heuristic:heuristic",
         "search": "arena.bots.shithead.search:search",
+        "expert": "arena.bots.shithead.expert:expert",
     },
+    action_values="arena.bots.shithead.expert:action_values",
+    likely_states="arena.bots.shithead.expert:likely_states",
     codec="arena.protocol.shithead",
     encodings={1: "arena_sdk.rl.shithead:ShitheadEncoding"},
     prompts="arena.games.shithead.prompts:ShitheadPrompts",

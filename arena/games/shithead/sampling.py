@@ -1,7 +1,9 @@
 """From a view back to a table, with the unseen cards dealt at random in any way that the view allows."""
 
+from collections.abc import Mapping, Sequence
 from random import Random
 
+from arena.games.cards import RANKS, parse_rank
 from arena.games.deals import RandomDeal
 from arena.games.errors import ArenaError
 from arena.games.game import NOBODY
@@ -58,16 +60,25 @@ def _clues(seen: SeatView) -> Clues:
 
 
 class Sampler:
-    """Deals the cards that one view leaves open, as often as wanted."""
+    """Deals the cards that one view leaves open, as often as wanted.
 
-    def __init__(self, view: ShitheadView) -> None:
+    `hands` are cards that the caller wants certain seats to hold, those that they are known to hold among them.
+    """
+
+    def __init__(self, view: ShitheadView, hands: Mapping[int, Sequence[str]] | None = None) -> None:
         self.seen = seen_table(view)
         self.unseen = [INDEX[rank] for rank in view.unseen]
+        self.has_given_hands = bool(hands)
+        self.liking: list[int] = []
+        """By rank, if not all are alike: the chance in 256 that a card, once drawn for a hand, is kept there."""
+        clues = [self._open_clues(view, player) for player in self.seen.players]
+        for seat, names in (hands or {}).items():
+            clues[seat] = self._give(self.seen.players[seat], names, clues[seat])
         clued = [
             (size_of(clue & 0x1111111111111), clue, player.seat)
             for player in self.seen.players
             if player.seat != view.seat
-            for clue in self._open_clues(view, player)
+            for clue in clues[player.seat]
         ]
         # Serving the tightest clue first is exactly uniform when the clues nest, as they mostly do.
         clued.sort()
@@ -83,6 +94,26 @@ class Sampler:
             return narrowed(clues, unseen_cards(player), possible_after_lowest_lead(player.seat, view.seat, lead))
         return clues
 
+    def _give(self, player: Player, names: Sequence[str], clues: Clues) -> Clues:
+        """Put the cards in the player's hand, and return the clues that are left for its other cards."""
+        refusal = f"seat {player.seat} cannot hold {' '.join(names[:20])}"
+        ranks, placed = [INDEX[parse_rank(name)] for name in names], player.hand
+        for rank in ranks:
+            if count_of(placed, rank):
+                placed -= 1 << 4 * rank
+                continue
+            if size_of(player.hand) == player.hand_size:
+                known = f", counting the {' '.join(spelled(placed))} that it is known to hold" if placed else ""
+                raise ArenaError(f"{refusal}: its hand has {player.hand_size} cards{known}")
+            if rank not in self.unseen:
+                raise ArenaError(f"{refusal}: every other {RANKS[rank]} is elsewhere")
+            self.unseen.remove(rank)
+            player.hand += 1 << 4 * rank
+            clues = accounted_for(clues, rank, 1)
+        if len(clues) > player.hand_size - size_of(player.hand):
+            raise ArenaError(f"{refusal}: its play rules that out, as its `clues` show")
+        return clues
+
     def sample(self, dice: Dice) -> Table:
         table, pool = self.seen.copy(), self.unseen.copy()
         for index, rank in enumerate(self._satisfy_clues(pool, dice)):
@@ -92,17 +123,27 @@ class Sampler:
             pool[last], pool[other] = pool[other], pool[last]
         for player in table.players:
             for _ in range(player.hand_size - size_of(player.hand)):
+                if self.liking:
+                    self._move_liked_card_last(pool, dice)
                 player.hand += 1 << 4 * pool.pop()
             for _ in range(player.down_size):
                 player.down = player.down << 4 | pool.pop()
         table.stock = pool
         return table
 
+    def _move_liked_card_last(self, pool: list[int], dice: Dice) -> None:
+        at = dice.below(len(pool))
+        while dice.below(256) >= self.liking[pool[at]]:
+            at = dice.below(len(pool))
+        pool[at], pool[-1] = pool[-1], pool[at]
+
     def _satisfy_clues(self, pool: list[int], dice: Dice) -> list[int]:
         """Take from the pool a card for each clue."""
         taken: list[int] = []
         for clue in self.clues:
             rank = self._find(clue, pool, taken, [False] * len(taken), dice)
+            if rank < 0 and self.has_given_hands:
+                raise ArenaError("with those hands, the other cards cannot be dealt so as to agree with this view")
             if rank < 0:
                 raise ArenaError("no deal agrees with this view; sample only views that a game has given")
             taken.append(rank)
@@ -132,8 +173,11 @@ def standings_in(view: ShitheadView) -> Standings:
     )
 
 
-def sample_state(view: ShitheadView, rng: Random) -> ShitheadState:
-    table = Sampler(view).sample(dice_from(rng))
+def sample_state(view: ShitheadView, hands: Mapping[int, Sequence[str]], rng: Random) -> ShitheadState:
+    return state_around(view, Sampler(view, hands).sample(dice_from(rng)), rng)
+
+
+def state_around(view: ShitheadView, table: Table, rng: Random) -> ShitheadState:
     state = ShitheadState(view.variant, RandomDeal(rng), standings_in(view), table)
     state.hand = view.hand_number
     state.to_move = table.actor

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from random import Random
 from typing import TYPE_CHECKING, Final, NamedTuple
 
@@ -148,9 +148,12 @@ class ShitheadView(View):
         return describe(self, names)
 
     def sample_state(self, rng: Random) -> State:
+        return self.sample_holding({}, rng)
+
+    def sample_holding(self, hands: Mapping[int, Sequence[str]], rng: Random) -> State:
         from arena.games.shithead.sampling import sample_state  # It needs the state, which needs views.
 
-        return sample_state(self, rng)
+        return sample_state(self, hands, rng)
 
     def _key(self) -> tuple[object, ...]:
         game = self.variant.spec, self.seat, self.hand_number, self.phase, self.seats

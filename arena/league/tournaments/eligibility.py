@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
+from arena.bots.house import SLOW_HOUSE_BOTS
 from arena.games.game import Variant
 from arena.league.bots.entries import Choice, active_at, by_preference
 from arena.league.bots.versions import find_bot, find_version
@@ -18,16 +19,13 @@ from arena.settings import Settings
 from arena.store.columns import now
 from arena.store.models import Bot, Entrant, Kind, Qualifier, Status, Submission, Tournament, Version, covers
 
-_ON_REQUEST = "house:search"
-"""It thinks a hundred times longer than the others, so it would slow every tournament that it joined."""
-
 
 def filler(session: Session, contest_id: int) -> Version:
     return find_version(session, find_bot(session, contest_id, FILLER), 0)
 
 
 def enters_unasked(version: Version, settings: Settings) -> bool:
-    return settings.search_enters or version.bot.name != _ON_REQUEST
+    return settings.search_enters or version.bot.name not in SLOW_HOUSE_BOTS
 
 
 class Entry(NamedTuple):

@@ -46,7 +46,7 @@ finally:
         gc.enable()
 
 if TYPE_CHECKING:
-    from arena.bots.house import heuristic, search
+    from arena.bots.house import expert, heuristic, search
     from arena.games.sheepshead import SheepsheadView
     from arena.games.shithead import ShitheadView
     from arena_sdk.client import Client
@@ -72,6 +72,7 @@ __all__ = [
     "compare",
     "connect",
     "evaluate",
+    "expert",
     "heuristic",
     "new_game",
     "params",
@@ -90,6 +91,7 @@ _ON_DEMAND = {
     "compare": "arena_sdk.tuning",
     "connect": "arena_sdk.remote",
     "evaluate": "arena_sdk.tuning",
+    "expert": "arena.bots.house",
     "heuristic": "arena.bots.house",
     "new_game": "arena_sdk.training",
     "play_games": "arena_sdk.training",

@@ -1,7 +1,7 @@
 """What an author writes against: a bot, its turns and its results."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from random import Random
 from typing import Any, NamedTuple
@@ -55,10 +55,34 @@ class Turn(ABC):
         """Random numbers that repeat when a seeded match is played again."""
         return Random(self.seed)
 
-    def sample_state(self, rng: Random | None = None) -> State:
-        """Return a full state that agrees with all that the seat knows, to copy and play on."""
-        state: State = self.view.sample_state(rng or self.rng)
-        return state
+    def sample_state(self, rng: Random | None = None, *, hands: Mapping[int, Iterable[str]] | None = None) -> State:
+        """Return a full state that agrees with all that the seat knows, to copy and play on.
+
+        `hands` gives other seats some or all of their cards, and raises ArenaError if they cannot hold those.
+        """
+        if hands is None:
+            state: State = self.view.sample_state(rng or self.rng)
+            return state
+        from arena.bots.guessing import state_holding
+
+        return state_holding(self.view, hands, rng or self.rng)
+
+    def likely_states(
+        self,
+        count: int,
+        *,
+        model: Callable[[Any, Sequence[Action], Random], str | Mapping[Any, float]] | None = None,
+        weight: Callable[[State], float] | None = None,
+        rng: Random | None = None,
+    ) -> list[State]:
+        """Return states like `sample_state`'s, each drawn as often as it explains the bids and the play so far.
+
+        `model(view, legal, rng)` replaces the house's idea of the others: it returns the action that a seat would
+        take, or a dict of chances. `weight(state)` makes a state so many times likelier again.
+        """
+        from arena.bots.guessing import likely_states
+
+        return likely_states(self.view, count, rng or self.rng, model, weight)
 
     def attach_note(self, note: str | Mapping[Any, Any]) -> None:  # noqa: B027
         """Have replays show this at the move, to you alone: a text, or a dict such as your value for each action.

@@ -1,0 +1,1 @@
+"""What the families' experts share: learned values for patterns, and trials of choices on sampled deals."""
