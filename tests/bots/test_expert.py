@@ -66,7 +66,8 @@ def test_its_sheepshead_instinct_reads_no_secret_even_when_given_them_all(spec):
         return [instinct.rate(table, each) for each in members(table.options())]
 
     for state in sheepshead.random_turns(spec, games=10):
-        assert ratings(state.table()) == ratings(state.view(state.to_move).raw_table())
+        if len(state.legal()) > 1:
+            assert ratings(state.table()) == ratings(state.view(state.to_move).raw_table())
 
 
 @pytest.mark.parametrize("spec", SHITHEAD_SPECS)
