@@ -16,7 +16,6 @@ import typer
 import arena_sdk
 from arena.cli.local.bots import prepare
 from arena.cli.options import JsonFlag, set_environment
-from arena.cli.rendering.narration import position_lines
 from arena.cli.rendering.output import note, print_json, say
 from arena.games.checking import check_record
 from arena.games.errors import ArenaError
@@ -26,6 +25,7 @@ from arena.games.text import read_bytes
 from arena.hosting.bundles.parameters import overridden, parameter_environment
 from arena.hosting.sandbox.detection import NO_SANDBOX
 from arena.hosting.sandbox.jobs import PACKAGES
+from arena.protocol.scenes import position_lines
 from arena.settings import load_settings
 from arena_sdk import debugging
 from arena_sdk.programs import split_source

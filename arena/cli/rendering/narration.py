@@ -1,14 +1,12 @@
 """Narrates a recorded game as text: each hand's cards as dealt, then the commentary."""
 
-import textwrap
 from collections.abc import Iterator
 from typing import Any
 
-from arena.games.cards import HIDDEN
 from arena.games.checking import Check
-from arena.games.game import Pile, Scene
 from arena.games.records import Record
 from arena.games.replay import frames
+from arena.protocol.scenes import table_lines
 
 
 class Narration:
@@ -49,25 +47,3 @@ class Narration:
         # Who is to act, and how, would tell one seat of another's cards.
         is_secret = self.check.scores is None and self.seat not in (None, self.check.to_move)
         yield f"\nThe game is {'unfinished' if is_secret else self.check.standing()}."
-
-
-def table_lines(scene: Scene) -> Iterator[str]:
-    rows = [(f"Seat {number}", seat.piles) for number, seat in enumerate(scene.seats)]
-    for label, piles in [*rows, ("Middle", scene.middle)]:
-        if text := "   ".join(_pile(pile) for pile in piles if pile.cards):
-            yield from textwrap.wrap(text, 110, initial_indent=f"  {label}  ", subsequent_indent=" " * 10)
-
-
-def _pile(pile: Pile) -> str:
-    if len(pile.cards) > 8 and set(pile.cards) == {HIDDEN}:
-        return f"{pile.name}: {len(pile.cards)} cards"
-    return f"{pile.name}: {' '.join(pile.cards)}"
-
-
-def position_lines(scene: Scene) -> Iterator[str]:
-    """Yield the cards, then each seat's roles and the facts of the hand."""
-    yield from table_lines(scene)
-    for number, seat in enumerate(scene.seats):
-        if said := ", ".join(filter(None, (*seat.roles, seat.note))):
-            yield f"  Seat {number}: {said}"
-    yield from (f"  {label}: {value}" for label, value in scene.facts)
