@@ -30,6 +30,7 @@ COMMANDS = {
     "compare": ["compare"],
     "replay": ["watch", "replay check", "replay show"],
     "replay_turn": ["replay turn"],
+    "positions": ["positions"],
     "bot_new": ["bot new"],
     "bot_check": ["bot check"],
     "bot_connect": ["bot connect"],
