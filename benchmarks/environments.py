@@ -6,15 +6,19 @@ them all alike.
 
 Each doubt goes to the baselines. The yardstick is the fastest of them, however small its game. PettingZoo's run without
 their checking wrappers. Their forced moves count as steps, while the arena's take time and count for nothing.
+
+`--batches` needs no baselines. It plays against a small network, in `gym_env` and in `vector_env`.
 """
 
 import argparse
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
+from itertools import pairwise
+from math import ceil
 from random import Random
 from typing import Any
 
@@ -24,7 +28,7 @@ from arena.games.deals import RandomDeal
 from arena.games.game import Variant
 from arena.games.variants import default_specs, parse_spec
 from arena.install.compiled import why_plain
-from arena_sdk import rl
+from arena_sdk import Bot, Turn, rl
 
 RLCARD_GAMES = ("leduc-holdem", "limit-holdem", "uno", "bridge", "gin-rummy")
 PETTINGZOO_GAMES = ("leduc_holdem", "texas_holdem")
@@ -121,11 +125,55 @@ def rates(games: dict[str, Game], seconds: float) -> dict[str, float]:
     return {name: steps[name] / spent[name] for name in games}
 
 
+class Network(Bot):
+    """An untrained policy with two hidden layers of 256, which counts its calls."""
+
+    def __init__(self, encoder: rl.Encoder) -> None:
+        sizes, rng = [encoder.size, 256, 256, len(encoder.actions)], np.random.default_rng(1)
+        self.layers = [rng.standard_normal(shape, np.float32) / 16 for shape in pairwise(sizes)]
+        self.encoder, self.calls, self.turns = encoder, 0, 0
+
+    def act_many(self, turns: Sequence[Turn]) -> list[str]:
+        self.calls, self.turns = self.calls + 1, self.turns + len(turns)
+        values = np.stack([self.encoder.observe(turn) for turn in turns])
+        for layer in self.layers:
+            values = np.tanh(values @ layer)
+        masks = np.stack([self.encoder.mask(turn.legal) for turn in turns])
+        return [self.encoder.actions[best] for best in ((values + 2) * masks).argmax(axis=1)]
+
+
+def compare_batches(spec: str, steps: int, games: int = 256) -> None:
+    """Play the same games with Gymnasium's own vector of `gym_env`, and with `vector_env`."""
+    from gymnasium.vector import SyncVectorEnv
+
+    single, batched = Network(rl.Encoder(spec)), Network(rl.Encoder(spec))
+    spent = []
+    for envs in (
+        SyncVectorEnv([partial(rl.gym_env, spec, single)] * games),
+        rl.vector_env(spec, batched, num_envs=games),
+    ):
+        start, rng = time.process_time(), np.random.default_rng(1)
+        _, infos = envs.reset(seed=1)
+        for _ in range(steps):
+            masks = infos["action_mask"]
+            *_, infos = envs.step((masks * (1 + rng.random(masks.shape, np.float32))).argmax(axis=1))
+        spent.append(time.process_time() - start)
+    print(
+        f"  {spec:<16}{single.calls:>7,} calls become {batched.calls:>6,}, "
+        f"of {batched.turns / batched.calls:.0f} turns each; {spent[0] / spent[1]:.1f} times the steps a second"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=2.0, help="CPU time for each figure")
-    seconds = parser.parse_args().seconds
-    theirs = baselines()
+    parser.add_argument("--batches", action="store_true", help="measure only the gain from batches")
+    given = parser.parse_args()
+    for spec in default_specs():
+        compare_batches(spec, steps=ceil(30 * given.seconds))
+    if given.batches:
+        return
+    seconds, theirs = given.seconds, baselines()
     ours: dict[str, Game] = {spec: partial(play_aec, seeded(rl.env(spec))) for spec in default_specs()}
     others: dict[str, Game] = {}
     for spec in NEAREST:

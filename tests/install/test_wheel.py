@@ -25,7 +25,8 @@ for package in map(importlib.import_module, ("arena", "arena_sdk", "arena_worker
     assert package.__file__.startswith(sys.prefix), package.__file__
     for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
         # Only Alembic can load migrations, and the environments need the rl extra.
-        if ".migrations." not in module.name and not module.name.endswith((".all_seats", ".one_seat")):
+        environments = (".all_seats", ".one_seat", ".onlooker", ".vector")
+        if ".migrations." not in module.name and not module.name.endswith(environments):
             importlib.import_module(module.name)
 """
 

@@ -8,19 +8,31 @@ from typing import Any, NamedTuple
 from arena.games.actions import Action
 from arena.games.checking import check_record
 from arena.games.errors import ArenaError, MalformedError, unknown
+from arena.games.game import Event
 from arena.games.records import Record, read_record_file
 from arena.games.replay import steps
 from arena.protocol.faults import recorded_faults
 
 
-class Example(NamedTuple):
-    """One decision, and how the game ended for the seat that made it."""
-
+class _Decision(NamedTuple):
     view: Any
     """All that the seat knew, as `turn.view` has it."""
     legal: list[Action]
     action: Action
     score: float
+
+
+class Example(_Decision):
+    """One decision, and how the game ended for the seat that made it."""
+
+    _seen: tuple[list[Event], int]
+    """The seat's events, which its examples share, and how many had happened."""
+
+    @property
+    def events(self) -> list[Event]:
+        """All that the seat had seen happen in the game."""
+        events, count = self._seen
+        return events[:count]
 
 
 def read_examples(file: str | os.PathLike[str], *, bot: str | None = None) -> Iterator[Example]:
@@ -60,9 +72,15 @@ def _seats(record: Record, bot: str | None) -> set[int]:
 
 
 def _decisions(record: Record, actions: list[Action], scores: list[float], seats: set[int]) -> Iterator[Example]:
-    state = record.variant.start(record.deal(), logged=False)
+    state = record.variant.start(record.deal())
+    seen: dict[int, list[Event]] = {seat: [] for seat in seats}
+    read = dict.fromkeys(seats, 0)
     faults = recorded_faults(record)
     seats, struck = seats - {each.seat for each in faults if each.forfeit}, {each.when for each in faults}
     for index, action in enumerate(steps(state, actions)):
         if (seat := state.to_move) in seats and index not in struck and len(legal := state.legal()) > 1:
-            yield Example(state.view(seat), legal, legal[legal.index(Action(action))], scores[seat])
+            seen[seat] += state.events(seat, read[seat])
+            read[seat] = len(state.log or ())
+            example = Example(state.view(seat), legal, legal[legal.index(Action(action))], scores[seat])
+            example._seen = seen[seat], len(seen[seat])
+            yield example

@@ -73,7 +73,9 @@ def as_bot(bot: Bot | type[Bot] | str) -> Bot:
 
 
 def decide(bot: Bot, turns: Sequence[Turn]) -> list[Action]:
-    """Put turns to a bot, and let its exceptions through."""
+    """Put turns to a bot, as many at once as it takes, and let its exceptions through."""
+    if len(turns) > (most := min(bot.max_turns or DEFAULT_MAX_TURNS, MOST_TURNS)):
+        return [action for start in range(0, len(turns), most) for action in decide(bot, turns[start : start + most])]
     offered = [tuple(turn.legal) for turn in turns]
     actions = []
     for turn, legal, answer in zip(turns, offered, ask_many(bot, turns), strict=True):
@@ -176,12 +178,8 @@ def play_together(games: Sequence[LocalGame], table: Sequence[Bot]) -> list[tupl
     """Play the games to their ends, tell the bots, and return each game's scores by position."""
     while waiting := _waiting_turns(games):
         for position, asked in waiting.items():
-            bot = table[position]
-            most = min(bot.max_turns or DEFAULT_MAX_TURNS, MOST_TURNS)
-            for start in range(0, len(asked), most):
-                some = asked[start : start + most]
-                for (game, _), action in zip(some, decide(bot, [turn for _, turn in some]), strict=True):
-                    game.state.apply(action)
+            for (game, _), action in zip(asked, decide(table[position], [turn for _, turn in asked]), strict=True):
+                game.state.apply(action)
     for position, bot in enumerate(table):
         tell_results(bot, [game.seats[game.seating.index(position)].result() for game in games])
     return [tuple(score for _, score in sorted(zip(game.seating, game.state.scores(), strict=True))) for game in games]

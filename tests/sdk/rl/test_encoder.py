@@ -42,14 +42,16 @@ def positions(spec, seed=1, most=250):
     return islice(random_game(parse_spec(spec), seed), most)
 
 
-def digest(spec):
+def digest(spec, version=1):
     """Hash the ids, the fields and every seat's observations of a game, whose moves are chosen by a hash too."""
-    encoder = rl.Encoder(spec, version=1)
+    encoder = rl.Encoder(spec, version=version)
     hashed = hashlib.sha256(repr((list(map(str, encoder.actions)), encoder.fields)).encode())
     state = encoder.variant.start(deal_of(1))
     while True:
         for seat in range(encoder.variant.players):
-            hashed.update(encoder.observe(state.view(seat)).astype("<f4").tobytes())
+            hashed.update(
+                encoder.observe(state.view(seat), state.events(seat) if version > 1 else None).astype("<f4").tobytes()
+            )
         if not (legal := sorted(state.legal())):
             return len(encoder.actions), encoder.size, hashed.hexdigest()[:16]
         draw = hashed.digest()
@@ -183,10 +185,10 @@ def test_other_spellings_of_an_action_have_its_id():
 @pytest.mark.parametrize(
     ("mistake", "message"),
     [
-        (lambda _: rl.Encoder("shithead", version=2), "no encoder version 2 for shithead; this SDK has 1"),
+        (lambda _: rl.Encoder("shithead", version=3), "no encoder version 3 for shithead; this SDK has 1, 2"),
         (lambda encoder: encoder.mask(["jump 4"]), "'jump 4' has no id, since it is never legal in shithead"),
         (lambda encoder: encoder.observe(new_game("dogfight").view(0)), "for shithead, and the view is of dogfight"),
-        (lambda encoder: encoder.observe(new_game("shithead")), "takes a view, such as turn.view"),
+        (lambda encoder: encoder.observe(new_game("shithead")), "takes a turn or a view"),
     ],
 )
 def test_a_mistake_is_named(mistake, message):
@@ -204,7 +206,7 @@ def test_without_the_extra_the_encoder_works_and_the_environments_name_it():
         sys.modules.update(gymnasium=None, pettingzoo=None)
         from arena_sdk import ArenaError, new_game, rl
         print(rl.Encoder("shithead").observe(new_game("shithead").view(0)).shape)
-        for make in (rl.env, rl.gym_env):
+        for make in (rl.env, rl.gym_env, rl.vector_env):
             try:
                 make("shithead")
             except ArenaError as error:
@@ -212,4 +214,4 @@ def test_without_the_extra_the_encoder_works_and_the_environments_name_it():
     """
     shape, *refusals = subprocess.check_output([sys.executable, "-c", program], text=True).splitlines()
     assert shape == "(202,)"
-    assert ["pip install gymnasium pettingzoo" in refusal for refusal in refusals] == [True, True]
+    assert ["pip install gymnasium pettingzoo" in refusal for refusal in refusals] == [True] * 3

@@ -7,8 +7,12 @@ from random import Random
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from pettingzoo.test import api_test, seed_test
+from pettingzoo.test import api_test, render_test, seed_test
+from pettingzoo.test.state_test import test_state as check_state
+from pettingzoo.test.state_test import test_state_space as check_state_space
+from pettingzoo.utils import BaseWrapper
 
+from arena.games.cards import HIDDEN
 from arena.games.variants import default_specs
 from arena_sdk import ArenaError, Bot, rl
 from tests.docs.pages import ROOT
@@ -72,7 +76,7 @@ def started(env, seed=1):
 
 
 @EVERY_SPEC
-@pytest.mark.filterwarnings("ignore:.*(render|all zeros)")
+@pytest.mark.filterwarnings("ignore:.*all zeros")
 def test_pettingzoos_own_tests_pass(spec):
     api_test(rl.env(spec), num_cycles=100)
     seed_test(lambda: rl.env(spec), num_cycles=20)
@@ -84,11 +88,51 @@ def test_gymnasiums_own_test_passes(spec):
     check_env(rl.gym_env(spec))
 
 
+class AnyAction(BaseWrapper):
+    """PettingZoo's test of states ignores masks."""
+
+    def step(self, action):
+        super().step(action if action is None else self.last()[0]["action_mask"].argmax())
+
+
+@pytest.mark.parametrize("spec", ["sheepshead:hands=1", "shithead:decks=2,turn_limit=30", "whist:cards=3", "dice-6"])
+@pytest.mark.filterwarnings("ignore:.*(all zeros|having a spec|is not legal now)")
+def test_the_libraries_tests_pass_with_a_history_rendering_and_states(spec, site_packages):
+    site_packages.install_all()
+    api_test(rl.env(spec, version=2, render_mode="ansi"), num_cycles=20)
+    render_test(lambda render_mode: rl.env(spec, render_mode=render_mode))
+    check_state_space(rl.env(spec))
+    check_state(AnyAction(rl.env(spec, version=2)), 10)
+    for mode in ("ansi", "human"):
+        check_env(env := rl.gym_env(spec, "house:random", version=2, render_mode=mode))
+        assert env.state_space.contains(env.state())
+
+
 @pytest.mark.parametrize("make", [rl.env, rl.gym_env])
-def test_the_only_render_mode_is_none(make):
-    assert make("shithead", render_mode=None).render_mode is None
-    with pytest.raises(ArenaError, match="render_mode must be None, not 'human'"):
-        make("shithead", render_mode="human")
+def test_rendering_shows_every_card(make, capsys):
+    text = started(make("sheepshead", render_mode="ansi")).render()
+    assert HIDDEN not in text and all(card in text for card in rl.Encoder("sheepshead").variant.deck())
+    env = started(make("sheepshead", render_mode="human"))
+    assert capsys.readouterr().out == text + "\n\n"
+    env.step((env.last()[0]["action_mask"] if make is rl.env else env.action_masks()).argmax())
+    assert capsys.readouterr().out.count("sheepshead: hand") == 1
+    with pytest.raises(ArenaError, match="render_mode must be 'ansi', 'human' or None, not 'rgb_array'"):
+        make("shithead", render_mode="rgb_array")
+
+
+def test_the_state_has_every_observation_and_the_cards_that_nobody_sees():
+    env = started(rl.env("shithead", render_mode="ansi"))
+    observations, places = np.split(env.state(), [2 * env.encoder.size])
+    assert np.array_equal(observations, np.concatenate([env.observe(agent)["observation"] for agent in env.agents]))
+    piles = {}
+    for card, row in zip(env.encoder.variant.deck(), places.reshape(52, -1), strict=True):
+        piles.setdefault(tuple(row[:-1].nonzero()[0]), []).append((row[-1], card))
+    assert sorted(map(len, piles.values())) == [3] * 6 + [34]
+    text = " ".join(env.render().split())
+    assert all(" ".join(card for _, card in sorted(pile)) in text for pile in piles.values())
+
+    env = started(rl.gym_env("dogfight", seat=2))
+    assert np.array_equal(env.state()[: env.encoder.size], env.encoder.observe(env.view()))
 
 
 @BOTH_FAMILIES

@@ -13,20 +13,20 @@ from arena.games.actions import Action
 from arena.games.deals import RandomDeal
 from arena.games.errors import ArenaError, IllegalActionError, unknown
 from arena.games.game import NOBODY, State
-from arena_sdk.rl._encoder import NO_GAME, Encoder, action_of, not_legal
+from arena_sdk.rl._encoder import NO_GAME, Encoder, Observer, action_of, not_legal, reads_events
+from arena_sdk.rl.onlooker import RENDERING, Onlooker
 from arena_sdk.training import play_forced_moves
 
 
-class AllSeatsEnv(AECEnv):  # type: ignore[misc]
+class AllSeatsEnv(Onlooker, AECEnv):  # type: ignore[misc]
     """A game with the agent `player_N` in seat N. As in the arena, forced moves are played without asking.
 
     It makes the checks of PettingZoo's wrappers itself, since each wrapper would cost about as much as a step.
     """
 
-    def __init__(self, encoder: Encoder) -> None:
-        self.encoder = encoder
-        self.metadata = {"name": encoder.variant.spec, "render_modes": [], "is_parallelizable": False}
-        self.render_mode = None
+    def __init__(self, encoder: Encoder, render_mode: str | None) -> None:
+        super().__init__(encoder, render_mode)
+        self.metadata = {"name": encoder.variant.spec, "is_parallelizable": False, **RENDERING}
         self.possible_agents = [f"player_{seat}" for seat in range(encoder.variant.players)]
         self.agents: list[str] = []
         ids = len(encoder.actions)
@@ -40,7 +40,6 @@ class AllSeatsEnv(AECEnv):  # type: ignore[misc]
         }
         self._seats = {name: seat for seat, name in enumerate(self.possible_agents)}
         self._rng = Random()
-        self._state: State | None = None
         self._legal: list[Action] = []
         """Empty when no game is in play."""
 
@@ -63,52 +62,56 @@ class AllSeatsEnv(AECEnv):  # type: ignore[misc]
         self._scores, self._hand, self._rewarded = [0.0] * len(self.agents), 0, False
         self._legal = []
         while not self._legal:  # A very short game may hold no choice at all.
-            state = self._state = self.encoder.variant.start(RandomDeal(self._rng), logged=False)
+            state = self.encoder.variant.start(RandomDeal(self._rng), logged=reads_events(self.encoder))
             self._legal = play_forced_moves(state)
-        self.agent_selection = self.agents[state.to_move]
+        self._observer, self.agent_selection = Observer(self.encoder, state), self.agents[state.to_move]
+        if self.render_mode == "human":
+            self.render()
 
     def view(self, agent: str) -> Any:
         """Return all that the agent knows, as a bot's `turn.view` has it."""
-        if self._state is None:
-            raise ArenaError(NO_GAME)
+        return self._observing().state.view(self._seat_of(agent))
+
+    def _seat_of(self, agent: str) -> int:
         if agent not in self._seats:
             raise ArenaError(unknown("agent", str(agent), self._seats))
-        return self._state.view(self._seats[agent])
+        return self._seats[agent]
 
     def observe(self, agent: str) -> dict[str, Any]:
-        observation = self.encoder.observe(self.view(agent))
+        observation = self._observing().observe(self._seat_of(agent))
         legal = self._legal if agent == self.agent_selection else ()
         return {"observation": observation, "action_mask": self.encoder.mask(legal)}
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
-        if self._state is None:
-            raise ArenaError(NO_GAME)
+        self._observing()
         while self.agents and max_iter > 0:
             max_iter -= 1
             yield self.agent_selection
 
     def last(self, observe: bool = True) -> tuple[dict[str, Any] | None, float, bool, bool, dict[str, Any]]:
-        if self._state is None or not self.agents:
+        if self._observer is None or not self.agents:
             raise ArenaError(NO_GAME)
         agent, encoder, observation = self.agent_selection, self.encoder, None
         if observe:  # As `observe` does, without the checks that the agent to move does not need.
-            view = self._state.view(self._seats[agent])
-            observation = {"observation": encoder.observe(view), "action_mask": encoder.mask(self._legal)}
+            array = self._observer.observe(self._seats[agent])
+            observation = {"observation": array, "action_mask": encoder.mask(self._legal)}
         reward = self._cumulative_rewards[agent]
         return observation, reward, self.terminations[agent], self.truncations[agent], self.infos[agent]
 
     def step(self, action: Any) -> None:
         """Play the action with this id. An illegal one raises an ArenaError, and changes nothing."""
-        state, legal = self._state, self._legal
-        if state is None or not legal:
+        observer, legal = self._observer, self._legal
+        if observer is None or not legal:
             self._step_after_the_end(action)
             return
-        chosen = action_of(self.encoder, action)
+        chosen, state = action_of(self.encoder, action), observer.state
         try:
             state.apply(chosen)
         except ArenaError:
             raise IllegalActionError(f"{self.agent_selection}: {not_legal(self.encoder, chosen, legal)}") from None
         self._legal = play_forced_moves(state)
+        if self.render_mode == "human":
+            self.render()
         self._cumulative_rewards[self.agent_selection] = 0.0
         if self._rewarded:
             self.rewards, self._rewarded = dict.fromkeys(self.agents, 0.0), False

@@ -1,8 +1,7 @@
 """The Gymnasium environment: a game in which bots play every seat but one."""
 
-import pickle
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy, deepcopy
 from random import Random
 from typing import Any
@@ -17,7 +16,8 @@ from arena.games.deals import RandomDeal
 from arena.games.errors import ArenaError, IllegalActionError
 from arena.games.game import Variant
 from arena_sdk.bot import Bot, instance_of, tell_results
-from arena_sdk.rl._encoder import NO_GAME, Encoder, action_of, not_legal
+from arena_sdk.rl._encoder import NO_GAME, Encoder, Observer, action_of, not_legal, reads_events
+from arena_sdk.rl.onlooker import RENDERING, Onlooker
 from arena_sdk.training import LocalGame, decide, play_forced_moves
 
 Observation = NDArray[np.float32]
@@ -46,58 +46,81 @@ def _opponent(given: object) -> Opponent:
 
 
 class OpposedGame(LocalGame):
-    """A game that waits at a choice of the learner's, or has ended."""
+    """A game of the learner against its opponents."""
 
-    def __init__(self, variant: Variant, opponents: Sequence[Opponent], seat: int, number: int, rng: Random) -> None:
-        logged = any(isinstance(each, Bot) for each in opponents)
+    def __init__(self, encoder: Encoder, opponents: Sequence[Opponent], seat: int, number: int, rng: Random) -> None:
+        variant, logged = encoder.variant, reads_events(encoder) or any(isinstance(each, Bot) for each in opponents)
         super().__init__(variant, number, RandomDeal(rng), rng, range(variant.players), logged)
-        self.seat = seat
-        self._opponents = {(seat + step) % variant.players: each for step, each in enumerate(opponents, start=1)}
+        self.seat, self.observer = seat, Observer(encoder, self.state)
+        self.opponents = {(seat + step) % variant.players: each for step, each in enumerate(opponents, start=1)}
         self.legal: list[Action] = []
-        """The learner's choices; none once the game is over, or an opponent has raised."""
-        self._advance()
+        """The learner's choices; none while it is not to move."""
 
-    def play(self, action: Action) -> None:
-        self.state.apply(action)
-        self.legal = []
-        self._advance()
-
-    def _advance(self) -> None:
+    def next_question(self) -> tuple[Bot, list[Action]] | None:
+        """Play on until a Bot must choose, and return it with its choices; None at the learner's turn or the end."""
         state = self.state
         while legal := play_forced_moves(state):
             if (seat := state.to_move) == self.seat:
                 self.legal = legal
-                return
-            if isinstance(opponent := self._opponents[seat], Bot):
-                state.apply(decide(opponent, [self.turn(legal)])[0])
-            else:
-                state.apply(opponent(state.view(seat), legal, self.rng))
-        for seat, opponent in self._opponents.items():
-            if isinstance(opponent, Bot):
-                tell_results(opponent, [self.seats[seat].result()])
+                break
+            if isinstance(opponent := self.opponents[seat], Bot):
+                return opponent, legal
+            state.apply(opponent(state.view(seat), legal, self.rng))
+        return None
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "OpposedGame":
-        """Copy the state by pickling it, since its own copy drops the events that bots are told."""
-        memo[id(self.state)] = pickle.loads(pickle.dumps(self.state))
+        deepcopy(self.observer, memo)  # This copies the state with its events, which bots are told.
         twin = copy(self)
         vars(twin).update(deepcopy(vars(self), memo))
         return twin
 
 
-class OneSeatEnv(gymnasium.Env[Observation, Any]):
-    """One seat of a game against bots. A step is one choice of the learner's, and all that follows up to its next."""
+def advance(games: Sequence[OpposedGame]) -> None:
+    """Play each game to the learner's next choice or to its end. A Bot gets all the turns that wait for it at once."""
+    playing: Iterable[OpposedGame] = games
+    while questions := [(game, *question) for game in playing if (question := game.next_question())]:
+        # The bot with the most turns goes first, while those of the others gather.
+        bot = max(_by_bot((each, game) for game, each, _ in questions), key=lambda group: len(group[1]))[0]
+        asked = [(game, legal) for game, each, legal in questions if each is bot]
+        for (game, _), action in zip(asked, decide(bot, [game.turn(legal) for game, legal in asked]), strict=True):
+            game.state.apply(action)
+        playing = [game for game, _, _ in questions]
+    if ended := [game for game in games if not game.legal]:
+        seats = ((each, game.seats[seat]) for game in ended for seat, each in game.opponents.items())
+        for bot, own in _by_bot((each, seat) for each, seat in seats if isinstance(each, Bot)):
+            tell_results(bot, [seat.result() for seat in own])
 
-    def __init__(self, encoder: Encoder, opponents: object, seat: int | None, strict: bool) -> None:
+
+def _by_bot(pairs: Iterable[tuple[Bot, Any]]) -> list[tuple[Bot, list[Any]]]:
+    """Group by identity, since a bot that is a dataclass has no hash."""
+    groups: dict[int, tuple[Bot, list[Any]]] = {}
+    for bot, item in pairs:
+        groups.setdefault(id(bot), (bot, []))[1].append(item)
+    return list(groups.values())
+
+
+class OneSeatEnv(Onlooker, gymnasium.Env[Observation, Any]):
+    """One seat of a game against bots. A step is one choice of the learner's, and all that follows up to its next.
+
+    A vector environment calls the parts of `reset` and `step` itself, so that it can advance all its games together.
+    """
+
+    metadata = RENDERING
+
+    def __init__(
+        self, encoder: Encoder, opponents: Sequence[Opponent], seat: int | None, strict: bool, render_mode: str | None
+    ) -> None:
         variant = encoder.variant
         if seat is not None and seat not in range(variant.players):
             raise ArenaError(f"there is no seat {seat!r}: {variant.spec} has seats 0 to {variant.players - 1}")
-        self.encoder = encoder
+        super().__init__(encoder, render_mode)
         self.observation_space = gymnasium.spaces.Box(-1, 1, (encoder.size,), np.float32)
         self.action_space = gymnasium.spaces.Discrete(len(encoder.actions))
-        self._opponents = seat_opponents(variant, opponents)
-        self._seat, self._strict = None if seat is None else int(seat), strict
+        self._opponents, self._seat, self._strict = opponents, None if seat is None else int(seat), strict
         self._game: OpposedGame | None = None
-        self._games, self._has_warned = 0, False
+        self.game_numbers = range(1, 2**40)
+        """Those still to use. Environments that share an opponent must share none."""
+        self.has_warned = False
         self._score, self._hand = 0.0, 0
         """The learner's score and the hand's number when it was last rewarded."""
 
@@ -105,31 +128,60 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         """Deal a new game. A seed fixes the cards, the seat and the opponents' randomness, in later games too."""
-        super().reset(seed=seed)
-        variant, rng = self.encoder.variant, Random(self.np_random.bit_generator.random_raw())
-        seat = rng.randrange(variant.players) if self._seat is None else self._seat
-        self._game, self._score, self._hand = None, 0.0, 0
-        while self._game is None or not self._game.legal:  # A very short game may give the seat no choice at all.
-            self._games += 1
-            self._game = OpposedGame(variant, self._opponents, seat, self._games, rng)
-        return self.encoder.observe(self.view()), {"action_mask": self.encoder.mask(self._game.legal)}
+        game = self.deal(seed)
+        advance([game])
+        while not game.legal:
+            advance([game := self.deal_again(game)])
+        return self.outcome(game, pays=False)[0], {"action_mask": self.encoder.mask(game.legal)}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        game, encoder = self._game, self.encoder
-        if game is None or not game.legal:
+        advance([game := self.play(chosen := self.legal_action(action))])
+        observation, reward = self.outcome(game)
+        info: dict[str, Any] = {"action_mask": self.encoder.mask(game.legal)}
+        if chosen is None:
+            info["illegal_action"] = True
+        return observation, reward, not game.legal, False, info
+
+    def deal(self, seed: int | None) -> OpposedGame:
+        super().reset(seed=seed)
+        rng = Random(self.np_random.bit_generator.random_raw())
+        return self._start(rng.randrange(self.encoder.variant.players) if self._seat is None else self._seat, rng)
+
+    def deal_again(self, game: OpposedGame) -> OpposedGame:
+        """Replace a game that was so short that it gave the learner no choice at all."""
+        return self._start(game.seat, game.rng)
+
+    def _start(self, seat: int, rng: Random) -> OpposedGame:
+        game = self._game = OpposedGame(self.encoder, self._opponents, seat, self.game_numbers[0], rng)
+        self._observer, self._first_seat, self.game_numbers = game.observer, seat, self.game_numbers[1:]
+        self._score, self._hand = 0.0, 0
+        return game
+
+    def legal_action(self, action: Any) -> Action | None:
+        """Return the action of an id, or None if a random one is to be played for it."""
+        if self._game is None or not self._game.legal:
             raise ArenaError(NO_GAME)
-        chosen, state = action_of(encoder, action), game.state
-        info: dict[str, Any] = {}
-        if chosen not in game.legal:
-            self._report_illegal(not_legal(encoder, chosen, game.legal))
-            chosen, info["illegal_action"] = game.rng.choice(game.legal), True
-        game.play(chosen)
-        reward = 0.0
-        if state.hand != self._hand or not game.legal:
+        if (chosen := action_of(self.encoder, action)) in self._game.legal:
+            return chosen
+        self._report_illegal(not_legal(self.encoder, chosen, self._game.legal))
+        return None
+
+    def play(self, action: Action | None) -> OpposedGame:
+        game = self._game
+        assert game
+        game.state.apply(action or game.rng.choice(game.legal))
+        game.legal = []
+        return game
+
+    def outcome(self, game: OpposedGame, pays: bool = True) -> tuple[Observation, float]:
+        """Return the observation and the reward of a game that has been advanced."""
+        state, reward = game.state, 0.0
+        if pays and (state.hand != self._hand or not game.legal):
             score = state.scores()[game.seat]
             reward, self._score, self._hand = score - self._score, score, state.hand
-        info["action_mask"] = encoder.mask(game.legal)
-        return encoder.observe(state.view(game.seat)), reward, not game.legal, False, info
+        if self.render_mode == "human":
+            self.render()
+        return game.observer.observe(game.seat), reward
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Return which ids are legal now. sb3-contrib looks for this name."""
@@ -146,7 +198,7 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
     def _report_illegal(self, cause: str) -> None:
         if self._strict:
             raise IllegalActionError(cause)
-        if not self._has_warned:
+        if not self.has_warned:
             remedy = "A random one is played for each such action; choose by action_masks(), or pass strict=True"
-            warnings.warn(f"{cause}. {remedy}", RuntimeWarning, stacklevel=3)
-            self._has_warned = True
+            warnings.warn(f"{cause}. {remedy}", RuntimeWarning, stacklevel=4)
+            self.has_warned = True

@@ -1,7 +1,7 @@
-"""Version 1 of the Sheepshead family's encoding. docs/learning.md lists its fields.
+"""The Sheepshead family's encodings. docs/learning.md lists their fields.
 
-Cards run in the order of `variant.deck()`, and suits are C, S, H, D. `trick` has 33 numbers for each card played, of
-which the last stands for the under card. `called_card` is one of the four aces or the four tens, and `blitz_cards`
+Cards run in the order of `variant.deck()`, and suits are C, S, H, D. `trick` and `plays` have 33 numbers for each card,
+of which the last stands for the under card. `called_card` is one of the four aces or the four tens, and `blitz_cards`
 covers the queens and jacks. Card points are shares of 120, and `totals` shares of the target if there is one.
 """
 
@@ -108,6 +108,9 @@ class SheepsheadEncoding(Encoding):
             pieces.append(_POINTS[points[other]])
         return pieces
 
+    def with_history(self, variant: SheepsheadVariant) -> Encoding:
+        return SheepsheadHistoryEncoding(variant)
+
     def _contract(self, key: tuple[int, int, int, int, tuple[Any, ...]]) -> bytes:
         """Return the fields from `phase` to `re_rapper`."""
         seat, dealer, phase, partner, contract = key
@@ -131,3 +134,22 @@ class SheepsheadEncoding(Encoding):
     def _total(self, totals: tuple[int, ...]) -> bytes:
         """Return the totals twice over, so that each viewer's order is a slice."""
         return 2 * packed([min(total / self._target, 1) if self._target else squashed(total, 10) for total in totals])
+
+
+class SheepsheadHistoryEncoding(SheepsheadEncoding):
+    """Version 2. Version 1 holds all of the bidding already, as its order follows from the dealer's seat."""
+
+    def __init__(self, variant: SheepsheadVariant) -> None:
+        super().__init__(variant)
+        players, tricks = variant.players, variant.rules.tricks
+        self._tricks = tricks
+        self.fields += [("leaders", tricks * players), *[(f"seat{step}.plays", tricks * 33) for step in range(players)]]
+
+    def pieces(self, view: SheepsheadView) -> list[bytes]:
+        players, tricks, leaders, seats = self._players, self._tricks, view.leaders, self._seats[view.seat]
+        plays = [one_hot(NONE, 33)] * (players * tricks)
+        for number, card in enumerate(view.raw_plays):
+            trick = number // players
+            plays[(leaders[trick] + number - view.seat) % players * tricks + trick] = _PLAYED_CARD[card]
+        led = [seats[leader] for leader in (*leaders, *[NONE] * tricks)[:tricks]]
+        return super().pieces(view) + led + plays

@@ -1,4 +1,4 @@
-"""Version 1 of the Shithead family's encoding. docs/learning.md lists its fields.
+"""The Shithead family's encodings. docs/learning.md lists their fields.
 
 Counts are brought below 1 by `squashed`. A seat's `known` includes its `traded` cards, and its `clues` count, for each
 rank, the unseen cards that cannot be of that rank. The swap's `upcards` and `chosen` are left out.
@@ -8,9 +8,10 @@ from itertools import combinations_with_replacement
 from typing import Final
 
 from arena.games.cards import RANKS, Rank
+from arena.games.game import Event
 from arena.games.shithead import SeatView, ShitheadVariant, ShitheadView
 from arena.games.shithead.ranks import bag_of
-from arena_sdk.rl.encoding import Encoding, Memo, clockwise_from, one_hot, packed, squashed
+from arena_sdk.rl.encoding import Encoding, History, Memo, clockwise_from, one_hot, packed, squashed
 
 _PHASES: Final = ("swap", "play", "jump", "over")
 _ROLES: Final = ("president", "vice-president", "vice-shithead", "shithead")
@@ -22,6 +23,11 @@ _SEAT_FIELDS: Final = [
     *[(name, 1) for name in ("hand_size", "face_down", "place", "total", "wins")],
     ("role", len(_ROLES)),
 ]
+_MOVES_KEPT: Final = 32
+_MOVE_KINDS: Final = ("play", "jump", "flip", "pickup")
+_MOVE_WIDTH: Final = len(_MOVE_KINDS) + len(RANKS) + 1
+_TALLIES: Final = ("played", "picked_up", "dealt_face_up")
+_TALLY_OF: Final = {"play": 0, "jump": 0, "flip": 0, "pickup": 1, "dealt-face-up": 2}
 
 
 def _shares(bag: int, ranks: int) -> bytes:
@@ -123,6 +129,9 @@ class ShitheadEncoding(Encoding):
             pieces.append(piece)
         return pieces
 
+    def with_history(self, variant: ShitheadVariant) -> Encoding:
+        return ShitheadHistoryEncoding(variant)
+
     def _situation(self, key: tuple[int, str, int, bool, bool, int, int, int]) -> bytes:
         """Return the fields from `phase` to `last_player`."""
         seat, phase, direction, attacked, must_lead_lowest, hand_number, turn, last_player = key
@@ -145,3 +154,37 @@ class ShitheadEncoding(Encoding):
                 *[role == each for each in _ROLES],
             ]
         )
+
+
+def _move(key: tuple[str, Rank, int]) -> bytes:
+    kind, rank, count = key
+    return packed([*[kind == each for each in _MOVE_KINDS], *[rank == each for each in RANKS], squashed(count, 2)])
+
+
+_MOVE: Final = Memo(_move)
+
+
+class ShitheadHistory(History):
+    def note(self, event: Event, seat: int) -> None:
+        kind, cards = event.kind, event.cards
+        if (tally := _TALLY_OF.get(kind)) is None:
+            return
+        for rank in cards:
+            self.tally((seat * len(_TALLIES) + tally) * len(RANKS) + RANKS.index(rank))
+        if kind in _MOVE_KINDS:
+            self.add_move(seat, _MOVE[kind, cards[-1] if cards else "", len(cards)])
+
+    def has_gap(self, view: ShitheadView) -> bool:
+        return self.hand != view.hand_number or self.move_count < view.turns
+
+
+class ShitheadHistoryEncoding(ShitheadEncoding):
+    """Version 2."""
+
+    def __init__(self, variant: ShitheadVariant) -> None:
+        super().__init__(variant)
+        tallies = [(f"seat{step}.{name}", len(RANKS)) for step in range(variant.players) for name in _TALLIES]
+        self.add_history_fields([("moves", _MOVES_KEPT * (variant.players + _MOVE_WIDTH)), *tallies])
+
+    def history(self, seat: int) -> History:
+        return ShitheadHistory(seat, self._rules.players, _MOVES_KEPT, _MOVE_WIDTH)
