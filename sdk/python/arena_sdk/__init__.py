@@ -50,11 +50,12 @@ if TYPE_CHECKING:
     from arena.games.sheepshead import SheepsheadView
     from arena.games.shithead import ShitheadView
     from arena_sdk.client import Client
-    from arena_sdk.debugging import replay_turn
+    from arena_sdk.debugging import recorded_state, replay_turn
     from arena_sdk.examples import read_examples
     from arena_sdk.remote import connect
     from arena_sdk.training import new_game, play_games
     from arena_sdk.tuning import compare, evaluate
+    from arena_sdk.unit_testing import new_turn
 
 __all__ = [
     "Action",
@@ -75,9 +76,11 @@ __all__ = [
     "expert",
     "heuristic",
     "new_game",
+    "new_turn",
     "params",
     "play_games",
     "read_examples",
+    "recorded_state",
     "replay_turn",
     "run",
     "search",
@@ -94,8 +97,10 @@ _ON_DEMAND = {
     "expert": "arena.bots.house",
     "heuristic": "arena.bots.house",
     "new_game": "arena_sdk.training",
+    "new_turn": "arena_sdk.unit_testing",
     "play_games": "arena_sdk.training",
     "read_examples": "arena_sdk.examples",
+    "recorded_state": "arena_sdk.debugging",
     "replay_turn": "arena_sdk.debugging",
     "search": "arena.bots.house",
 }

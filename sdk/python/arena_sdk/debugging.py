@@ -12,6 +12,7 @@ from typing import NamedTuple
 from arena.games.actions import Action
 from arena.games.checking import check_record
 from arena.games.errors import ArenaError, MalformedError
+from arena.games.game import State
 from arena.games.records import Record, read_record_file
 from arena.games.replay import choices, state_after
 from arena_sdk.bot import Bot, Turn
@@ -46,6 +47,27 @@ def replay_turn(
     return _ask_each(as_bot(bot), turns)
 
 
+def recorded_state(file: str | Path, *, game: int = 1, hand: int | None = None, action: int | None = None) -> State:
+    """Return a recorded game as it stood before an action, counted as for `replay_turn`.
+
+    With only a `hand`, that is before its first action. With neither, it is where the record stops.
+    """
+    record = _read(Path(file), game)
+    if hand is None and action is None:
+        check = check_record(record)
+        if check.error:
+            raise ArenaError(f"the game cannot be replayed that far: {check.error}")
+        if check.scores is None and len(check.hands) == len(record.hands):
+            raise ArenaError(f"the record stops before hand {len(record.hands) + 1}, whose cards it does not list")
+        actions = check.actions
+    else:
+        actions = _actions_until(record, 1 if hand is None else hand, 1 if action is None else action)[:-1]
+    state = record.variant.start(record.deal())
+    for each in actions:
+        state.apply(each)
+    return state
+
+
 def _read(file: Path, game: int) -> Record:
     number = 0
     for number, record in enumerate(read_record_file(file), start=1):
@@ -56,8 +78,8 @@ def _read(file: Path, game: int) -> Record:
     raise ArenaError(f"there is no game {game}: {file} holds {number}")
 
 
-def _turns_until(record: Record, hand: int, action: int) -> list[tuple[Turn, Action]]:
-    """Return the turns of the seat that made the decision, up to that one, each with what it played."""
+def _actions_until(record: Record, hand: int, action: int) -> list[Action]:
+    """Return the game's actions up to and including this one."""
     check = check_record(record)
     if not 1 <= hand <= len(record.hands):
         raise ArenaError(f"there is no hand {hand}: the game has hands 1 to {len(record.hands)}")
@@ -66,10 +88,16 @@ def _turns_until(record: Record, hand: int, action: int) -> list[tuple[Turn, Act
         raise ArenaError(f"there is no action {action}: hand {hand} has {len(record.hands[hand - 1].actions)}")
     if index >= len(check.actions):
         raise ArenaError(f"the game cannot be replayed that far: {check.error}")
-    state = state_after(record.variant, record.deal(), check.actions[:index])
+    return check.actions[: index + 1]
+
+
+def _turns_until(record: Record, hand: int, action: int) -> list[tuple[Turn, Action]]:
+    """Return the turns of the seat that made the decision, up to that one, each with what it played."""
+    actions = _actions_until(record, hand, action)
+    state = state_after(record.variant, record.deal(), actions[:-1])
     if len(state.legal()) == 1:
-        raise ArenaError(f"hand {hand}, action {action} ({check.actions[index]}) was forced, so no bot was asked")
-    return list(_turns_of(record, state.to_move, check.actions[: index + 1]))
+        raise ArenaError(f"hand {hand}, action {action} ({actions[-1]}) was forced, so no bot was asked")
+    return list(_turns_of(record, state.to_move, actions))
 
 
 def _turns_of(record: Record, seat: int, actions: Sequence[Action]) -> Iterator[tuple[Turn, Action]]:

@@ -15,8 +15,7 @@ from arena.games.layouts import ListedDeal
 from arena.games.records import record_game
 from arena.games.sheepshead.deck import DECK
 from arena.games.variants import default_specs
-from arena_sdk import ArenaError, Bot, new_game, play_games, read_examples, rl
-from arena_sdk.unit_testing import new_turn
+from arena_sdk import ArenaError, Bot, new_game, new_turn, play_games, read_examples, rl
 from tests.docs.pages import page
 from tests.sdk.rl.test_encoder import SHEEPSHEAD_IN_FULL, SHITHEAD_IN_FULL, around, cards_in, digest, marked
 
