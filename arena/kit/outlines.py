@@ -23,6 +23,12 @@ class Facts(NamedTuple):
     typical_score: float = 1.0
     digest: str = ""
     """Of some seeded games, which shows whether the same rules version still plays alike."""
+    earlier: tuple[tuple[int, str], ...] = ()
+    """The rules versions that its ladder had before, each with its digest."""
+
+    def plays_like(self, rules_version: int | None) -> bool:
+        """Say whether an earlier version gave the seeded games the same cards, actions and scores."""
+        return (rules_version, self.digest) in self.earlier
 
 
 class Outline(PlainVariant):

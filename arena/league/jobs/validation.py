@@ -21,6 +21,7 @@ from arena.league.jobs.players import PlayerFactory
 from arena.league.jobs.priorities import due_validations
 from arena.league.ladders.catalogue import find_ladder, open_ladders
 from arena.league.ladders.conditions import variants_with_conditions
+from arena.league.ladders.games import trouble_of
 from arena.league.leases import Lease, count_expired_lease
 from arena.league.submissions.activation import accept, reject
 from arena.league.tournaments.costs import learn_pace, learn_size, thinking_seconds, usual_decisions
@@ -43,6 +44,8 @@ class Validation:
     version: Version
     ladders: dict[Variant, Conditions]
     lease: Lease[Submission]
+    notes: Sequence[str] = ()
+    """For its author, on the games that were left out."""
 
 
 def claim_validation(session: Session, submission_id: int, sandbox: bool, settings: Settings) -> Validation | None:
@@ -61,10 +64,17 @@ def claim_validation(session: Session, submission_id: int, sandbox: bool, settin
     contest.newcomer_served_at = now()
     listed = [find_ladder(session, contest.id, spec) for spec in submission.variants]
     ladders = listed or open_ladders(session, contest.id, since=submission.created_at)
-    conditions = variants_with_conditions(session, [ladder for ladder in ladders if not ladder.trouble] or ladders)
+    # An author who asked for a game waits for it. Any other is checked without it.
+    troubles = {ladder: ladder.trouble if listed else trouble_of(ladder) for ladder in ladders}
+    conditions = variants_with_conditions(session, [ladder for ladder in ladders if not troubles[ladder]] or ladders)
     for variant in conditions:
         require_unchanged(variant.spec)
-    return Validation(submission.version, conditions, Lease(session, [submission], settings))
+    notes = [_left_out(ladder.spec, trouble) for ladder, trouble in troubles.items() if trouble]
+    return Validation(submission.version, conditions, Lease(session, [submission], settings), notes)
+
+
+def _left_out(game: str, cause: object) -> str:
+    return f"It was not checked on {game}, as {cause}. Tell the organiser, and then submit it again."
 
 
 def finish_validation(
@@ -125,7 +135,7 @@ async def _validate_on_sound_games(
     validation: Validation, factory: PlayerFactory, new_player: Callable[[Conditions], Player]
 ) -> Report:
     """Leave out any game that fails, so that it keeps no bot from the others. If none is left, the host has failed."""
-    notes: list[str] = []
+    notes = [*validation.notes]
     while True:
         try:
             for variant in validation.ladders:
@@ -140,9 +150,7 @@ async def _validate_on_sound_games(
             if not fault or not 0 < len(sound) < len(ladders):
                 raise
             log.error("a game failed in a validation", extra={"cause": str(fault)}, exc_info=error)
-            notes.append(
-                f"It was not checked on {fault.game}, as {fault}. Tell the organiser, and then submit it again."
-            )
+            notes.append(_left_out(fault.game, fault))
             validation.ladders = sound
 
 

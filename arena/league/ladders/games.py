@@ -42,8 +42,10 @@ def adopt_game(session: Session, ladder: Ladder) -> None:
     known, found = ladder.game, _facts_of(variant)
     if known:
         _require_compatible(ladder.spec, known, found)
-        found = found._replace(typical_score=known.typical_score)  # The stored skills are on this scale.
+        # The stored skills are on the known scale.
+        found = found._replace(typical_score=known.typical_score, earlier=known.earlier)
         if known.rules_version != found.rules_version:
+            found = found._replace(earlier=(*known.earlier, (known.rules_version, known.digest)))
             change = f"from rules version {known.rules_version} to {found.rules_version}"
             log.warning("a ladder's game has changed", extra={"ladder": ladder.spec, "change": change})
             running = select(Tournament).where(Tournament.ladder_id == ladder.id, Tournament.status == Status.RUNNING)

@@ -94,8 +94,11 @@ class Result:
 
     def variant(self) -> Variant:
         """Return the rules that it was played by, or say why they are not to be had."""
-        variant = self.match.tournament.ladder.variant
-        if self.match.rules_version != variant.rules_version:
+        variant, game = self.match.tournament.ladder.variant, self.match.tournament.ladder.game
+        # A game with few choices can replay to the same scores on other cards, so the seeded games must agree too.
+        if self.match.rules_version != variant.rules_version and not (
+            game and game.plays_like(self.match.rules_version)
+        ):
             raise NotFoundError(
                 f"Match {self.match.id} was played under rules version {self.match.rules_version}, and {variant.spec} "
                 f"has version {variant.rules_version} now. Its scores stand, but its games cannot be shown."

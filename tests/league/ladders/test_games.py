@@ -7,8 +7,10 @@ import pytest
 from sqlalchemy import select, update
 
 from arena.games.errors import GameMissingError
+from arena.hosting.sandbox.detection import detect_sandbox
 from arena.league.bootstrap import open_arena
 from arena.league.errors import NotFoundError
+from arena.league.jobs.worker_loop import WorkerLoop
 from arena.protocol.v1 import league_pb2 as pb
 from arena.store.models import Match, MatchFault
 from arena.use_cases import ladders, matches
@@ -99,6 +101,30 @@ def test_after_a_change_old_games_are_not_shown_until_the_old_rules_are_back(cou
     site_packages.install()
     course.restart()
     assert replay(course, played).actions
+
+
+def test_old_games_are_shown_after_edits_that_leave_the_play_as_it_was(course, site_packages):
+    played = course.run(SPEC, bots=HOUSE)
+    before = replay(course, played)
+    for remark in ("# A remark.\n", "# Another.\n"):
+        site_packages.install(source=STARTER + remark)
+        course.restart()
+        after = replay(course, played)
+        assert after.actions == before.actions and after.variant.rules_version != before.variant.rules_version
+
+
+@pytest.mark.parametrize("is_removed", [False, True])
+def test_only_an_author_who_asked_for_a_game_waits_while_it_is_changed(course, site_packages, is_removed):
+    for spec in ("shithead-trumps", "dogfight", "sheepshead", "sheepshead-bid"):
+        course.close(spec)
+    open_ladder(course)
+    asked, other = course.submit("keen", owner="ann", variants=[SPEC]), course.submit("any", owner="bo", variants=())
+    site_packages.uninstall() if is_removed else (site_packages.folder / "whist" / "more.py").write_text("")
+    for job in course.jobs():
+        WorkerLoop("worker", course.database, detect_sandbox(), course.settings).take(job)
+    assert course.submission(asked).status == "pending"
+    assert course.submission(other).status == "active"
+    assert course.submission(other).notes[0].startswith(f"It was not checked on {SPEC}, as the game whist")
 
 
 @pytest.mark.parametrize(
