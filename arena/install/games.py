@@ -1,7 +1,6 @@
 """What the installed games consist of, so that sandboxes and the authors' package can carry them."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable
 from importlib.metadata import Distribution, PackageNotFoundError, distribution
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from arena.games.errors import GameError
-from arena.games.families import Entry, entries, load
+from arena.games.families import Entry, Family, entries, load
 from arena.games.sources import source_of
 
 _OWN_NAME = "card-arena"
@@ -24,15 +23,24 @@ def game_sources() -> dict[str, Path]:
 
 def game_requirements() -> list[Requirement]:
     """Return what the games import, as far as it is installed here."""
-    lines = [line for entry in entries() for line in _declared(entry)]
+    return _required(in_sandbox=False)
+
+
+def _required(in_sandbox: bool) -> list[Requirement]:
+    lines: list[str] = []
+    for entry in entries():
+        if not entry.is_ours:
+            lines += Distribution.at(entry.metadata).requires or ()
+        if (family := _loaded(entry)) and not (in_sandbox and family.imports):
+            lines += family.requires
     return [each for each in _applying(dict.fromkeys(lines)) if _installed(each.name)]
 
 
-def _declared(entry: Entry) -> Iterator[str]:
-    if not entry.is_ours:
-        yield from Distribution.at(entry.metadata).requires or ()
-    with suppress(GameError):
-        yield from load(entry).requires
+def _loaded(entry: Entry) -> Family | None:
+    try:
+        return load(entry)
+    except GameError:
+        return None
 
 
 def _applying(lines: Iterable[str]) -> list[Requirement]:
@@ -49,8 +57,9 @@ def _installed(name: str) -> Distribution | None:
 
 def game_libraries() -> dict[str, Path]:
     """Return, by name in site-packages, what the games require, and all that this requires in turn."""
-    found: dict[str, Path] = {}
-    waiting, seen = game_requirements(), set()
+    modules = (source_of(name) for family in map(_loaded, entries()) if family for name in family.imports)
+    found = {Path(source).name: Path(source) for source in modules if source}
+    waiting, seen = _required(in_sandbox=True), set()
     while waiting:
         name = canonicalize_name(waiting.pop().name)
         if name not in seen and (installed := _installed(name)):

@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import inf
 from random import Random
-from typing import Any, Final
+from typing import Any, Final, Self
 
 from arena.games.actions import Action, action
 from arena.games.cards import HIDDEN, Card
@@ -123,11 +123,11 @@ class PlainState(State):
     def unshare(self) -> None:
         """In a new shallow copy, replace whatever `play` would change in place with a copy of it."""
 
-    def seen_as(self, action: Action, seat: int) -> str:
-        """Return what the other seats see of the move that `seat` has just made."""
+    def seen_as(self, action: Action, seat: int) -> str | None:
+        """Return what the other seats see of the move that `seat` has just made, or None if they do not notice it."""
         return HIDDEN
 
-    def begin(self, logged: bool) -> "PlainState":
+    def begin(self, logged: bool) -> Self:
         self.log = [] if logged else None
         try:
             self._deal()
@@ -181,8 +181,9 @@ class PlainState(State):
             self.play(action)
             if log is not None:
                 seen = self.seen_as(action, mover)
-                log.insert(logged_before, (EVERYONE, Event("move", mover, text=str(seen))))
-                if seen != action:
+                audience, text = (1 << mover, action) if seen is None else (EVERYONE, seen)
+                log.insert(logged_before, (audience, Event("move", mover, text=str(text))))
+                if text != action:
                     log.insert(logged_before + 1, (1 << mover, Event("own-move", mover, text=str(action))))
             if self._ending:
                 self._close_hand(*self._ending)
@@ -237,6 +238,11 @@ class PlainState(State):
             self._play(legal[int(rng.random() * len(legal))])
             played += 1
         return played
+
+    def finish_playout(self, points: Iterable[float]) -> None:
+        """End the hand at once, from a `playout` of your own that has gone round `play` for speed."""
+        self._legal = None
+        self._close_hand(tuple(map(float, points)), last=False)
 
     def copy(self) -> "PlainState":
         twin = type(self).__new__(type(self))

@@ -19,7 +19,8 @@ from arena.protocol.families import codec_for, variant_message
 from arena.protocol.v1 import referee_pb2 as pb
 
 LARGEST_CIRCLE = 5
-FAMILIES = families()
+FAMILIES = [family for family in families() if not family.requires]
+"""Those whose rules are our own."""
 NAMES = [family.name for family in FAMILIES]
 EVERY_PRESET = [pytest.param(family, each.name, id=each.name) for family in FAMILIES for each in family.presets]
 

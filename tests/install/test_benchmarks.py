@@ -7,6 +7,6 @@ import pytest
 from benchmarks.__main__ import ON_REQUEST, SPEED
 
 
-@pytest.mark.parametrize("name", sorted({*SPEED, *ON_REQUEST} - {"engine"}))  # That one needs OpenSpiel.
+@pytest.mark.parametrize("name", [*SPEED, *ON_REQUEST])
 def test_a_benchmark_can_be_loaded(name):
     assert callable(import_module(f"benchmarks.{name}").main)

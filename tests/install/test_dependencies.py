@@ -63,7 +63,7 @@ def undeclared(source, extra=()):
 def test_a_declared_dependency_provides_every_import():
     importers = {}
     for file in (file for package in PACKAGES for file in (ROOT / package).rglob("*.py")):
-        extra = PROJECT["optional-dependencies"]["rl"] if file.match("arena_sdk/rl/*.py") else ()
+        extra = PROJECT["optional-dependencies"][file.parent.name] if file.parent.name in ("rl", "openspiel") else ()
         for library in undeclared(file.read_text(), extra):
             importers.setdefault(library, str(file.relative_to(ROOT)))
     assert importers == {}

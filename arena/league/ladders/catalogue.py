@@ -7,6 +7,7 @@ from sqlalchemy import Select, delete, select
 from sqlalchemy.orm import Session
 
 from arena.games.errors import ArenaError, VariantError, unknown
+from arena.games.families import entry_for, family_of
 from arena.games.variants import parse_spec, presets
 from arena.league.errors import LimitError, NotFoundError
 from arena.league.ladders.changes import wake
@@ -43,9 +44,15 @@ def resolve_spec(session: Session, contest_id: int, variant: str) -> str:
         return parse_spec(variant).spec
     except VariantError:
         named = [name for name in session.scalars(select(Ladder.name).where(own)) if name]
-        if not named or ":" in variant:
+        if not named or ":" in variant or _is_open_ended(variant):
             raise
         raise VariantError(unknown("variant", variant, [*presets(), *named])) from None
+
+
+def _is_open_ended(name: str) -> bool:
+    """Say whether a family answers for this name with a reason of its own."""
+    plain = name.strip().lower()
+    return bool(entry_for(plain) and family_of(plain).find_preset)
 
 
 def ladder_of(session: Session, contest_id: int, spec: str) -> Ladder | None:

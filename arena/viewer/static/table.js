@@ -224,8 +224,9 @@ export class Table {
   }
 }
 
-/** Returns a line of narration with its seats, written {0}, named, and its cards drawn. */
+/** Returns a line of narration with its seats, written {0}, named, and its cards drawn. Several lines are a diagram. */
 export function told(line, names) {
+  if (line.includes("\n")) return [element("pre", "diagram", line)];
   return line.split(/(\{\d+\}|\b[2-9TJQKA][CSHD]\b)/).map((part, index) => {
     if (index % 2 === 0) return part.replace(/\bT\b/g, "10").replace(/(?<= )-(?=\d)/g, "−");
     return part.startsWith("{") ? element("b", "", names[part.slice(1, -1)] ?? part) : writeCard(part);
