@@ -22,6 +22,7 @@ ON_REQUEST = (
     "remote_fields",
     "house_bots",
     "ranking",
+    "exact_values",
     "comparisons",
     "fresh_deals",
     "forfeits",
