@@ -24,6 +24,7 @@ ON_REQUEST = (
     "ranking",
     "exact_values",
     "comparisons",
+    "reviews",
     "fresh_deals",
     "forfeits",
     "matchmaking",

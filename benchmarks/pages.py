@@ -32,7 +32,7 @@ PAGES = {
     "search": "/manual?q=json+lines",
     "my bots": "/me",
     "own bot": f"/me/bots/{bot_name(0)}",
-    "losses": f"/bots/{bot_name(0)}/losses",
+    "review": f"/me/bots/{bot_name(0)}/review",
     "members": "/organise/members",
     "planning": "/organise/tournaments",
     "steering": "/organise/tournaments/1",

@@ -28,6 +28,7 @@ COMMANDS = {
     "play": ["play", "league"],
     "table": ["table"],
     "compare": ["compare"],
+    "review": ["review"],
     "replay": ["watch", "replay check", "replay show"],
     "replay_turn": ["replay turn"],
     "positions": ["positions"],

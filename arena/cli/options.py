@@ -38,6 +38,10 @@ Limit = Annotated[int, typer.Option(min=1, max=1000, help="How many to show.")]
 Offset = Annotated[int, typer.Option(min=0, max=LARGEST, help="How many to skip.")]
 Wait = Annotated[bool, typer.Option("--wait", help="Wait until it ends. Ctrl-C leaves it running.")]
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Only print the address.")]
+Field = Annotated[
+    list[str] | None, typer.Option(metavar="BOT", help="Fills the other seats; repeatable. [default: house:heuristic]")
+]
+Jobs = Annotated[int | None, typer.Option(min=1, max=256, help="Cores to use. [default: all]")]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 SaveOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Where to save the listed games. [default: under ARENA_HOME]")

@@ -1,12 +1,12 @@
-"""The jobs that worker processes play for `compare` and `evaluate`: one bot against a field."""
+"""The jobs that worker processes play for `compare`, `review` and `evaluate`: one bot against a field."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from arena.comparison.matches import Progress, play_locally
-from arena.comparison.pool import run_jobs
+from arena.comparison.pool import Pool
+from arena.comparison.seated import SeatedGame
 from arena.games.actions import GAME_CHARACTERS
 from arena.games.deals import MatchDeals, match_key
 from arena.games.errors import ArenaError
@@ -14,7 +14,7 @@ from arena.games.game import Variant
 from arena.hosting.builds.programs import Program
 from arena.hosting.sandbox.detection import NO_SANDBOX
 from arena.protocol.conditions import Conditions
-from arena.protocol.faults import Fault, FaultKind, cause_text
+from arena.protocol.faults import Fault, FaultKind, cause_text, faults_in_game
 from arena.referee.hosted import advice_for, hosted_player
 from arena.referee.house import house_player
 from arena.referee.matches import Match, Player
@@ -62,11 +62,22 @@ class Setup:
                 yield from (Chunk(self, bot, run, rotation) for bot in bots)
             first, length = run.stop, 2 * length
 
+    def seated(self, bot: Contender, deal: int, rotation: int, played: "Played", position: int = 0) -> SeatedGame:
+        deals, names = self.deals(deal), [each.name for each in (bot, *self.field)]
+        seat_of = deals.seating(0, rotation).index
+        faults = [
+            fault
+            for each in played.faults
+            for fault in faults_in_game(seat_of(each.position), [each.fault], 0, rotation)
+        ]
+        actions = played.actions.split("\n")
+        return SeatedGame(self.variant, deals, 0, rotation, names, actions, position, played.notes, faults)
+
     def deal_scores(self, bot: Contender, deals: int) -> list[float]:
         """Return the bot's mean score on each deal. Any bot's fault is an error."""
         chunks, scores = list(self.chunks([bot], deals, first_run=deals)), [0.0] * deals
-        with closing(run_jobs(chunk.play for chunk in chunks)) as results:
-            for chunk, result in zip(chunks, results, strict=True):
+        with Pool() as pool:
+            for chunk, result in zip(chunks, pool.run(chunk.play for chunk in chunks), strict=True):
                 for deal, game in zip(chunk.deals, result.games, strict=True):
                     for position, fault, _ in game.faults:
                         name, cause = (bot, *self.field)[position].name, cause_text(fault.kind, fault.detail)

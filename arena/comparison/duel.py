@@ -3,20 +3,16 @@
 The runs of deals are fixed beforehand and counted in order, so the number of cores changes nothing.
 """
 
-import heapq
 from collections.abc import Callable, Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Final, NamedTuple
+from typing import Final
 
 from arena.comparison.chunks import ChunkResult, Contender, Forfeit, Played, Setup
-from arena.comparison.losses import LOSSES_LISTED, SeatedGame, explain_loss
-from arena.comparison.pool import run_jobs
+from arena.comparison.pool import Pool
+from arena.comparison.seated import SeatedGame
 from arena.games.errors import ArenaError
-from arena.protocol.faults import cause_text, faults_in_game
-from arena.protocol.v1 import league_pb2 as pb
-from arena.ratings.evidence import TIE_TOLERANCE
+from arena.protocol.faults import cause_text
 from arena.ratings.forfeits import current_penalty
 from arena.ratings.intervals import Interval
 from arena.ratings.sequential import Comparison, Verdict, default_deal_limit, default_margin
@@ -27,16 +23,8 @@ ROLES: Final = ("new", "old")
 _FIRST_RUN: Final = 32
 """In deals. A short run wastes little after an early verdict, and a long one starts the bots less often."""
 _MOST_CAUSES: Final = 3
-_WORST_DEALS_KEPT: Final = 4 * LOSSES_LISTED
 
 Rotations = Sequence[Played]
-
-
-class _Deal(NamedTuple):
-    loss: float
-    number: int
-    new: Rotations
-    old: Rotations
 
 
 @dataclass
@@ -63,13 +51,14 @@ class Duel:
         self.identical = False
         """NEW and OLD are one program and have played alike, so there is nothing to estimate."""
         self._run: list[ChunkResult] = []
-        self._worst: list[_Deal] = []
+        self.first_deals: list[Rotations] = []
+        """NEW's games in the first run, which are kept for a review."""
 
     def play(self, jobs: int | None = None, go_on: Callable[[int], bool] = lambda _: True) -> None:
         """Play on `jobs` cores until it is over, or until `go_on`, given the number of games played, says to stop."""
         chunks = self.setup.chunks(self.sides, self.most_deals, _FIRST_RUN)
-        with closing(run_jobs((chunk.play for chunk in chunks), jobs, go_on)) as results:
-            for result in results:
+        with Pool(jobs) as pool:
+            for result in pool.run((chunk.play for chunk in chunks), go_on):
                 self._add(result)
                 if self.over:
                     return
@@ -118,20 +107,16 @@ class Duel:
             self.both_always_fail = not usable_deals
 
     def _count(self, new: Rotations, old: Rotations) -> None:
-        lead = self._score(new) - self._score(old)
-        deal = _Deal(-lead, self.test.deals, new, old)
-        self.test.add(lead)
+        self.test.add(self._score(new) - self._score(old))
         self.deals_that_differed += not all(map(Played.went_like, new, old))
-        if deal.loss > TIE_TOLERANCE and not _forfeited(new) and not _forfeited(old):
-            heapq.heappush(self._worst, deal)
-            if len(self._worst) > _WORST_DEALS_KEPT:
-                heapq.heappop(self._worst)
+        if len(self.first_deals) < _FIRST_RUN:
+            self.first_deals.append(new)
 
     def _tally_fault(self, fault: Forfeit, side: int, rotation: int, played: Played, log: str) -> None:
         role = "field" if fault.position else ROLES[side]
         bot = self._table(side)[fault.position]
         if (role, bot) not in self.faults:
-            game = self._seated(side, self.test.deals, rotation, played, fault.position)
+            game = self.setup.seated(self.sides[side], self.test.deals, rotation, played, fault.position)
             self.faults[role, bot] = FaultTally(role, bot, [], log, game, fault.turn)
         tally = self.faults[role, bot]
         tally.games += 1
@@ -154,31 +139,6 @@ class Duel:
             return as_played
         par = fmean(score for game in games for score in game.scores)
         return current_penalty(self.setup.variant).score(as_played, par)
-
-    def _seated(self, side: int, deal: int, rotation: int, played: Played, position: int = 0) -> SeatedGame:
-        variant, deals, actions = self.setup.variant, self.setup.deals(deal), played.actions.split("\n")
-        seat_of = deals.seating(0, rotation).index
-        faults = [
-            fault
-            for each in played.faults
-            for fault in faults_in_game(seat_of(each.position), [each.fault], 0, rotation)
-        ]
-        return SeatedGame(
-            variant, deals, 0, rotation, self._table(side), played.scores, actions, position, played.notes, faults
-        )
-
-    def losses(self) -> list[pb.Loss]:
-        """Return the deals on which NEW lost most against OLD by its play, the worst first."""
-        losses: list[pb.Loss] = []
-        for deal in sorted(self._worst, reverse=True):
-            pairs = [
-                (self._seated(0, deal.number, rotation, new), self._seated(1, deal.number, rotation, old))
-                for rotation, (new, old) in enumerate(zip(deal.new, deal.old, strict=True))
-            ]
-            if len(losses) < LOSSES_LISTED and (loss := explain_loss(pairs)) is not None:
-                loss.deal, loss.loss = deal.number, deal.loss
-                losses.append(loss)
-        return losses
 
 
 def _forfeited(games: Rotations) -> bool:

@@ -18,6 +18,7 @@ from arena.league.errors import ForbiddenError, LimitError
 from arena.league.ladders import catalogue
 from arena.league.ladders.catalogue import ladder_ids
 from arena.league.names import deleted_name, fold, label
+from arena.league.results.reviews import drop_reviews
 from arena.league.submissions.activation import reject
 from arena.league.tokens import extend, tokens_of
 from arena.league.tournaments.lifecycle import cancel, close_ladder, unfinished
@@ -136,12 +137,13 @@ def archiving_effects(session: Session, contest: Contest) -> list[str]:
 
 
 def stop_all_work(session: Session, contest: Contest) -> None:
-    """End its invites, schedules, validations and play, and let nothing more begin."""
+    """End its invites, schedules, validations, reviews and play, and let nothing more begin."""
     session.execute(delete(models.Invite).where(models.Invite.contest_id == contest.id))
     session.execute(update(Schedule).where(Schedule.ladder_id.in_(ladder_ids(contest.id))).values(next_run_at=None))
     undone = select(models.Submission).join(Version).join(Bot).where(Bot.contest_id == contest.id)
     for submission in session.scalars(undone.where(models.Submission.status.in_(models.UNDONE))).all():
         reject(session, submission, "The contest was archived before this had been validated.")
+    drop_reviews(session, models.Review.ladder_id.in_(ladder_ids(contest.id)), models.Review.status.in_(models.UNDONE))
     for tournament in session.scalars(unfinished(contest.id)).all():
         cancel(session, tournament)
     contest.archived_at = contest.archived_at or now()

@@ -1,4 +1,4 @@
-"""Claims on matches and validations, and whose turn it is. Only the attempt that holds a lease can finish the work."""
+"""Claims on work, and whose turn it is. Only the attempt that holds a lease can finish the work."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session, aliased, object_session
 from arena.settings import Settings
 from arena.store import facts
 from arena.store.columns import now
-from arena.store.models import UNDONE, Bot, Ladder, Leased, Match, Status, Submission, Tournament, User, Version
+from arena.store.models import UNDONE, Bot, Ladder, Leased, Match, Review, Status, Submission, Tournament, User, Version
 
 Work = TypeVar("Work", bound=Leased)
 Item = TypeVar("Item")
@@ -81,7 +81,7 @@ def _count_failure(work: Leased, cause: str) -> None:
 
 def extend_leases(session: Session, outage_began: datetime, settings: Settings) -> None:
     """Give the leases that were alive when an outage began a fresh start, since nobody could renew them."""
-    for model in (Match, Submission):
+    for model in (Match, Submission, Review):
         alive_then = update(model).where(model.status == Status.RUNNING, model.lease_until >= outage_began)
         session.execute(alive_then.values(lease_until=now() + timedelta(seconds=settings.lease_seconds)))
 

@@ -14,6 +14,7 @@ from arena.league.contests.organisers import record
 from arena.league.errors import NotFoundError
 from arena.league.ladders.catalogue import find_ladder
 from arena.league.names import fold
+from arena.league.results.reviews import ask_for_review
 from arena.league.submissions import activation, renaming
 from arena.league.submissions.quotas import callers_bots
 from arena.protocol.v1 import league_pb2 as pb
@@ -22,7 +23,7 @@ from arena.reports import page, reviews
 from arena.reports.ladders import ranked_entries
 from arena.reports.matches import list_matches
 from arena.store.files import read_file
-from arena.store.models import OWNER_COLUMNS, Bot, Owner, Submission, Version
+from arena.store.models import OWNER_COLUMNS, Bot, Ladder, Owner, Submission, Version
 from arena.use_cases.gate import BOT_OWNER, MEMBER, VIEWER, Call, reads, writes
 
 _MOST_SUBMISSIONS = 100
@@ -78,15 +79,6 @@ def list_submissions(call: Call, request: pb.VersionRequest) -> list[pb.Submissi
     own = select(Submission).join(Version).where(Version.bot_id == _bot(call, request.bot).id)
     latest = call.session.scalars(own.order_by(Submission.id.desc()).limit(_MOST_SUBMISSIONS))
     return [reports.submission_message(each) for each in latest]
-
-
-@reads(VIEWER)
-def get_losses(call: Call, request: pb.ReviewBotRequest) -> pb.Review:
-    """Return a review without its records, which hold the seeds of the bot's turns. The rest is in the replays."""
-    review = reviews.review(call.session, call.caller, _bot(call, request.bot), request.version, request.variant)
-    for loss in review.losses:
-        loss.record = loss.rival_record = ""
-    return review
 
 
 @reads(VIEWER)
@@ -165,7 +157,26 @@ def download_bot(call: Call, request: pb.VersionRequest) -> Iterator[bytes]:
 
 @reads(BOT_OWNER)
 def review_bot(call: Call, request: pb.ReviewBotRequest) -> pb.Review:
-    return reviews.review(call.session, call.caller, _bot(call, request.bot), request.version, request.variant)
+    version, ladder = _reviewed(call, request)
+    return reviews.with_records(call.session, version, reviews.review_message(call.session, version, ladder))
+
+
+@reads(BOT_OWNER)
+def get_findings(call: Call, request: pb.ReviewBotRequest) -> pb.Review:
+    """Return a review without its records, so that no game is replayed."""
+    return reviews.review_message(call.session, *_reviewed(call, request))
+
+
+@writes(BOT_OWNER)
+def start_review(call: Call, request: pb.ReviewBotRequest) -> pb.Review:
+    version, ladder = _reviewed(call, request)
+    ask_for_review(call.session, version, ladder)
+    return reviews.review_message(call.session, version, ladder)
+
+
+def _reviewed(call: Call, request: pb.ReviewBotRequest) -> tuple[Version, Ladder]:
+    version = shown_version(call.session, _bot(call, request.bot), request.version)
+    return version, reviews.reviewed_ladder(call.session, version, request.variant)
 
 
 def _bot(call: Call, name: str) -> Bot:

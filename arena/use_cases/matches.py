@@ -21,8 +21,9 @@ from arena.league.tournaments.lifecycle import find_tournament
 from arena.protocol.faults import GameFault
 from arena.protocol.formatting import counted
 from arena.protocol.v1 import league_pb2 as pb
-from arena.reports import anomalies, deal_scores, exports
+from arena.reports import anomalies, deal_scores, exports, reviews
 from arena.reports import matches as reports
+from arena.review.marks import Mark
 from arena.use_cases.gate import ORGANISER, VIEWER, Arena, Call, in_steps, reads
 
 DealScores = deal_scores.DealScores
@@ -123,6 +124,13 @@ def get_notes(call: Call, request: GameRequest) -> dict[int, str]:
     """Return the notes of the caller's own bots in a game, by the index of the action. Organisers get no others."""
     match = find_match(call.session, call.caller, request.id)
     return own_notes(call.session, call.caller, match, request.deal, request.rotation)
+
+
+@reads(VIEWER)
+def get_marks(call: Call, request: GameRequest) -> list[Mark]:
+    """Return a game's marks, from the reviews of the caller's own bots. Organisers get all."""
+    match = find_match(call.session, call.caller, request.id)
+    return reviews.own_marks(call.session, call.caller, match, request.deal, request.rotation)
 
 
 @reads(VIEWER)

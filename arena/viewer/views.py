@@ -10,6 +10,7 @@ from arena.games.deals import Deal
 from arena.games.game import Variant
 from arena.games.replay import Frame, counted_frames, steps
 from arena.protocol.faults import GameFault, cause_text
+from arena.review.marks import Mark
 
 
 class ViewedGame(NamedTuple):
@@ -25,6 +26,8 @@ class ViewedGame(NamedTuple):
     notes: Mapping[int, str] = {}
     """By the index of the action. Only those that the reader may see."""
     warnings: Sequence[str] = ()
+    marks: Sequence[Mark] = ()
+    """A review's. Only those that the reader may see."""
 
 
 class _Turn(NamedTuple):
@@ -75,6 +78,12 @@ def view_of(game: ViewedGame, seat: int | None) -> dict[str, object]:
             frame_of(action): note
             for action, note in game.notes.items()
             if 0 <= action < len(turns) and seat in (None, turns[action].seat)
+        },
+        # So may the action that it should have chosen.
+        "marks": {
+            frame_of(mark.offset): {**mark._asdict(), "chose": turns[mark.offset].action}
+            for mark in game.marks
+            if mark.offset < len(turns) and seat in (None, turns[mark.offset].seat)
         },
         "decisions": [
             (frame_of(action), turn.hand, turn.action, turn.legal)

@@ -5,13 +5,16 @@ import json
 import re
 from base64 import b64encode
 from collections.abc import Sequence
+from contextlib import suppress
 from html import escape
 from itertools import groupby
 
 from arena.games.checking import check_record
 from arena.games.errors import ArenaError, MalformedError
 from arena.games.records import Record
+from arena.games.replay import state_after
 from arena.protocol.faults import GameFault, recorded_faults
+from arena.review.marks import Mark, recorded_marks
 from arena.viewer.local_server import Reply, Request, json_reply
 from arena.viewer.pages import STATIC, Rotation, served_page, viewer_markup, whole_page
 from arena.viewer.views import ViewedGame, numbered_names, view_of
@@ -64,13 +67,26 @@ class RecordViewer:
         warnings = [f"This record is not legal, and is shown as far as it is: {check.error}."] if check.error else []
         faults: list[GameFault] = []
         notes: dict[int, str] = {}
+        marks: list[Mark] = []
         try:
             faults = recorded_faults(record)
             notes = record.notes()
+            marks = recorded_marks(record)
         except MalformedError as error:
             warnings.append(f"Some of this record is left out: {error}.")
         names, positions = self._seating(number)
-        return ViewedGame(record.variant, record.deal(), check.actions, names, positions, faults, notes, warnings)
+        return ViewedGame(
+            record.variant, record.deal(), check.actions, names, positions, faults, notes, warnings, marks
+        )
+
+    def link(self, number: int, hand: int, action: int) -> str:
+        """Return the end of the address that shows an action as its seat saw it. All three count from 1."""
+        record, game = self.record(number), self.game(number)
+        offset = sum(len(earlier.actions) for earlier in record.hands[: hand - 1]) + action - 1
+        if hand > len(record.hands) or action > len(record.hands[hand - 1].actions) or offset >= len(game.actions):
+            raise ArenaError(f"game {number} has no legal action {action} in hand {hand}")
+        seat = state_after(game.variant, game.deal, game.actions[:offset]).to_move
+        return f"?game={number}&seat={seat}#action-{offset}"
 
     def rotations(self, number: int, page: str) -> list[Rotation]:
         """Return a game among its neighbours that have the same cards."""
@@ -130,25 +146,16 @@ class RecordViewer:
         for seat, name in enumerate(self._seating(number)[0]):
             score = "" if record.scores is None else f"<b>{_score_text(record.scores[seat])}</b>"
             cells.append(f'<a class="seated" href="{address}&amp;seat={seat}">{escape(name)}{score}</a>')
-        if (rival := self._rival(number)) and (losing_seat := _losing_seat(record)) is not None:
-            cells.append(f'<a href="{address}&amp;seat={losing_seat}&amp;beside={rival}">Beside game {rival}</a>')
+        with suppress(MalformedError):
+            cells += [
+                f'<a class="marked" href="{address}#action-{mark.offset}">{escape(mark.better)} was better</a>'
+                for mark in recorded_marks(record)
+            ]
         return f"<li>{''.join(cells)}</li>"
-
-    def _rival(self, number: int) -> int | None:
-        """Return the other game, if just two have these cards, as in a list of losses."""
-        group = self._same_cards[number]
-        return next(each for each in group if each != number) if len(group) == 2 else None
 
 
 def _bots(record: Record) -> list[str]:
     return record.bots or [f"Seat {seat}" for seat in range(record.variant.players)]
-
-
-def _losing_seat(record: Record) -> int | None:
-    """Return the seat for which a list of losses saved this game."""
-    turns = record.extra.get("turns")
-    seat = turns.get("seat") if isinstance(turns, dict) else None
-    return seat if type(seat) is int else None
 
 
 def _score_text(score: float) -> str:

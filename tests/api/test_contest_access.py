@@ -31,7 +31,7 @@ ADMITTED = {
     ("member", "teammate"): "GetContest GetQueue ListBots GetBot ListLadders GetLadder ListSchedules GetTournament "
     "ListTournaments ExportTournament ExportRecords ListMatches GetMatch",
     ("teammate",): "SubmitBot GetSubmission ActivateBot RetireBot EnterBot PruneBots GetBotLogs DownloadBot ReviewBot "
-    "StartChallenge Play",
+    "StartReview StartChallenge Play",
     (): "SignUp JoinContest RenameBot DeleteBot EditContest ArchiveContest DeleteContest GetLog AddUsers ImportUsers "
     "ListUsers EditUser RevokeUser RemoveUser DeleteUser CreateInvite ListInvites CancelInvite OpenLadder "
     "SetConditions SetMatchmaking CloseLadder RebuildLadder StartTournament EstimateTournament PauseTournament "
@@ -64,8 +64,7 @@ FOR_ANYONE = {
 ORGANISE = "/organise/tournaments/{id}"
 FOR_SOME = {
     ROLES[1:]: "/me",
-    ("member", "teammate"): "/bots/{name}/losses",
-    ("teammate",): "/me/bots/{name} /me/bots/{name}/code.zip /me/submissions/{id}",
+    ("teammate",): "/me/bots/{name} /me/bots/{name}/code.zip /me/bots/{name}/review /me/submissions/{id}",
     (): "/play/{key} /play/{key}/replay /play/{key}/replay/frames "  # Nobody has a game with that key.
     f"/feed.atom /me/submissions /organise /organise/members /organise/members/{{name}} /organise/ladders "
     f"/organise/log /organise/tournaments {ORGANISE} {ORGANISE}/grades {ORGANISE}/grades.csv {ORGANISE}/anomalies "

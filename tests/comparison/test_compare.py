@@ -37,29 +37,16 @@ def test_a_worse_bot_is_found_early(fussy):
 
 def test_a_seed_gives_the_same_answer_on_any_number_of_cores(fussy):
     shell, arguments, report = fussy
-    assert shell.json(*arguments, "--jobs", 1) | {"seconds": 0} == report | {"seconds": 0}
+    unreviewed = {"seconds": 0, "review": None, "records": None}
+    assert shell.json(*arguments, "--jobs", 1, "--no-review") | {"seconds": 0} == report | unreviewed
 
 
-def test_each_loss_is_at_the_first_action_in_which_two_games_on_the_same_cards_differ(fussy):
-    _, _, report = fussy
-    records = [json.loads(line) for line in Path(report["records"]).read_text().splitlines()]
-    sizes = [loss["loss"] for loss in report["losses"]]
-    assert len(sizes) == 5
-    assert sizes == sorted(sizes, reverse=True)
-    for loss in report["losses"]:
-        new, old = records[loss["game"] - 1], records[loss["rival_game"] - 1]
-        (ours, theirs), index = (game["hands"][0].pop("actions") for game in (new, old)), loss["action"] - 1
-        assert new["hands"] == old["hands"]
-        assert ours[:index] == theirs[:index]
-        assert ours[index] == loss["chose"] != loss["rival_chose"] == theirs[index]
-        assert new["scores"][loss["seat"]] < old["scores"][loss["seat"]]
-        assert new["turns"]["seeds"][0] == old["turns"]["seeds"][0]
-
-
-def test_the_printed_command_gets_the_same_choice_from_the_bot(fussy):
+def test_it_ends_with_a_review_whose_command_gets_the_same_choice_from_the_bot(fussy):
     shell, _, report = fussy
-    loss = report["losses"][0]
-    assert f"chooses {loss['chose']}, as in the record" in shell.run(*shlex.split(loss["command"])[1:]).stdout
+    review = report["review"]
+    assert review["found"] and review["phases"][0]["phase"] == "play" and 0 < len(review["decisions"]) <= 5
+    first = review["decisions"][0]
+    assert f"chooses {first['chose']}, as in the record" in shell.run(*shlex.split(first["command"])[1:]).stdout
 
 
 def test_a_late_turn_is_put_again_with_its_events_seed_and_memory(fussy):
@@ -74,19 +61,15 @@ def test_a_late_turn_is_put_again_with_its_events_seed_and_memory(fussy):
     assert (replayed.answer, replayed.earlier_changed) == (replayed.recorded, 0)
 
 
-def test_a_better_bot_is_found_and_told_in_words(shell, tmp_path):
-    saved = tmp_path / "lost.jsonl"
-    done = shell.run(
-        "compare", "sheepshead:hands=1", "house:heuristic", "house:random", "--seed", 2, "--jobs", 2, "--save", saved
-    )
+def test_a_better_bot_is_found_and_told_in_words(shell):
+    bots = "house:heuristic", "house:random"
+    done = shell.run("compare", "sheepshead:hands=1", *bots, "--seed", 2, "--jobs", 2, "--no-review")
     assert done.stdout.startswith("better: house:heuristic is better than house:random.")
-    assert f"arena replay turn {saved} house:heuristic --game 1 --hand 1 --action" in done.stdout
-    assert shell.run("replay", "check", saved).stdout.count("legal; finished") >= 2
 
 
 def test_a_program_is_the_same_as_itself_at_once(shell):
     report = shell.json("compare", "shithead", "house:random", "House:Random")
-    assert (report["verdict"], report["difference"], report["deals"], report["losses"]) == ("same", 0, 32, [])
+    assert (report["verdict"], report["difference"], report["deals"], report["review"]) == ("same", 0, 32, None)
 
 
 def test_no_process_meets_a_deal_twice_and_bots_that_play_alike_are_the_same(shell, tmp_path):
@@ -100,7 +83,8 @@ def test_no_process_meets_a_deal_twice_and_bots_that_play_alike_are_the_same(she
         return turn.legal[0]
     """
     new, old, field = (write_bot(tmp_path, name, act, prelude=f"NAME = {name!r}") for name in ("new", "old", "field"))
-    report = shell.json("compare", "shithead", new, old, "--field", field, "--margin", 0.8, "--max-deals", 32)
+    options = "--field", field, "--margin", 0.8, "--max-deals", 32, "--no-review"
+    report = shell.json("compare", "shithead", new, old, *options)
     assert (report["verdict"], report["difference"], report["deals_that_differed"]) == ("same", 0, 0)
     assert -0.8 <= report["low"] < 0
     met = defaultdict(list)
@@ -111,7 +95,7 @@ def test_no_process_meets_a_deal_twice_and_bots_that_play_alike_are_the_same(she
 
 
 def test_it_ends_undecided_at_the_limit(shell):
-    report = shell.json("compare", "shithead", "house:heuristic", "house:random", "--max-deals", 3)
+    report = shell.json("compare", "shithead", "house:heuristic", "house:random", "--max-deals", 3, "--no-review")
     assert (report["verdict"], report["deals"], report["interrupted"]) == ("undecided", 3, False)
 
 
@@ -122,7 +106,9 @@ def test_a_fault_does_not_pay_even_against_a_bad_bot_and_can_be_put_again(shell,
     faulty = write_bot(
         tmp_path, "faulty", f"if len(turn.memory) == 2:\n    {act}\nturn.memory[turn.seed] = 1\n{HEURISTIC}"
     )
-    done = shell.run("compare", "shithead", faulty, "house:random", "--max-deals", 32, "--seed", 1, "--json")
+    done = shell.run(
+        "compare", "shithead", faulty, "house:random", "--max-deals", 32, "--seed", 1, "--no-review", "--json"
+    )
     report = json.loads(done.stdout)
     [fault] = report["faults"]
     assert report["difference"] < 0

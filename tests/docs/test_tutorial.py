@@ -28,6 +28,7 @@ def followed(tmp_path_factory):
                     running.enter_context(arena)
                 elif program == "arena":
                     seed = ["--seed", "1"] if arguments[0] in ("play", "compare", "tournament") else []
+                    seed += ["--no-review"] * (arguments[0] == "compare")
                     printed[line] = arena.run(*arguments, *seed, cwd=folder).stdout
                 else:
                     subprocess.run([program, *arguments], cwd=folder, check=True)

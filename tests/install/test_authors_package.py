@@ -18,6 +18,7 @@ RUN_PROCESSES = {
     "play",
     "table",
     "compare",
+    "review",
     "league",
     "bot check",
     "bot connect",

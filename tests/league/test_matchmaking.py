@@ -190,12 +190,12 @@ def is_due(league, yielding):
 
 def test_it_comes_after_all_other_work_and_is_broken_off_for_it(busy):
     enter(busy, "mine")
-    yielding = Yielding(1, [])
+    yielding = Yielding(Job(Task.MATCHMAKE, 1), [])
     assert not is_due(busy, yielding)
     upload = Job(Task.VALIDATE, busy.submit("other"))
     assert busy.jobs()[0] == upload and {job.task for job in busy.jobs()[1:]} == {Task.MATCHMAKE}
     assert is_due(busy, yielding)
-    assert not is_due(busy, Yielding(1, [upload]))
+    assert not is_due(busy, Yielding(Job(Task.MATCHMAKE, 1), [upload]))
 
 
 def test_a_tournament_holds_it_back_even_while_paused(busy):

@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 
-from arena.comparison.losses import SeatedGame
+from arena.comparison.seated import SeatedGame
 from arena.games.deals import MatchDeals, new_key
 from arena.games.variants import parse_spec
 from arena_sdk import ArenaError, Bot, replay_turn
@@ -21,7 +21,7 @@ def game():
     while not state.finished:
         actions.append(rng.choice(state.legal()))
         state.apply(actions[-1])
-    return SeatedGame(variant, deals, 0, 0, list("abcde"), [0] * 5, actions, position=0)
+    return SeatedGame(variant, deals, 0, 0, list("abcde"), actions, position=0)
 
 
 @pytest.fixture

@@ -2,51 +2,30 @@
 
 import json
 import subprocess
-from random import Random
 
-from arena.comparison.losses import SeatedGame, first_difference
-from arena.games.deals import MatchDeals, new_key
-from arena.games.variants import parse_spec
 from arena.viewer.pages import STATIC
-from arena.viewer.views import ViewedGame, view_of
 from tests.harness import needs
 
 FIRST_DIFFERENCES = """
 const pairs = JSON.parse(require("fs").readFileSync(0, "utf8"));
-const load = ({ decisions, frames }) => ({
-  decisions: decisions.map(([frame, hand, chose, legal]) => ({ frame, hand, chose, legal })),
-  frames: frames.map(([, hand]) => ({ hand })),
+const load = (decisions) => ({
+  decisions: decisions.map(([hand, chose, legal]) => ({ hand, chose, legal: [...legal] })),
+  frames: [{ hand: 1 }],
 });
-const found = pairs.map((pair) => firstDifference(pair.map(load))?.map(({ hand, chose }) => [hand + 1, chose]) ?? null);
-console.log(JSON.stringify(found));
+console.log(JSON.stringify(pairs.map((pair) => firstDifference(pair.map(load))?.map(({ chose }) => chose) ?? null)));
 """
-
-
-def played(variant, deals, rng):
-    """Seat 0 seldom strays from the first legal action, so that the others' play often differs before its own."""
-    state, actions = variant.start(deals.deal(0, 0)), []
-    while legal := state.legal():
-        actions.append(rng.choice(legal) if rng.random() < (0.3 if state.to_move else 0.05) else legal[0])
-        state.apply(actions[-1])
-    seats = range(variant.players)
-    seated = SeatedGame(variant, deals, 0, 0, [], [], actions, deals.seating(0, 0)[0])
-    return seated.decisions(), view_of(
-        ViewedGame(variant, deals.deal(0, 0), actions, ["bot" for _ in seats], [*seats]), 0
-    )
+CASES = [
+    ([(0, "a", "ab")], [(0, "a", "ab")], None),
+    ([(0, "a", "ab"), (0, "c", "cd")], [(0, "a", "ab"), (0, "d", "cd")], ["c", "d"]),
+    ([(0, "a", "ab"), (0, "c", "cd")], [(0, "x", "ax"), (0, "d", "cd")], ["c", "d"]),
+    ([(0, "a", "ab"), (0, "b", "ab"), (1, "c", "cd")], [(0, "a", "ab"), (1, "d", "cd")], ["c", "d"]),
+]
+"""Two games' decisions, each a hand, a choice and the legal actions; and the choices of their first difference."""
 
 
 @needs("node")
-def test_the_viewer_finds_the_same_first_difference_as_the_lists_of_losses():
-    rng, expected, views = Random(1), [], []
-    for spec in ("sheepshead:hands=2", "shithead:turn_limit=40"):
-        variant = parse_spec(spec)
-        for seed in range(15):
-            deals = MatchDeals(new_key(str(seed)), variant.players)
-            decisions, pair = zip(played(variant, deals, rng), played(variant, deals, rng), strict=True)
-            difference = first_difference(*decisions)
-            expected.append(difference and [[each.hand, each.chose] for each in difference])
-            views.append(pair)
+def test_the_first_difference_is_within_one_hand_and_both_choices_were_open_to_both():
     script = (STATIC / "pairing.js").read_text().replace("export ", "") + FIRST_DIFFERENCES
-    done = subprocess.run(["node", "-e", script], input=json.dumps(views), capture_output=True, text=True, check=True)
-    assert json.loads(done.stdout) == expected
-    assert None in expected and any(expected)
+    pairs = json.dumps([case[:2] for case in CASES])
+    done = subprocess.run(["node", "-e", script], input=pairs, capture_output=True, text=True, check=True)
+    assert json.loads(done.stdout) == [case[2] for case in CASES]

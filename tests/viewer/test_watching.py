@@ -97,7 +97,7 @@ def test_the_command_names_a_game_that_it_leaves_out(shell, tmp_path):
 
 def test_compare_leads_to_its_games_and_they_name_their_faults(shell, tmp_path):
     bot = write_bot(tmp_path, "frail", f"assert not turn.view.hand[0].startswith('Q') or turn.seat\n{FIRST}")
-    file, limits = tmp_path / "lost games.jsonl", ("--max-deals", 12, "--jobs", 1, "--seed", 1)
+    file, limits = tmp_path / "lost games.jsonl", ("--max-deals", 4, "--jobs", 1, "--seed", 1)
     done = shell.run("compare", SPEC, bot, "house:heuristic", "--save", file, *limits)
     assert f"arena watch '{file}'" in done.stdout
     first, *_, last = map(json.loads, file.read_text().splitlines())

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
+from arena.games.checking import check_record
 from arena.games.records import parse_record
 from arena.games.replay import frames
 from arena.viewer.watching import RecordViewer, saved_page
@@ -204,6 +205,10 @@ def compare_two_rotations(tab, watched):
     assert scores == [own["scores"][1], rival["scores"][1]]
     first, second = tab.locator("#difference .choice").all_inner_texts()
     assert first != second
+    hand = int(tab.locator("#difference h2 a").inner_text().split()[-1])
+    points = check_record(parse_record(own)).to_json()["hands"][hand - 1]["points"][1]
+    told = re.search(r"scored (\S+) in the game \(game points in this hand: (\S+)\)", tab.inner_text("#difference"))
+    assert [*map(number, told.groups())] == [own["scores"][1], points]
     tab.keyboard.press("]")
     for commentary in ("#commentary", "#commentary-beside"):
         expect(tab.locator(commentary)).to_contain_text("Hand 2")
@@ -236,20 +241,27 @@ def test_a_saved_page_needs_no_other_file(tab, watched, tmp_path):
     assert all(url.startswith((saved.as_uri(), "data:", "blob:")) for url in asked)
 
 
-def test_three_clicks_lead_from_a_bot_to_its_worst_decision(page, played, web):
-    (loss, *_) = played.admin.review(BOT).losses
+def test_a_review_leads_from_a_bot_to_its_dearest_decision(page, played, web):
     page.goto("/login")
     page.get_by_label("Your token").fill(played.admin_token)
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Sign out").wait_for()
     page.goto(f"/bots/{BOT}")
-    page.get_by_role("link", name="Worst losses").click()
-    page.locator('main a[href*="beside="]').first.click()
-    expect(page.locator("#difference h2")).to_contain_text(f"hand {loss.hand}")
-    chosen = page.locator("#difference .choice").all_inner_texts()
-    assert [*map(as_written, chosen)] == [as_written(loss.chose), as_written(loss.rival_chose)]
-    assert [*map(number, page.locator("#difference .score").all_inner_texts())] == [loss.score, loss.rival_score]
-    expect(page.locator(".stage .title")).to_contain_text([BOT, loss.rival])
+    page.get_by_role("link", name="Review").click()
+    page.get_by_role("button", name="Review its latest matches").click()
+    expect(page.locator("#verdict")).to_be_visible(timeout=240_000)
+    review = played.json("bot", "review", BOT)
+    (worst, *_), (dearest, *_) = review["phases"], review["decisions"]
+    expect(page.locator("#phases thead")).to_contain_text("Cost a game")
+    expect(page.locator("#phases tbody tr").first).to_contain_text(
+        re.compile(f"{worst['phase']}.*{worst['loss']:.3f}", re.S)
+    )
+    page.get_by_role("link", name="See decision 1", exact=True).click()
+    expect(page.locator("#mark")).to_contain_text(f"This took {dearest['loss']:.2f} ")
+    assert as_written(page.locator("#mark > b").inner_text()) == as_written(f"Better: {dearest['better']}")
+    assert web.get(f"{page.url.partition('?')[0]}/frames").json()["marks"] == {}
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator("#mark")).to_be_hidden()
 
     path = f"/matches/{first_match(played, 'sheepshead').id}/games/0/0"
     assert "rotations 0 to 4" in web.get(f"{path}?seat=0&beside=5").text

@@ -19,9 +19,9 @@ from arena.cli.options import (
     VersionNumber,
     Yes,
 )
-from arena.cli.rendering.losses import losses_as_json, print_losses, save_games
-from arena.cli.rendering.output import note, print_json, replacing, say
+from arena.cli.rendering.output import check_writable, note, print_json, replacing, say
 from arena.cli.rendering.replies import confirm_and_do, print_reply, print_verdict, report, report_table
+from arena.cli.rendering.reviews import print_review, records_of, review_as_json, save_games
 from arena.cli.rendering.terminal import print_table, progress_bar
 from arena.protocol.formatting import interval, signed, when
 from arena.protocol.results import comparison_text, short_commit
@@ -184,23 +184,21 @@ def bot_review(
     save: SaveOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """List the recent deals on which your bot lost most against the others who held the same cards."""
+    """Find out where your bot was weak in its latest matches. An idle worker judges them, and this waits for it."""
+    check_writable(save)
     with Client() as arena:
-        found = arena.review(name, version=version or 0, variant=variant)
-    file = save_games(found.losses, [], save)
-    losses = losses_as_json(found.losses, file, source)
+        found = arena.review(name, version=version or 0, variant=variant, wait=False)
+        if found.status in ("pending", "running"):
+            note("A worker judges it in a minute or two, once it has nothing else to do. Ctrl-C leaves it queued.")
+        found = arena.wait_for_review(found)
+    if found.cause:
+        note(f"This is the review of {when(found.finished_at)}. {found.cause}")
+    review = review_as_json(found, save_games(records_of(found), save), source)
     if as_json:
-        scope = {key: getattr(found, key) for key in ("bot", "version", "variant", "matches", "deals")}
-        print_json({**scope, "records": file and str(file), "losses": losses})
+        print_json({**review, "bot": found.bot, "version": found.version, "matches": found.matches})
         return
-    say(
-        f"{found.bot} v{found.version} at {found.variant}: {found.deals:,} deals in its last {found.matches} match(es)."
-    )
-    if not losses:
-        say("It lost no deal by choosing otherwise than a rival with the same cards.")
-        return
-    print_losses("Where it lost most", losses, file)
-    if source == "BOT":
+    print_review(f"{found.bot} v{found.version} at {found.variant}", review)
+    if source == "BOT" and review["records"]:
         say("BOT stands for your copy of its code; --source fills it in.")
 
 

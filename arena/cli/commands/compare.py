@@ -1,10 +1,11 @@
 """`arena compare`: tests whether one bot is better than another."""
 
 import secrets
+import shlex
 import signal
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Event
 from typing import Annotated, Any
@@ -12,17 +13,34 @@ from typing import Annotated, Any
 import typer
 
 from arena.cli.local.bots import prepare
-from arena.cli.options import LARGEST, BankSeconds, JsonFlag, SaveOption, Seed, Spec, TurnSeconds, given_clock
-from arena.cli.rendering.losses import losses_as_json, print_losses, save_games, turn_command
+from arena.cli.options import (
+    LARGEST,
+    BankSeconds,
+    Field,
+    Jobs,
+    JsonFlag,
+    SaveOption,
+    Seed,
+    Spec,
+    TurnSeconds,
+    given_clock,
+)
 from arena.cli.rendering.output import check_writable, note, print_json, say
+from arena.cli.rendering.reviews import note_log, print_review, records_of, review_as_json, save_games, turn_command
 from arena.cli.rendering.terminal import status_line
 from arena.comparison.duel import Duel, FaultTally
+from arena.comparison.pool import Pool
+from arena.games.errors import ArenaError
 from arena.games.variant_files import load_variant
 from arena.protocol.faults import cause_text
 from arena.protocol.formatting import interval, signed
+from arena.protocol.v1 import league_pb2 as pb
+from arena.review.local import games_of_new, judge
+from arena.review.sizing import default_size
 from arena_sdk.programs import new_duel
 
-_LOG_LINES = 12
+_SHARE_OF_A_REVIEW = 0.1
+_DECISIONS_LISTED = 5
 _INTERRUPTED = 130
 
 
@@ -37,11 +55,9 @@ def compare(
     max_deals: Annotated[
         int | None, typer.Option(min=1, max=LARGEST, help="Stop here, undecided. [default: 300 matches' worth]")
     ] = None,
-    field: Annotated[
-        list[str] | None,
-        typer.Option(metavar="BOT", help="Fills the other seats; repeatable. [default: house:heuristic]"),
-    ] = None,
-    jobs: Annotated[int | None, typer.Option(min=1, max=256, help="Cores to use. [default: all]")] = None,
+    field: Field = None,
+    jobs: Jobs = None,
+    review: Annotated[bool, typer.Option(help="End with a short review of NEW's decisions.")] = True,
     turn_seconds: TurnSeconds = None,
     bank_seconds: BankSeconds = None,
     save: SaveOption = None,
@@ -56,7 +72,8 @@ def compare(
     with _interruption() as interrupted:
         _play(duel, jobs, interrupted)
         seconds = time.perf_counter() - started
-        report = _report(duel, save)
+        wanted = review and duel.over and not (duel.identical or duel.both_always_fail)
+        report = _report(duel, _review(duel, seed, jobs, interrupted) if wanted else None, save)
         report.update(seed=seed, seconds=seconds, interrupted=not duel.over)
     _note_faults(duel, report["faults"])
     duel.require_a_working_bot()
@@ -94,9 +111,30 @@ def _estimate(duel: Duel) -> str:
     return f"{signed(difference)} a game (95%: {interval(low, high)}) after {duel.test.deals:,} deals"
 
 
-def _report(duel: Duel, save: Path | None) -> dict[str, Any]:
-    losses, faults = duel.losses(), list(duel.faults.values())
-    file = save_games(losses, [tally.game.record() for tally in faults], save)
+def _review(duel: Duel, seed: str, jobs: int | None, interrupted: Event) -> pb.Review | None:
+    """Return nothing if it is interrupted or cannot be made, since the verdict stands without it."""
+    with (
+        suppress(InterruptedError),
+        Pool(jobs) as pool,
+        status_line(f"The verdict is {duel.verdict}. Reviewing NEW") as show,
+    ):
+
+        def show_or_stop(text: str) -> None:
+            if interrupted.is_set():
+                raise InterruptedError
+            show(text)
+
+        try:
+            decisions = round(_SHARE_OF_A_REVIEW * default_size(duel.setup.variant).decisions)
+            return judge(games_of_new(duel), seed, pool, show_or_stop, decisions, _DECISIONS_LISTED)
+        except ArenaError as error:
+            note(str(error))
+    return None
+
+
+def _report(duel: Duel, review: pb.Review | None, save: Path | None) -> dict[str, Any]:
+    reviewed, faults = records_of(review), list(duel.faults.values())
+    file = save_games([*reviewed, *(tally.game.record() for tally in faults)], save)
     new, old = (side.name for side in duel.sides)
     estimate = duel.interval if duel.test.deals else (None, None, None)
     return {
@@ -110,8 +148,8 @@ def _report(duel: Duel, save: Path | None) -> dict[str, Any]:
         "old": old,
         "field": [bot.name for bot in duel.setup.field],
         "records": file and str(file),
-        "losses": losses_as_json(losses, file, new),
-        "faults": [_fault(tally, file, game) for game, tally in enumerate(faults, 2 * len(losses) + 1)],
+        "review": review_as_json(review, file, new) if review else None,
+        "faults": [_fault(tally, file, game) for game, tally in enumerate(faults, len(reviewed) + 1)],
     }
 
 
@@ -134,8 +172,7 @@ def _note_faults(duel: Duel, faults: Sequence[Mapping[str, Any]]) -> None:
         note(f"{tally.bot} ({tally.role}) was at fault in {tally.games:,} game(s). {cost}.")
         for cause in fault["causes"]:
             note(f"  It {cause}")
-        if lines := tally.log.rstrip().splitlines()[-_LOG_LINES:]:
-            note("\n    ".join(["  The last that it printed:", *lines]))
+        note_log(tally.log)
         if fault["command"]:
             note(f"  To put the first such turn to it again: {fault['command']}")
     for bot, advice in duel.advice.items():
@@ -163,5 +200,7 @@ def _print(duel: Duel, report: Mapping[str, Any]) -> None:
     say(f"They played differently on {duel.deals_that_differed:,} of them. Seed {report['seed']}.")
     for fault in report["faults"]:
         say(f"This counts {fault['games']:,} game(s) in which {fault['bot']} was at fault.")
-    if report["losses"]:
-        print_losses(f"Where {new} lost most", report["losses"], report["records"])
+    if report["review"]:
+        say()
+        print_review(new, report["review"], ["phases"])
+        say(f"For a closer look: arena review {shlex.join([report['variant'], new])}")

@@ -13,8 +13,8 @@ import typer
 from arena.cli.local.bots import local_players, required_sandbox
 from arena.cli.local.playing import SandboxFlag, note_troubles
 from arena.cli.options import BankSeconds, Deals, JsonFlag, Rounds, Seed, Spec, TurnSeconds, given_clock
-from arena.cli.rendering.losses import watch_command
 from arena.cli.rendering.output import check_writable, print_json, say
+from arena.cli.rendering.reviews import watch_command
 from arena.cli.rendering.terminal import print_cross_table, print_table, progress_bar
 from arena.comparison.league import MOST_HANDS_AT_ONCE, League
 from arena.comparison.matches import game_record, match_standings, play_locally

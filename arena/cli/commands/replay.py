@@ -74,6 +74,10 @@ def _chosen(file: Path, game: int | None) -> Iterator[tuple[int, Record | ArenaE
 def watch(
     file: RecordFile,
     game: Annotated[int | None, typer.Option(min=1, help="Open this game of the file, from 1.")] = None,
+    hand: Annotated[int | None, typer.Option(min=1, help="Open it at this hand, from 1.")] = None,
+    action: Annotated[
+        int | None, typer.Option(min=1, help="And at this action of the hand, as its seat saw it.")
+    ] = None,
     save: Annotated[
         Path | None,
         typer.Option(metavar="FILE.html", help="Write the game and its other rotations as one page, and exit."),
@@ -93,8 +97,9 @@ def watch(
     if save:
         _save(viewer, number, file, save)
         return
+    place = viewer.link(number, hand or 1, action or 1) if hand or action else f"?game={game}" if game else ""
     with LocalServer(viewer, port) as server, suppress(KeyboardInterrupt):
-        address = server.address + (f"?game={game}" if game else "")
+        address = server.address + place
         say(address)
         note(f"Showing {counted(len(records), 'game')} until Ctrl-C.")
         if not no_browser:

@@ -37,7 +37,7 @@ from arena.store.backup_files import (
 from arena.store.columns import now
 from arena.store.database import GENERATION, Database, first_line
 from arena.store.facts import RELAY_SECRET, RELAY_URL, fact
-from arena.store.models import UNDONE, Fact, Match, Status, Submission, Token, Tournament, User, Version
+from arena.store.models import UNDONE, Fact, Match, Review, Status, Submission, Token, Tournament, User, Version
 from arena.store.schema import migrate, schema_of
 
 _COUNTED = ("users", "bots", "tournaments", "matches")
@@ -176,7 +176,7 @@ def _replace(source: Session, target: Session) -> None:
     if admin_id := target.scalar(select(User.id).where(User.folded_name == LOCAL_ADMIN)):
         for digest in admin_tokens:  # Whoever restores must not be locked out by it.
             target.merge(Token(digest=digest, user_id=admin_id))
-    for model in (Match, Submission):
+    for model in (Match, Submission, Review):
         target.execute(update(model).where(model.status.in_(UNDONE)).values(status=Status.PENDING, lease_until=None))
     target.execute(update(Version).where(Version.online_until.is_not(None)).values(online_until=None))
 

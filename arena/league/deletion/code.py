@@ -12,13 +12,26 @@ from arena.league.bots.entries import active_at, was_chosen_earlier
 from arena.league.bots.versions import foremost
 from arena.league.callers import Caller
 from arena.league.ladders.catalogue import ladder_ids
+from arena.league.results.reviews import drop_reviews
 from arena.league.submissions.quotas import played_a_tournament
 from arena.league.tournaments.lifecycle import unfinished
 from arena.protocol.formatting import counted
 from arena.store.columns import now
 from arena.store.facts import LAST_DELETION
 from arena.store.files import files_of, stored_bytes
-from arena.store.models import UNDONE, Bot, Chunk, Entrant, Fact, Schedule, Status, Submission, Tournament, Version
+from arena.store.models import (
+    UNDONE,
+    Bot,
+    Chunk,
+    Entrant,
+    Fact,
+    Review,
+    Schedule,
+    Status,
+    Submission,
+    Tournament,
+    Version,
+)
 
 _MOST_LISTED = 20
 
@@ -29,7 +42,8 @@ def megabytes_of(session: Session, versions: ColumnElement[bool]) -> float:
 
 
 def forget_code(session: Session, versions: Sequence[Version]) -> None:
-    """Let go of the versions' files. `drop_unused_files` deletes them."""
+    """Let go of the versions' files, which `drop_unused_files` deletes, and of their reviews."""
+    drop_reviews(session, Review.version_id.in_([version.id for version in versions]))
     for version in versions:
         version.pruned, version.bundle_file, version.build_file = True, None, None
     session.merge(Fact(name=LAST_DELETION, value=secrets.token_hex(8)))

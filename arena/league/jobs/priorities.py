@@ -19,6 +19,7 @@ from arena.league.leases import (
     owners_except_admins,
 )
 from arena.league.matchmaking import due_ladders, is_held_back
+from arena.league.results.reviews import due_reviews
 from arena.league.tournaments import challenges, placements, round_robins, schedules
 from arena.league.workers import live_workers
 from arena.store.columns import now
@@ -37,7 +38,12 @@ class Task(StrEnum):
     PLAY = "play"
     RATE = "rate"
     REBUILD = "rebuild"
+    REVIEW = "review"
     MATCHMAKE = "matchmake"
+
+
+SPARE_TIME = (Task.REVIEW, Task.MATCHMAKE)
+"""A worker breaks these off for any other work, and the second for the first."""
 
 
 class Job(NamedTuple):
@@ -49,8 +55,8 @@ class Job(NamedTuple):
 
 
 def is_free(worker: Worker) -> bool:
-    """Say whether a worker is idle, or only matchmaking, which it breaks off for any other work."""
-    return not worker.job or Task(worker.job.split()[0]) is Task.MATCHMAKE
+    """Say whether a worker is idle, or does only what it breaks off for other work."""
+    return not worker.job or Task(worker.job.split()[0]) in SPARE_TIME
 
 
 def due_jobs(session: Session) -> list[Job]:
@@ -69,10 +75,11 @@ def due_jobs(session: Session) -> list[Job]:
     starts, bookkeeping = _starts(session), _bookkeeping(session)
     newcomers = _by_contests(session, _validations(session) | plays(Urgency.NEWCOMER), Contest.newcomer_served_at)
     events = _by_contests(session, plays(Urgency.EVENT), Contest.round_served_at)
-    matchmaking = [Job(Task.MATCHMAKE, id_) for id_ in due_ladders(session)]
+    spare = [Job(Task.REVIEW, id_) for id_ in due_reviews(session)]
+    spare += [Job(Task.MATCHMAKE, id_) for id_ in due_ladders(session)]
     if events and newcomers and _starving(session, [each for each in running if each.kind.urgency is Urgency.EVENT]):
-        return [*starts, events[0], *newcomers, *bookkeeping, *events[1:], *matchmaking]
-    return [*starts, *newcomers, *bookkeeping, *events, *matchmaking]
+        return [*starts, events[0], *newcomers, *bookkeeping, *events[1:], *spare]
+    return [*starts, *newcomers, *bookkeeping, *events, *spare]
 
 
 def _in_line(session: Session, tournaments: Sequence[Tournament]) -> list[Tournament]:
@@ -147,20 +154,21 @@ def _validations(session: Session) -> dict[Job, int]:
 
 
 class Yielding:
-    """Tells a worker that is matchmaking when to break off for other work.
+    """Tells a worker that is matchmaking or reviewing when to break off for other work.
 
     `passed_over` are the jobs that this worker has just failed to take. Breaking off would do them no good.
     """
 
-    def __init__(self, ladder_id: int, passed_over: Iterable[Job]) -> None:
-        self._ladder_id, self._passed_over = ladder_id, set(passed_over)
+    def __init__(self, job: Job, passed_over: Iterable[Job]) -> None:
+        self._job, self._passed_over = job, set(passed_over)
         self._left_to_others: set[Job] = set()
 
     def is_due(self, session: Session) -> bool:
-        due = {job for job in due_jobs(session) if job.task is not Task.MATCHMAKE}
+        due = {job for job in due_jobs(session) if job.task not in (self._job.task, Task.MATCHMAKE)}
         self._passed_over &= due
         waiting, waited_before = due - self._passed_over, self._left_to_others
         self._left_to_others = waiting
         # An idle worker has until the next call to take them, but no longer: it may lack a sandbox, or be dead.
         someone_is_idle = any(not worker.job for worker in live_workers(session))
-        return is_held_back(session, self._ladder_id) or bool(waiting & waited_before if someone_is_idle else waiting)
+        held_back = self._job.task is Task.MATCHMAKE and is_held_back(session, self._job.id)
+        return held_back or bool(waiting & waited_before if someone_is_idle else waiting)

@@ -19,8 +19,9 @@ from arena.league import workers
 from arena.league.jobs.batches import claim_batch
 from arena.league.jobs.players import CacheSweeper
 from arena.league.jobs.playing import play_batch
-from arena.league.jobs.priorities import Job, Task, Yielding, due_jobs, is_free, short_jobs
+from arena.league.jobs.priorities import SPARE_TIME, Job, Task, Yielding, due_jobs, is_free, short_jobs
 from arena.league.jobs.remote_batches import remote_play_is_near
+from arena.league.jobs.reviews import claim_review, run_review
 from arena.league.jobs.setbacks import Setbacks
 from arena.league.jobs.validation import claim_validation, run_validation
 from arena.league.leases import Lease, Setback, extend_leases
@@ -156,7 +157,7 @@ class WorkerLoop:
                     schema_of(session)
                     self._sweeper.sweep(session)
                     due = self._due(session)
-                if job and job.task is not Task.MATCHMAKE:
+                if job and job.task not in SPARE_TIME:
                     due.sort(key=lambda other: other != job)
                 self._jobs_done += any(self._attempt(database, each, due[:index]) for index, each in enumerate(due))
             self._job, self._holding = None, None
@@ -216,14 +217,17 @@ class WorkerLoop:
                 batch = claim_batch(session, planned.id, sandbox.works, settings)
             check = claim_validation(session, job.id, sandbox.works, settings) if job.task is Task.VALIDATE else None
             ladder = session.get_one(Ladder, job.id) if job.task is Task.REBUILD else None
-            if not (batch or check or (ladder and claim_rebuild(ladder))):
+            review = claim_review(session, job.id, settings) if job.task is Task.REVIEW else None
+            if not (batch or check or review or (ladder and claim_rebuild(ladder))):
                 return False
             self._job, self._job_began_at = job, time.monotonic()
         if batch:
-            yielding = Yielding(job.id, passed_over) if job.task is Task.MATCHMAKE else None
+            yielding = Yielding(job, passed_over) if job.task is Task.MATCHMAKE else None
             self._hold(database, batch.lease, play_batch(database, batch, sandbox, settings, yielding))
         elif check:
             self._hold(database, check.lease, run_validation(database, check, sandbox, settings))
+        elif review:
+            self._hold(database, review, run_review(database, review, Yielding(job, passed_over)))
         elif ladder:
             rebuild_ratings(database, ladder.id)
         return True

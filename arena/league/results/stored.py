@@ -7,6 +7,7 @@ from functools import cached_property
 from sqlalchemy import Select
 from sqlalchemy.orm import Session, selectinload
 
+from arena.comparison.seated import SeatedGame
 from arena.games.deals import KeyedDeal, MatchDeals, match_key
 from arena.games.game import Variant
 from arena.games.replay import replays_to
@@ -91,6 +92,13 @@ class Result:
             if not replays_to(variant, cards, actions, scores):
                 raise NotFoundError(f"Match {self.match.id} does not replay as it went, since its game has changed.")
         return cards, seating, actions
+
+    def seated(self, deal: int, rotation: int, version_id: int) -> SeatedGame:
+        """Return one game as a version met it, with no names."""
+        match, actions = self.match, self.game(deal, rotation)[2]
+        position = next(seat.position for seat in match.seats if seat.version_id == version_id and not seat.faults)
+        faults = self.faults(deal, rotation)
+        return SeatedGame(self.variant(), deals_of(match), deal, rotation, [], actions, position, faults=faults)
 
     def variant(self) -> Variant:
         """Return the rules that it was played by, or say why they are not to be had."""

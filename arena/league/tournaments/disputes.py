@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session, joinedload
 from arena.games.errors import ArenaError
 from arena.league.bots.versions import check_playable
 from arena.league.results.rebuilding import owe_rebuild, rebuild_standings
+from arena.league.results.reviews import drop_reviews
 from arena.league.results.standings import placings_of
 from arena.league.tournaments.lifecycle import seating
 from arena.league.tournaments.progress import history_seats, strike_out, unplayed_matches
@@ -27,6 +28,7 @@ from arena.store.models import (
     MatchGames,
     MatchNotes,
     MatchSeat,
+    Review,
     StandingVoid,
     Status,
     Tournament,
@@ -196,6 +198,8 @@ def replay(session: Session, scope: Scope) -> Correction:
     ids = [match.id for match in matches]
     for model in (MatchSeat, MatchFault, MatchGames, MatchNotes):
         session.execute(delete(model).where(model.match_id.in_(ids)))
+    reviews = session.scalars(select(Review).where(Review.ladder_id == tournament.ladder_id))
+    drop_reviews(session, Review.id.in_([each.id for each in reviews if not set(each.match_ids).isdisjoint(ids)]))
     for match in matches:
         match.status, match.cause, match.failures, match.also_void_for = Status.PENDING, "", 0, None
         match.sequence = match.finished_at = match.lease_until = match.void_bot_id = match.rules_version = None

@@ -2035,7 +2035,7 @@ class ReviewBotRequest(_message.Message):
     version: _builtins.int
     """0 means the version that Bot.version names."""
     variant: _builtins.str
-    """Empty means that of its latest duplicate match."""
+    """Empty means that of its latest match."""
     def __init__(
         self,
         *,
@@ -2053,116 +2053,205 @@ Global___ReviewBotRequest: _TypeAlias = ReviewBotRequest  # noqa: Y015
 
 @_typing.final
 class Review(_message.Message):
-    """Where a version has lost most of late."""
+    """What a version's decisions cost it. A loss is in the game's score, and is a mean over games unless it is one
+    decision's. All the intervals of the sums hold together 95% of the time, and so do all those of the decisions.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
     BOT_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
     VARIANT_FIELD_NUMBER: _builtins.int
+    STATUS_FIELD_NUMBER: _builtins.int
+    CAUSE_FIELD_NUMBER: _builtins.int
+    MAY_START_FIELD_NUMBER: _builtins.int
+    FINISHED_AT_FIELD_NUMBER: _builtins.int
     MATCHES_FIELD_NUMBER: _builtins.int
     DEALS_FIELD_NUMBER: _builtins.int
-    LOSSES_FIELD_NUMBER: _builtins.int
+    GAMES_FIELD_NUMBER: _builtins.int
+    JUDGED_FIELD_NUMBER: _builtins.int
+    LOSS_FIELD_NUMBER: _builtins.int
+    LOW_FIELD_NUMBER: _builtins.int
+    HIGH_FIELD_NUMBER: _builtins.int
+    FOUND_FIELD_NUMBER: _builtins.int
+    WEAK_JUDGE_FIELD_NUMBER: _builtins.int
+    PHASES_FIELD_NUMBER: _builtins.int
+    ROLES_FIELD_NUMBER: _builtins.int
+    SITUATIONS_FIELD_NUMBER: _builtins.int
+    DECISIONS_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     version: _builtins.int
     variant: _builtins.str
+    status: _builtins.str
+    """Of the latest review: none, pending, running, finished or failed."""
+    cause: _builtins.str
+    """Why it failed, why it waits for the organiser, or why no other can be started today."""
+    may_start: _builtins.bool
+    """Whether StartReview would queue one."""
     matches: _builtins.int
-    """What was looked through: at most the last 20 duplicate matches that it did not forfeit."""
+    """It takes the latest matches that are not hidden, and in which the version made no fault."""
     deals: _builtins.int
+    games: _builtins.int
+    judged: _builtins.int
+    """How many decisions were judged."""
+    loss: _builtins.float
+    """Of all its decisions."""
+    low: _builtins.float
+    high: _builtins.float
+    found: _builtins.bool
+    """Whether that interval, or any row's, lies above 0."""
+    weak_judge: _builtins.bool
+    """Whether the game has no judge of its own, so that choices are played out at random."""
     @_builtins.property
-    def losses(self) -> _containers.RepeatedCompositeFieldContainer[Global___Loss]:
-        """The worst first; at most five."""
+    def finished_at(self) -> _timestamp_pb2.Timestamp:
+        """Of the latest review that finished, as is all that follows. Absent if none has."""
 
+    @_builtins.property
+    def phases(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReviewRow]:
+        """Each list has the worst first. A decision need not have a role or a situation."""
+
+    @_builtins.property
+    def roles(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReviewRow]: ...
+    @_builtins.property
+    def situations(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReviewRow]: ...
+    @_builtins.property
+    def decisions(self) -> _containers.RepeatedCompositeFieldContainer[Global___CostlyDecision]: ...
     def __init__(
         self,
         *,
         bot: _builtins.str = ...,
         version: _builtins.int = ...,
         variant: _builtins.str = ...,
+        status: _builtins.str = ...,
+        cause: _builtins.str = ...,
+        may_start: _builtins.bool = ...,
+        finished_at: _timestamp_pb2.Timestamp | None = ...,
         matches: _builtins.int = ...,
         deals: _builtins.int = ...,
-        losses: _abc.Iterable[Global___Loss] | None = ...,
+        games: _builtins.int = ...,
+        judged: _builtins.int = ...,
+        loss: _builtins.float = ...,
+        low: _builtins.float = ...,
+        high: _builtins.float = ...,
+        found: _builtins.bool = ...,
+        weak_judge: _builtins.bool = ...,
+        phases: _abc.Iterable[Global___ReviewRow] | None = ...,
+        roles: _abc.Iterable[Global___ReviewRow] | None = ...,
+        situations: _abc.Iterable[Global___ReviewRow] | None = ...,
+        decisions: _abc.Iterable[Global___CostlyDecision] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["finished_at", b"finished_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "deals", b"deals", "losses", b"losses", "matches", b"matches", "variant", b"variant", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "cause", b"cause", "deals", b"deals", "decisions", b"decisions", "finished_at", b"finished_at", "found", b"found", "games", b"games", "high", b"high", "judged", b"judged", "loss", b"loss", "low", b"low", "matches", b"matches", "may_start", b"may_start", "phases", b"phases", "roles", b"roles", "situations", b"situations", "status", b"status", "variant", b"variant", "version", b"version", "weak_judge", b"weak_judge"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Review: _TypeAlias = Review  # noqa: Y015
 
 @_typing.final
-class Loss(_message.Message):
-    """A deal that went badly, and the first decision in which a rival with the same cards chose otherwise."""
+class ReviewRow(_message.Message):
+    """The decisions of one phase, role or situation, which is named in the game's own words."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    LOSS_FIELD_NUMBER: _builtins.int
+    LOW_FIELD_NUMBER: _builtins.int
+    HIGH_FIELD_NUMBER: _builtins.int
+    JUDGED_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    loss: _builtins.float
+    """Negative if the bot did better than the judge."""
+    low: _builtins.float
+    high: _builtins.float
+    judged: _builtins.int
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        loss: _builtins.float = ...,
+        low: _builtins.float = ...,
+        high: _builtins.float = ...,
+        judged: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["high", b"high", "judged", b"judged", "loss", b"loss", "low", b"low", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReviewRow: _TypeAlias = ReviewRow  # noqa: Y015
+
+@_typing.final
+class CostlyDecision(_message.Message):
+    """A decision that surely cost the bot, given only what its seat knew."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     MATCH_FIELD_NUMBER: _builtins.int
     DEAL_FIELD_NUMBER: _builtins.int
-    LOSS_FIELD_NUMBER: _builtins.int
+    ROTATION_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
     HAND_FIELD_NUMBER: _builtins.int
     ACTION_FIELD_NUMBER: _builtins.int
+    OFFSET_FIELD_NUMBER: _builtins.int
+    PHASE_FIELD_NUMBER: _builtins.int
+    ROLE_FIELD_NUMBER: _builtins.int
+    SITUATION_FIELD_NUMBER: _builtins.int
     CHOSE_FIELD_NUMBER: _builtins.int
-    RIVAL_FIELD_NUMBER: _builtins.int
-    RIVAL_CHOSE_FIELD_NUMBER: _builtins.int
-    SAME_POSITION_FIELD_NUMBER: _builtins.int
-    SCORE_FIELD_NUMBER: _builtins.int
-    RIVAL_SCORE_FIELD_NUMBER: _builtins.int
+    BETTER_FIELD_NUMBER: _builtins.int
+    LOSS_FIELD_NUMBER: _builtins.int
+    LOW_FIELD_NUMBER: _builtins.int
+    HIGH_FIELD_NUMBER: _builtins.int
     RECORD_FIELD_NUMBER: _builtins.int
-    RIVAL_RECORD_FIELD_NUMBER: _builtins.int
-    ROTATION_FIELD_NUMBER: _builtins.int
-    RIVAL_ROTATION_FIELD_NUMBER: _builtins.int
     match: _builtins.int
     deal: _builtins.int
-    """From 0."""
-    loss: _builtins.float
-    """How far the bot's mean game score on this deal fell short of its rivals'."""
+    """These three count from 0."""
+    rotation: _builtins.int
     seat: _builtins.int
     hand: _builtins.int
-    """Where the decision stands in `record`. Both count from 1, and `action` counts within the hand."""
+    """Both count from 1, and `action` counts within the hand."""
     action: _builtins.int
+    offset: _builtins.int
+    """How many actions the game had seen."""
+    phase: _builtins.str
+    role: _builtins.str
+    situation: _builtins.str
     chose: _builtins.str
-    rival: _builtins.str
-    rival_chose: _builtins.str
-    same_position: _builtins.bool
-    """Whether the hand had gone the same way at both tables until then."""
-    score: _builtins.float
-    """The seat's score in each of the two games."""
-    rival_score: _builtins.float
+    better: _builtins.str
+    loss: _builtins.float
+    """What it took from the game's expected score."""
+    low: _builtins.float
+    high: _builtins.float
     record: _builtins.str
-    """The two games as JSON records, with what `arena replay turn` needs."""
-    rival_record: _builtins.str
-    rotation: _builtins.int
-    """Of the two games, from 0."""
-    rival_rotation: _builtins.int
+    """The game as a JSON record, with its marks and what `arena replay turn` needs. Empty if the rules have changed."""
     def __init__(
         self,
         *,
         match: _builtins.int = ...,
         deal: _builtins.int = ...,
-        loss: _builtins.float = ...,
+        rotation: _builtins.int = ...,
         seat: _builtins.int = ...,
         hand: _builtins.int = ...,
         action: _builtins.int = ...,
+        offset: _builtins.int = ...,
+        phase: _builtins.str = ...,
+        role: _builtins.str = ...,
+        situation: _builtins.str = ...,
         chose: _builtins.str = ...,
-        rival: _builtins.str = ...,
-        rival_chose: _builtins.str = ...,
-        same_position: _builtins.bool = ...,
-        score: _builtins.float = ...,
-        rival_score: _builtins.float = ...,
+        better: _builtins.str = ...,
+        loss: _builtins.float = ...,
+        low: _builtins.float = ...,
+        high: _builtins.float = ...,
         record: _builtins.str = ...,
-        rival_record: _builtins.str = ...,
-        rotation: _builtins.int = ...,
-        rival_rotation: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "chose", b"chose", "deal", b"deal", "hand", b"hand", "loss", b"loss", "match", b"match", "record", b"record", "rival", b"rival", "rival_chose", b"rival_chose", "rival_record", b"rival_record", "rival_rotation", b"rival_rotation", "rival_score", b"rival_score", "rotation", b"rotation", "same_position", b"same_position", "score", b"score", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "better", b"better", "chose", b"chose", "deal", b"deal", "hand", b"hand", "high", b"high", "loss", b"loss", "low", b"low", "match", b"match", "offset", b"offset", "phase", b"phase", "record", b"record", "role", b"role", "rotation", b"rotation", "seat", b"seat", "situation", b"situation"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Loss: _TypeAlias = Loss  # noqa: Y015
+Global___CostlyDecision: _TypeAlias = CostlyDecision  # noqa: Y015
 
 @_typing.final
 class ListLaddersRequest(_message.Message):

@@ -230,6 +230,11 @@ class LeagueStub:
                 request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.ReviewBotRequest.SerializeToString,
                 response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Review.FromString,
                 _registered_method=True)
+        self.StartReview = channel.unary_unary(
+                '/arena.protocol.v1.League/StartReview',
+                request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.ReviewBotRequest.SerializeToString,
+                response_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.Review.FromString,
+                _registered_method=True)
         self.ListLadders = channel.unary_unary(
                 '/arena.protocol.v1.League/ListLadders',
                 request_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.ListLaddersRequest.SerializeToString,
@@ -659,7 +664,15 @@ class LeagueServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ReviewBot(self, request, context):
-        """The owner. The recent deals on which the bot lost most against the others who held the same cards.
+        """The owner. The version's latest review: what its decisions cost it, as house:expert sees them.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StartReview(self, request, context):
+        """The owner. Queues a review for an idle worker, unless the latest covers the same matches. A version and an owner
+        get only a few a day. Follow it with ReviewBot.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -1078,6 +1091,11 @@ def add_LeagueServicer_to_server(servicer, server):
             ),
             'ReviewBot': grpc.unary_unary_rpc_method_handler(
                     servicer.ReviewBot,
+                    request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.ReviewBotRequest.FromString,
+                    response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Review.SerializeToString,
+            ),
+            'StartReview': grpc.unary_unary_rpc_method_handler(
+                    servicer.StartReview,
                     request_deserializer=arena_dot_protocol_dot_v1_dot_league__pb2.ReviewBotRequest.FromString,
                     response_serializer=arena_dot_protocol_dot_v1_dot_league__pb2.Review.SerializeToString,
             ),
@@ -2289,6 +2307,33 @@ class League:
             request,
             target,
             '/arena.protocol.v1.League/ReviewBot',
+            arena_dot_protocol_dot_v1_dot_league__pb2.ReviewBotRequest.SerializeToString,
+            arena_dot_protocol_dot_v1_dot_league__pb2.Review.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StartReview(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena.protocol.v1.League/StartReview',
             arena_dot_protocol_dot_v1_dot_league__pb2.ReviewBotRequest.SerializeToString,
             arena_dot_protocol_dot_v1_dot_league__pb2.Review.FromString,
             options,

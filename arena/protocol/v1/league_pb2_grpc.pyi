@@ -126,7 +126,11 @@ class LeagueStub:
     DownloadBot: _grpc.UnaryStreamMultiCallable[_league_pb2.VersionRequest, _league_pb2.Chunk]
     """The owner. The version's code as an archive."""
     ReviewBot: _grpc.UnaryUnaryMultiCallable[_league_pb2.ReviewBotRequest, _league_pb2.Review]
-    """The owner. The recent deals on which the bot lost most against the others who held the same cards."""
+    """The owner. The version's latest review: what its decisions cost it, as house:expert sees them."""
+    StartReview: _grpc.UnaryUnaryMultiCallable[_league_pb2.ReviewBotRequest, _league_pb2.Review]
+    """The owner. Queues a review for an idle worker, unless the latest covers the same matches. A version and an owner
+    get only a few a day. Follow it with ReviewBot.
+    """
     ListLadders: _grpc.UnaryUnaryMultiCallable[_league_pb2.ListLaddersRequest, _league_pb2.Ladders]
     """Anyone."""
     GetLadder: _grpc.UnaryUnaryMultiCallable[_league_pb2.GetLadderRequest, _league_pb2.Ladder]
@@ -276,7 +280,11 @@ class LeagueAsyncStub(LeagueStub):
     DownloadBot: _aio.UnaryStreamMultiCallable[_league_pb2.VersionRequest, _league_pb2.Chunk]  # type: ignore[assignment]
     """The owner. The version's code as an archive."""
     ReviewBot: _aio.UnaryUnaryMultiCallable[_league_pb2.ReviewBotRequest, _league_pb2.Review]  # type: ignore[assignment]
-    """The owner. The recent deals on which the bot lost most against the others who held the same cards."""
+    """The owner. The version's latest review: what its decisions cost it, as house:expert sees them."""
+    StartReview: _aio.UnaryUnaryMultiCallable[_league_pb2.ReviewBotRequest, _league_pb2.Review]  # type: ignore[assignment]
+    """The owner. Queues a review for an idle worker, unless the latest covers the same matches. A version and an owner
+    get only a few a day. Follow it with ReviewBot.
+    """
     ListLadders: _aio.UnaryUnaryMultiCallable[_league_pb2.ListLaddersRequest, _league_pb2.Ladders]  # type: ignore[assignment]
     """Anyone."""
     GetLadder: _aio.UnaryUnaryMultiCallable[_league_pb2.GetLadderRequest, _league_pb2.Ladder]  # type: ignore[assignment]
@@ -657,7 +665,17 @@ class LeagueServicer(metaclass=_abc_1.ABCMeta):
         request: _league_pb2.ReviewBotRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_league_pb2.Review, _abc.Awaitable[_league_pb2.Review]]:
-        """The owner. The recent deals on which the bot lost most against the others who held the same cards."""
+        """The owner. The version's latest review: what its decisions cost it, as house:expert sees them."""
+
+    @_abc_1.abstractmethod
+    def StartReview(
+        self,
+        request: _league_pb2.ReviewBotRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_league_pb2.Review, _abc.Awaitable[_league_pb2.Review]]:
+        """The owner. Queues a review for an idle worker, unless the latest covers the same matches. A version and an owner
+        get only a few a day. Follow it with ReviewBot.
+        """
 
     @_abc_1.abstractmethod
     def ListLadders(

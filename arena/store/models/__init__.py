@@ -43,6 +43,7 @@ from arena.store.models.people import (
     owner_key,
     user_and_team,
 )
+from arena.store.models.reviews import Review
 from arena.store.models.tournaments import (
     Disqualification,
     Entrant,

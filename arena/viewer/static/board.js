@@ -5,6 +5,11 @@ import { Table, breakable, buildFelt, chip, element, figure, told } from "./tabl
 
 const STORY_MOVES = 40;
 
+function advice({ better, loss, high }) {
+  const cost = `${loss.toFixed(2)} ± ${(high - loss).toFixed(2)}`;
+  return [element("b", "", "Better: ", ...told(better, [])), `. This took ${cost} from the game's expected score.`];
+}
+
 export class Board {
   /** `linkTo` gives the address of one of this game's frames. The first board's parts have plain ids. */
   constructor(game, title, idSuffix, linkTo) {
@@ -18,6 +23,7 @@ export class Board {
     this.table.arrange(game.seat ?? 0, game.frames);
     for (const total of this.root.querySelectorAll(".total")) total.title = game.units.total;
     this.parts.result.append(...this.#result());
+    this.#listMarks();
   }
 
   show(index, milliseconds) {
@@ -34,8 +40,8 @@ export class Board {
   }
 
   #tell(index, names) {
-    const { frames, notes, units } = this.game;
-    const { commentary, facts, story, result, "bot-note": note } = this.parts;
+    const { frames, marks, notes, units } = this.game;
+    const { commentary, facts, mark, story, result, "bot-note": note } = this.parts;
     const frame = frames[index];
     const hand = ["Hand", `${frame.hand + 1} of ${frames.at(-1).hand + 1}`];
     const listed = [hand, ...frame.facts, ["Beside each name", units.total.toLowerCase()]];
@@ -44,17 +50,29 @@ export class Board {
     );
     commentary.replaceChildren(...this.#said(index));
     commentary.className = frame.lines.length <= 3 ? "" : frame.mover === null ? "long deal" : "long";
+    mark.hidden = !(index in marks);
+    mark.replaceChildren(...(mark.hidden ? [] : advice(marks[index])));
     note.hidden = !(index in notes);
     note.firstElementChild.textContent = note.hidden ? "" : `Note by ${this.game.names[frame.mover]}`;
     note.lastElementChild.textContent = notes[index] ?? "";
     result.hidden = index < frames.length - 1;
     const recent = Array.from({ length: Math.min(index + 1, STORY_MOVES) }, (_, back) => index - back);
     const link = (each) =>
-      Object.assign(element("a", each in notes ? "noted" : "", ...this.#said(each)), {
+      Object.assign(element("a", each in marks ? "marked" : each in notes ? "noted" : "", ...this.#said(each)), {
         href: this.linkTo(each),
         tabIndex: -1,
       });
     story.replaceChildren(...recent.map((each) => element("li", "", link(each))));
+  }
+
+  #listMarks() {
+    const links = Object.entries(this.game.marks).map(([frame, { chose, loss }]) => {
+      const hand = `Hand ${this.game.frames[frame].hand + 1}: `;
+      const link = element("a", "", element("span", "", hand, ...told(chose, [])), element("b", "", `−${loss.toFixed(2)}`));
+      return element("li", "", Object.assign(link, { href: this.linkTo(Number(frame)) }));
+    });
+    this.parts.marks.lastElementChild.append(...links);
+    this.parts.marks.hidden = !links.length;
   }
 
   #said(index) {

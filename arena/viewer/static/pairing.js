@@ -2,7 +2,7 @@
 
 /**
  * Returns each game's decision where the seat first chose differently in a hand. Other seats may have played
- * differently too, so a difference counts only if both choices were open to both, as in comparison/losses.py.
+ * differently too, so a difference counts only if both choices were open to both.
  */
 function differenceIn(games, hand) {
   const [own, rival] = games.map((game) => game.decisions.filter((decision) => decision.hand === hand));

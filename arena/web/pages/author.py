@@ -1,10 +1,12 @@
 """An author's own pages: their bots and tokens, and all that they can do with one bot."""
 
 from fastapi.responses import Response
+from starlette.datastructures import FormData
 
 from arena.league.errors import NotFoundError
 from arena.protocol.v1 import league_pb2 as pb
 from arena.use_cases import accounts, bots, deletion, ladders, tokens, tournaments
+from arena.web.charts import scale_of
 from arena.web.context import Number, PageContext, Router, WithContext, download
 from arena.web.forms import Action, Done, Form, add_form_page, destroying, secret_page
 from arena.web.uploads import UPLOAD_LIMITS
@@ -110,6 +112,28 @@ _BOT_ACTIONS: dict[str, Action] = {
     "delete": destroying(deletion.delete_bot, "Delete", lambda context: context.url("me")),
 }
 add_form_page(router, "/me/bots/{name}", bots.list_own_bots, _show_bot, _BOT_ACTIONS)
+
+
+def _review_request(context: PageContext, given: Form) -> pb.ReviewBotRequest:
+    return pb.ReviewBotRequest(
+        bot=context.in_path("name"), version=given.number("version"), variant=given.text("variant")
+    )
+
+
+def _show_review(context: PageContext) -> Response:
+    query = Form(FormData(context.request.query_params))
+    review = context.ask(bots.get_findings, _review_request(context, query))
+    rows = [*review.phases, *review.roles, *review.situations]
+    scale = scale_of([0.0, *(end for row in rows for end in (row.low, row.high))])
+    return context.page("review.html", review=review, scale=scale)
+
+
+def _start_review(context: PageContext, form: Form) -> Done:
+    review = context.ask(bots.start_review, _review_request(context, form))
+    return Done("", context.url("me", "bots", review.bot, "review", version=review.version, variant=review.variant))
+
+
+add_form_page(router, "/me/bots/{name}/review", bots.list_own_bots, _show_review, {"start": _start_review})
 
 
 @router.reads("/me/bots/{name}/code.zip")

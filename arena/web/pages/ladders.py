@@ -10,7 +10,7 @@ from arena.games.variants import installed_variant, parse_spec, spec_options
 from arena.league.errors import NotFoundError
 from arena.protocol.formatting import option_value
 from arena.protocol.v1 import league_pb2 as pb
-from arena.use_cases.bots import get_bot_on_ladder, get_losses, get_rank, list_bots
+from arena.use_cases.bots import get_bot_on_ladder, get_rank, list_bots
 from arena.use_cases.ladders import export_ladder, get_ladder, get_open_ladder_names, resolve_spec
 from arena.web.context import Number, PageContext, PageNumber, Paging, Router, WithContext, download
 from arena.web.templating import TEMPLATES
@@ -90,12 +90,6 @@ def bot(context: WithContext, name: str, version: Number = 0, variant: str = "",
     specs, spec, profile, matches = context.ask(get_bot_on_ladder, wanted)
     paging.check(len(matches.matches))
     return context.page("bot.html", profile=profile, specs=specs, spec=spec, matches=matches, paging=paging)
-
-
-@router.reads("/bots/{name}/losses")
-def losses(context: WithContext, name: str, version: Number = 0, variant: str = "") -> HTMLResponse:
-    review = context.ask(get_losses, pb.ReviewBotRequest(bot=name, version=version, variant=variant))
-    return context.page("losses.html", review=review)
 
 
 @router.reads("/bots/{name}/badge.svg")

@@ -11,7 +11,16 @@ from markupsafe import Markup
 from arena.league.errors import LimitError, NotFoundError
 from arena.protocol.v1 import league_pb2 as pb
 from arena.ratings.evidence import TIE_TOLERANCE
-from arena.use_cases.matches import DealScores, Game, GameRequest, ScoresRequest, get_game, get_notes, get_scores
+from arena.use_cases.matches import (
+    DealScores,
+    Game,
+    GameRequest,
+    ScoresRequest,
+    get_game,
+    get_marks,
+    get_notes,
+    get_scores,
+)
 from arena.viewer.pages import Rotation, viewer_markup
 from arena.viewer.views import ViewedGame, numbered_names, view_of
 from arena.web.api import GAME_PATH
@@ -123,7 +132,7 @@ def replay(
 def frames(context: WithContext, id: int, deal: int, rotation: int, seat: int | None = None) -> JSONResponse:
     request = GameRequest(id, deal, rotation)
     game, notes = context.ask(get_game, request), context.ask(get_notes, request)
-    return JSONResponse(view_of(viewed_game(game, notes), seat))
+    return JSONResponse(view_of(viewed_game(game, notes)._replace(marks=context.ask(get_marks, request)), seat))
 
 
 def _check_view(game: Game, seat: int | None, beside: int | None) -> None:

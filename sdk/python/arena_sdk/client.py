@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, TypedDict, TypeVar, Unpack
 
+from arena.games.errors import ArenaError
 from arena.games.variant_files import load_variant
 from arena.protocol.contests import contest_path
 from arena.protocol.v1 import league_pb2 as pb
@@ -145,10 +146,22 @@ class Client(ContestCalls, TournamentCalls):
     def download(self, bot: str, into: IO[bytes], version: int = 0) -> None:
         self._download(self._league.DownloadBot, pb.VersionRequest(bot=bot, version=version), into)
 
-    def review(self, bot: str, *, version: int = 0, variant: str = "") -> pb.Review:
-        """Return the recent deals on which your bot lost most against the others who held the same cards."""
+    def review(self, bot: str, *, version: int = 0, variant: str = "", wait: bool = True) -> pb.Review:
+        """Return what your bot's decisions cost it. If it has new matches, an idle worker judges them first."""
         request = pb.ReviewBotRequest(bot=bot, version=version, variant=spec_to_send(variant))
-        return self._call(self._league.ReviewBot, request)
+        review: pb.Review = self._call(self._league.ReviewBot, request)
+        if review.may_start:
+            review = self._call(self._league.StartReview, request)
+        return self.wait_for_review(review) if wait else review
+
+    def wait_for_review(self, review: pb.Review) -> pb.Review:
+        """Return the review once no worker has any more to do for it, or raise ArenaError if there is none."""
+        request = pb.ReviewBotRequest(bot=review.bot, version=review.version, variant=review.variant)
+        seen = self._poll(lambda: self._call(self._league.ReviewBot, request))
+        review = next(each for each in seen if each.cause or each.status not in ("pending", "running"))
+        if not review.HasField("finished_at"):
+            raise ArenaError(review.cause or f"{review.bot} v{review.version} has no review of {review.variant}.")
+        return review
 
     # Ladders
 

@@ -98,16 +98,16 @@ def new_duel(
     clock: Mapping[str, float] | None = None,
 ) -> Duel:
     """Return the comparison of a new bot and an old one, ready to be played."""
-    return Duel(*_set_up(variant, sides, field, seed, builder, clock), margin, most_deals)
+    return Duel(*set_up(variant, sides, field, seed, builder, clock), margin, most_deals)
 
 
 def deal_scores(variant: Variant, source: str, field: Sequence[str], seed: str, deals: int) -> list[float]:
     """Return a bot's score on each deal. Workers play them, so the caller may be in a notebook's event loop."""
-    setup, (bot,) = _set_up(variant, [source], field, seed, build)
+    setup, (bot,) = set_up(variant, [source], field, seed, build)
     return setup.deal_scores(bot, deals)
 
 
-def _set_up(
+def set_up(
     variant: Variant,
     sources: Sequence[str],
     field: Sequence[str],

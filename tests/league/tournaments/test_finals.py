@@ -11,7 +11,7 @@ def all_that_is_seen(league, by):
         league.profile("ace"),
         league.ask(bots.get_bot_logs, pb.VersionRequest(bot="ace"), by),
         league.ask(matches.list_matches, pb.ListMatchesRequest(bot="ace"), by),
-        league.ask(bots.review_bot, pb.ReviewBotRequest(bot="ace"), by),
+        league.ask(bots.review_bot, pb.ReviewBotRequest(bot="ace"), by).may_start,
         league.ask(tournaments.list_tournaments, pb.ListTournamentsRequest(), by),
         league.ask(server.get_queue, pb.GetQueueRequest(), by).matches_waiting,
     ]
@@ -21,6 +21,8 @@ def all_that_is_seen(league, by):
 def test_a_hidden_tournament_changes_nothing_that_a_member_sees_until_it_is_revealed(league):
     league.host("ace", owner="ann", prelude="print('hello', file=sys.stderr)")
     league.run(bots=["ace", "house:random"])
+    league.ask(bots.start_review, pb.ReviewBotRequest(bot="ace"), "ann")
+    league.work()
     before = all_that_is_seen(league, "ann")
     hidden = league.start(hidden=True)
     assert all_that_is_seen(league, "ann") == before
