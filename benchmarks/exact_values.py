@@ -28,15 +28,9 @@ from arena.store.models import Version
 from arena.use_cases import ladders
 from tests.league.in_process import League
 
-FIELDS: Final = {
-    "openspiel-kuhn_poker": 3,
-    "openspiel-kuhn_poker:players=3": 3,
-    "openspiel-leduc_poker": 2,
-    "openspiel-leduc_poker:players=3": 3,
-}
-"""How many bots enter."""
+SPECS: Final = [f"openspiel-{name}_poker{more}" for name in ("kuhn", "leduc") for more in ("", ":players=3")]
 BOLDNESS: Final = {"timid": 0.4, "bold": 2.5, "even": 1.0}
-"""How much likelier each action is than the one before it: fold, call, raise."""
+"""The three bots, and how much likelier each action is than the one before it: fold, call, raise."""
 
 Table = dict[str, list[tuple[int, float]]]
 
@@ -57,7 +51,7 @@ def field_of(spec: str) -> tuple[dict[str, Table], dict[str, float]]:
     """Return the bots' policies, and what each is worth over all the ways to seat them."""
     game = parse_spec(spec).game
     uniform = pyspiel.UniformRandomPolicy(game).policy_table()
-    tables = {name: policy_table(name, uniform) for name in list(BOLDNESS)[: FIELDS[spec]]}
+    tables = {name: policy_table(name, uniform) for name in BOLDNESS}
     policies = {name: pyspiel.TabularPolicy(table) for name, table in tables.items()}
     values: dict[str, list[float]] = {name: [] for name in tables}
     for seated in permutations(tables, game.num_players()):
@@ -112,13 +106,13 @@ def _report(label: str, played: Sequence[Sequence[tuple[pb.Standing, float]]]) -
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tournaments", type=int, default=150, help="of each game on shared deals")
-    parser.add_argument("--fresh", type=int, default=75, help="of each game on fresh deals")
+    parser.add_argument("--tournaments", type=int, default=120, help="of each game on shared deals")
+    parser.add_argument("--fresh", type=int, default=50, help="of each game on fresh deals")
     arguments = parser.parse_args()
     print("The last column is the root mean square of the errors, in stated standard errors. It should be 1.")
     for remote, count in ((False, arguments.tournaments), (True, arguments.fresh)):
         kind, everything = "fresh" if remote else "shared", []
-        for spec in FIELDS if count else ():
+        for spec in SPECS if count else ():
             everything += (played := list(tournaments(spec, count, remote)))
             _report(f"{spec}, {kind}", played)
         if everything:

@@ -66,6 +66,7 @@ class Tournament(Part):
     luck_share: Annotated[float, Field(ge=0, le=1)] | None = None
     """None if its fresh deals have no baselines."""
     adjusts_for_missing: bool = False
+    luck_within_matches: bool = False
 
 
 class Entrant(Part):

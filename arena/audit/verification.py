@@ -246,7 +246,9 @@ class _Audit:
         if self._adjusted:
             placed = adjusted_standings(self._pairs, tallies.keys(), self._variant.score_limit)
         else:
-            placed = plain_standings(tallies, stated_limit(self._variant.score_limit, self._tournament.luck_share))
+            limit = stated_limit(self._variant.score_limit, self._tournament.luck_share)
+            seats = self._variant.players if self._tournament.luck_within_matches else None
+            placed = plain_standings(tallies, limit, seats)
         intervals = {index: found.interval for index, found in placed.items()}
         ranks = {index: found.rank for index, found in placed.items()}
         for row in stated:

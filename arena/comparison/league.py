@@ -65,7 +65,7 @@ class League:
         if needs_adjusting(_FORFEIT_RULE, forfeits, len(scores), self.variant.players):
             placed = adjusted_standings(self._pairs, scores, self.variant.score_limit)
         else:
-            placed = plain_standings(scores)
+            placed = plain_standings(scores, seats=self.variant.players)
         rows = [
             standings_row(rank, id_, self.entrants[id_], score, self.conducts[id_])
             for id_, (rank, score) in placed.items()

@@ -25,6 +25,8 @@ _CLOSED_OPTIONS: Final = ("fen", "boardCards", "handReaches", "calcOddsNumSims")
 
 def preset_of(name: str) -> Preset:
     kinds = {kind.short_name.lower(): kind for kind in pyspiel.registered_games()}
+    if name == _PREFIX[:-1]:
+        raise VariantError(f"name one of OpenSpiel's games, as in {_PREFIX}kuhn_poker or {_PREFIX}hearts")
     if (kind := kinds.get(name.removeprefix(_PREFIX))) is None:
         raise VariantError(unknown("variant", name, [_PREFIX + each for each in kinds]))
     _require_fit(name, kind, kind.max_num_players)

@@ -152,7 +152,8 @@ class SpielState(PlainState):
         if self.log is not None or self.to_move == NOBODY:
             return super().playout(rng)
         for played in range(1, MOST_ACTIONS_A_HAND + 1):
-            ids = self.spiel.legal_actions()
+            if not (ids := self.spiel.legal_actions()):
+                raise self.variant.fault("has come to a position with no legal action")
             self.spiel.apply_action(ids[int(rng.random() * len(ids))])
             if self._after_chance() == _TERMINAL:
                 self.finish_playout(self.spiel.returns())

@@ -2,7 +2,6 @@
 
 import json
 import os
-import resource
 import signal
 import sys
 import threading
@@ -21,6 +20,8 @@ _WALL_SECONDS: Final = 60
 _ADDRESS_BYTES: Final = 128 * 2**20
 """About half of it is Python and OpenSpiel themselves."""
 _ACTIONS: Final = 1000
+_QUICKER: Final = 10
+"""How many times as many actions are played without looking."""
 _TOO_LARGE: Final = "the game is too large or too slow"
 _one_at_a_time: Final = threading.Lock()
 
@@ -34,9 +35,12 @@ def try_apart(spec: str, name: str, options: dict[str, Any]) -> None:
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
     if done.returncode:
         said = (done.stdout.strip() or done.stderr.strip()).rpartition("\n")[2]
-        ran_out = -done.returncode in (signal.SIGXCPU, signal.SIGKILL, signal.SIGALRM)
-        crash = f"OpenSpiel crashes ({said:.200})" if said else "OpenSpiel crashes"
-        cause = _TOO_LARGE if ran_out else crash if done.returncode < 0 else f"{said:.300}"
+        if done.returncode > 0:
+            cause = said[:300]
+        elif -done.returncode in (signal.SIGXCPU, signal.SIGKILL, signal.SIGALRM):
+            cause = _TOO_LARGE
+        else:
+            cause = "OpenSpiel crashes" + f" ({said:.200})" * bool(said)
         raise VariantError(f"{spec} cannot be played with these options: {cause}")
 
 
@@ -53,14 +57,23 @@ def play_some(variant: SpielVariant, actions: int) -> None:
             state.apply(rng.choice(legal))
             played += 1
         state.scene(None)
+    while played < _QUICKER * actions:
+        played += variant.start(RandomDeal(rng), logged=False).playout(rng)
 
 
-def _main(spec: str, name: str, options: str) -> None:
+def _limit_this_process() -> None:
+    import resource
+
     signal.alarm(_WALL_SECONDS)
     limits = {resource.RLIMIT_CPU: _CPU_SECONDS, resource.RLIMIT_AS: _ADDRESS_BYTES, resource.RLIMIT_CORE: 0}
     for kind, most in limits.items():
         with suppress(ValueError):  # A sandbox may allow less already.
             resource.setrlimit(kind, (most, most))
+
+
+def _main(spec: str, name: str, options: str) -> None:
+    if os.name == "posix":  # On Windows there are only authors, with specs of their own or of their server's.
+        _limit_this_process()
     try:
         play_some(SpielVariant(spec, pyspiel.load_game(name, json.loads(options))), _ACTIONS)
     except Exception as error:
@@ -69,7 +82,8 @@ def _main(spec: str, name: str, options: str) -> None:
             cause = cause.__cause__
         # OpenSpiel's failed checks begin with a path in its source.
         words = [word for word in str(cause).split() if not word.startswith(os.sep)]
-        print(_TOO_LARGE if isinstance(cause, MemoryError) else " ".join(words))
+        is_too_large = isinstance(cause, MemoryError) or str(cause).startswith("vector::")
+        print(_TOO_LARGE if is_too_large else " ".join(words))
         sys.exit(1)
 
 

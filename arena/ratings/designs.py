@@ -7,7 +7,7 @@ their distance, so the search has to balance entrants / 2 distances instead of e
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import combinations
 from math import ceil, comb
 from random import Random
@@ -43,6 +43,14 @@ def plan_round(entrants: int, seats: int, round_number: int) -> list[Table]:
         groups = (_turns(base, entrants) for base in _base_tables(entrants, seats, rng))
     names = rng.sample(range(entrants), entrants)
     return [tuple(sorted(names[point] for point in table)) for group in groups for table in _least_played_first(group)]
+
+
+def has_sat_at_every_table(matches: Collection[float], seats: int) -> bool:
+    """Say whether entrants with these numbers of matches have played whole rounds, each of all possible tables."""
+    entrants = len(matches)
+    if entrants <= seats or (seats > 2 and comb(entrants, seats) > FEW_TABLES):
+        return False
+    return min(matches) == max(matches) > 0 and max(matches) % comb(entrants - 1, seats - 1) == 0
 
 
 def _turns(base: Sequence[int], entrants: int) -> list[Table]:

@@ -88,6 +88,9 @@ class ScoreTally(NamedTuple):
     deals: float = 0.0
     total: float = 0.0
     squares: float = 0.0
+    matches: float = 0.0
+    match_squares: float = 0.0
+    """What `squares` would be if every deal had scored the mean of its match."""
 
     def __add__(self, other: "ScoreTally") -> "ScoreTally":  # type: ignore[override]
         return ScoreTally(*(mine + theirs for mine, theirs in zip(self, other, strict=True)))
@@ -97,10 +100,18 @@ class ScoreTally(NamedTuple):
         mean = self.total / self.deals if self.deals else 0.0
         return mean_interval(mean, self.squares - mean * self.total, self.deals)
 
+    def interval_within_matches(self) -> Interval:
+        """Return the same where the opponents were no matter of luck, from the scatter within matches alone."""
+        if (freedom := self.deals - self.matches) < self.matches:
+            return self.interval()
+        variance = max(self.squares - self.match_squares, LEAST_SCATTER) / freedom
+        return Interval.around(self.total / self.deals, student_95(freedom) * sqrt(variance / self.deals))
+
 
 def score_tallies(evidence: Evidence) -> dict[int, ScoreTally]:
     """Tally each id. A deal counts once, however many positions the id holds."""
-    return {
-        player: ScoreTally(float(len(scores)), fsum(scores), fsum(score * score for score in scores))
-        for player, scores in evidence.by_player().items()
-    }
+    tallies = {}
+    for player, scores in evidence.by_player().items():
+        deals, total, squares = float(len(scores)), fsum(scores), fsum(score * score for score in scores)
+        tallies[player] = ScoreTally(deals, total, squares, 1.0, total**2 / max(deals, 1))
+    return tallies

@@ -5,6 +5,7 @@ from math import inf
 from typing import Final, NamedTuple
 
 from arena.ratings.adjusted import Leads, estimate
+from arena.ratings.designs import has_sat_at_every_table
 from arena.ratings.evidence import rank
 from arena.ratings.intervals import Interval, ScoreTally
 from arena.ratings.pairs import PairTally, Tallies, head_to_head
@@ -33,9 +34,17 @@ def places(scores: Mapping[int, float]) -> dict[int, int]:
     return dict(zip(scores, rank(list(scores.values()), [False] * len(scores)), strict=True))
 
 
-def plain_standings(tallies: Mapping[int, ScoreTally], limit: float = inf) -> dict[int, Placed]:
-    """Rank those who have played by their mean scores, and state none further from zero than `limit`."""
-    intervals = {id_: tally.interval() for id_, tally in tallies.items()}
+def plain_standings(
+    tallies: Mapping[int, ScoreTally], limit: float = inf, seats: int | None = None
+) -> dict[int, Placed]:
+    """Rank those who have played by their mean scores, and state none further from zero than `limit`.
+
+    Given the `seats`, it is no luck that some opponents are stronger than others, once everyone has met them all.
+    """
+    is_whole = seats and has_sat_at_every_table([tally.matches for tally in tallies.values()], seats)
+    intervals = {
+        id_: tally.interval_within_matches() if is_whole else tally.interval() for id_, tally in tallies.items()
+    }
     ranks = places({id_: interval.score for id_, interval in intervals.items()})
     return {id_: Placed(ranks[id_], interval.within(limit)) for id_, interval in intervals.items()}
 

@@ -165,6 +165,7 @@ def _header(
             plan_version=terms.plan_version,
             luck_share=terms.luck_share,
             adjusts_for_missing=terms.adjusts_for_missing,
+            luck_within_matches=terms.luck_within_matches,
         ),
         entrants=[
             exported.Entrant.of(

@@ -185,7 +185,8 @@ def leaves(value, path=()):
 
 
 def test_every_value_that_bears_on_the_results_is_checked(check, data):
-    labels = {"id", "name", "cause", "format_version", "rules_version", "plan_version", "adjusts_for_missing"}
+    labels = {"id", "name", "cause", "format_version", "rules_version", "plan_version"}
+    labels |= {"adjusts_for_missing", "luck_within_matches"}
     sample = [
         (path, value)
         for path, value in leaves(data)

@@ -2,11 +2,14 @@
 
 import pyspiel
 import pytest
+from sqlalchemy import select
 
 from arena.games.errors import ArenaError, VariantError
 from arena.games.variants import parse_spec
 from arena.league.bootstrap import open_arena
 from arena.protocol.v1 import league_pb2 as pb
+from arena.ratings.intervals import ScoreTally
+from arena.store.models import Entrant
 from arena.use_cases import ladders, matches
 from benchmarks.exact_values import coverage, tournaments
 from tests.league.conftest import small_league  # noqa: F401
@@ -53,3 +56,12 @@ def test_an_upgrade_that_leaves_a_game_alone_keeps_its_replays(league, monkeypat
 def test_a_contest_with_named_ladders_still_gives_the_reason_for_a_refusal(league):
     with pytest.raises(VariantError, match="simultaneously"):
         league.ask(ladders.open_ladder, pb.OpenLadderRequest(variant="openspiel-goofspiel"))
+
+
+def test_a_whole_round_counts_no_difference_between_opponents_as_luck(league):
+    played = league.run("openspiel-kuhn_poker", deals=6, bots=["house:random", "house:heuristic", "house:search"])
+    with league.database.read() as session:
+        entrants = session.scalars(select(Entrant).where(Entrant.tournament_id == played.id))
+        intervals = sorted(ScoreTally(*each.tally).interval_within_matches().within(2) for each in entrants)
+    assert sorted((row.score, row.low, row.high) for row in played.standings) == intervals
+    assert league.audit(played.id).problems == []

@@ -51,7 +51,8 @@ def test_every_registered_game_plays_or_is_refused():
         ("dark_chess:fen=8", "does not offer the option fen"),
         ("kuhn_poker:players=11", "cannot be played with these options: .*num_players"),
         ("universal_poker:numRanks=99", "cannot be played with these options"),
-        ("gomoku:dims=9", "cannot be played with these options"),
+        ("gin_rummy:hand_size=2", "no legal action"),
+        ("gomoku:dims=9", "too large or too slow"),
         ("mnk:m=10000,n=10000", "too large or too slow"),
     ],
 )

@@ -40,7 +40,7 @@ def test_stored_tallies_of_single_deals_add_up_to_the_whole_match():
     deals = [[1, -1], [-3, 3], [0.5, -0.5]]
     stored = [json.dumps(score_tallies(match([1, 2], deal))[1]) for deal in deals]
     total = sum((ScoreTally(*json.loads(text)) for text in stored), ScoreTally())
-    assert total == score_tallies(match([1, 2], *deals))[1]
+    assert total.interval() == score_tallies(match([1, 2], *deals))[1].interval() == total.interval_within_matches()
 
 
 @pytest.mark.parametrize("deals", [0, 1, 2, 50])
@@ -51,7 +51,7 @@ def test_deals_that_all_agree_leave_a_finite_doubt(deals):
 
 
 def test_a_deal_counts_once_for_an_id_at_two_positions():
-    assert score_tallies(match([1, 2, 2], [3, -1, -2]))[2] == ScoreTally(1, -1.5, 2.25)
+    assert score_tallies(match([1, 2, 2], [3, -1, -2]))[2] == ScoreTally(1, -1.5, 2.25, 1, 2.25)
 
 
 @pytest.mark.parametrize("deals", [3, 20])

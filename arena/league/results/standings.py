@@ -29,7 +29,8 @@ def placings(session: Session, tournament: Tournament, entrants: Sequence[Row[*t
     lost = Match.tournament_id == tournament.id, Match.status.in_((Status.VOID, Status.FAILED, Status.CANCELLED))
     missing = tournament.terms.adjusts_for_missing and bool(session.scalar(select(exists().where(*lost))))
     if not needs_adjusting(tournament.terms.forfeit_rule, forfeits, len(entrants), variant.players, missing):
-        return plain_standings(tallies, limit_of(tournament))
+        seats = variant.players if tournament.terms.luck_within_matches else None
+        return plain_standings(tallies, limit_of(tournament), seats)
     state = tournament.key, forfeits, frozenset(tallies.items())
     if (found := _remembered.get(state)) is None:
         if len(_remembered) >= _MOST_REMEMBERED:

@@ -78,7 +78,9 @@ def start_with_tables(session: Session, tournament: Tournament, entrants: Sequen
     variant = tournament.ladder.variant
     share = current_luck_share(variant) if any(version.kind == Kind.REMOTE for version in seated) else None
     penalty = current_penalty(variant).points
-    tournament.terms = replace(tournament.terms, forfeit_penalty=penalty, luck_share=share, adjusts_for_missing=True)
+    tournament.terms = replace(
+        tournament.terms, forfeit_penalty=penalty, luck_share=share, adjusts_for_missing=True, luck_within_matches=True
+    )
     tournament.needs_sandbox = any(version.needs_sandbox for version in seated)
     tournament.status, tournament.started_at = Status.RUNNING, now()
 

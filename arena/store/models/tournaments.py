@@ -84,6 +84,8 @@ class Terms:
     """How much of their baselines is subtracted from fresh deals, fixed likewise. With None they have no baselines."""
     adjusts_for_missing: bool = False
     """Whether a void, failed or cancelled match makes its standings adjusted ones. Set likewise, from release 0.2."""
+    luck_within_matches: bool = False
+    """Whether whole rounds have intervals from the scatter within matches alone. Set likewise."""
 
 
 @dataclass(frozen=True)
