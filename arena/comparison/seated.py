@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from arena.games.actions import Action
 from arena.games.deals import MatchDeals
 from arena.games.game import State, Variant
 from arena.games.records import record_game
@@ -19,6 +20,8 @@ class Decision(NamedTuple):
     hand: int
     action: int
     """Within the hand. Both count from 1."""
+    legal: list[Action]
+    chose: str
     seed: int
 
 
@@ -60,8 +63,8 @@ class SeatedGame:
         game = self._begin()
         state, seat = game.state, game.seats[self.seat]
         decisions = []
-        for choice in choices(state, self.actions, seat.number):
-            decisions.append(Decision(state.hand + 1, len(choice.earlier) + 1, seat.turn_seed))
+        for earlier, legal, played in choices(state, self.actions, seat.number):
+            decisions.append(Decision(state.hand + 1, len(earlier) + 1, legal, played, seat.turn_seed))
             seat.turns += 1
         return decisions
 

@@ -40,7 +40,8 @@ class Reviewed(NamedTuple):
     @property
     def cards(self) -> Hashable:
         """Games that share this are not independent, even if they are from different matches."""
-        return self.game.deals.key, self.game.deal
+        deals = self.game.deals
+        return deals.key, self.game.deal, None if deals.fresh_attempt is None else self.game.rotation
 
 
 class _Turn(NamedTuple):

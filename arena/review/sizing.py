@@ -28,7 +28,7 @@ class _Pace(NamedTuple):
 
 
 _OWN_JUDGE: Final = _Pace(0.0, 0.0028, 0.00001)
-_SAMPLING_JUDGE: Final = _Pace(0.025, 0.0, 0.0003)
+_SAMPLING_JUDGE: Final = _Pace(0.015, 0.0, 0.0002)
 _PLAIN_SLOWDOWN: Final = 15
 
 

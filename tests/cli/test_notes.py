@@ -14,7 +14,7 @@ NOTING = f"turn.attach_note(turn.legal[0])\n{FIRST}"
     [
         ["play", "house:random", "--deals", 1, "--record"],
         ["league", "house:random", "--deals", 1, "--record"],
-        ["compare", "house:heuristic", "--max-deals", 4, "--save"],
+        ["compare", "house:heuristic", "--max-deals", 2, "--save"],
     ],
     ids=lambda command: command[0],
 )

@@ -76,7 +76,8 @@ def print_review(name: str, review: Mapping[str, Any], headings: Sequence[str] =
     if review["weak_judge"]:
         say("This game has no strong judge. It plays each choice out at random, so a good bot may know better.")
     if not review["found"]:
-        say("No weakness was found: in every phase and role, the cost may be nothing.")
+        finding = "It made blunders, but no sum is sure" if review["decisions"] else "No weakness was found"
+        say(f"{finding}: after {counted(review['deals'], 'deal')}, the cost of every phase and role may be nothing.")
     say()
     for key in filter(review.get, headings):
         rows = [
