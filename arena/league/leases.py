@@ -11,7 +11,20 @@ from sqlalchemy.orm import Session, aliased, object_session
 from arena.settings import Settings
 from arena.store import facts
 from arena.store.columns import now
-from arena.store.models import UNDONE, Bot, Ladder, Leased, Match, Review, Status, Submission, Tournament, User, Version
+from arena.store.models import (
+    UNDONE,
+    Bot,
+    Entrant,
+    Ladder,
+    Leased,
+    Match,
+    Review,
+    Status,
+    Submission,
+    Tournament,
+    User,
+    Version,
+)
 
 Work = TypeVar("Work", bound=Leased)
 Item = TypeVar("Item")
@@ -55,9 +68,10 @@ def has_hosted_matches() -> ColumnElement[bool]:
 
 
 def is_not_waiting() -> ColumnElement[bool]:
-    """Return the condition, for a query of matches, that the remote bot that one last missed is connected."""
+    """Return the condition, for a query of matches, that the remote bot that one last missed is back or given up on."""
     is_back = exists().where(Version.id == Match.waits_for_id, Version.online_until > now())
-    return or_(Match.waits_for_id.is_(None), is_back)
+    its_entry = Entrant.tournament_id == Match.tournament_id, Entrant.version_id == Match.waits_for_id
+    return or_(Match.waits_for_id.is_(None), is_back, exists().where(*its_entry, Entrant.given_up))
 
 
 def has_playable_remote_matches() -> ColumnElement[bool]:

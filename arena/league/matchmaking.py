@@ -70,8 +70,8 @@ def _held_back() -> ColumnElement[bool]:
     its_ladder = aliased(Ladder)
     in_contest = select(its_ladder.id).where(its_ladder.contest_id == Ladder.contest_id).correlate(Ladder)
     plays = Tournament.official & ~Tournament.paused & has_hosted_matches()
-    is_leased = exists().where(Match.tournament_id == Tournament.id, Match.status == Status.RUNNING)
-    pauses = (Tournament.paused | (Tournament.official & is_leased)) & Tournament.ladder_id.in_(in_contest)
+    plays_remotely = Tournament.official & has_leased_matches(remote=True)
+    pauses = (Tournament.paused | plays_remotely) & Tournament.ladder_id.in_(in_contest)
     return exists().where(Tournament.status == Status.RUNNING, has_its_game(), plays | pauses).correlate(Ladder)
 
 

@@ -32,17 +32,18 @@ class FreshTables:
         collect_garbage_seldom()
         self.brake = Brake()
         self.suspended: dict[Match, Player | None] = {}
-        """Each with the bot that it waits for, if any. Its `in_flight` is filled in."""
+        """Each with the bot that it waits for, if any. Its games in flight are in `Match.in_flight`."""
         self._unstarted = {match: deque(_games_left(match)) for match in matches if not match.finished}
         """The matches in play, each with the deals and rotations that it has yet to start."""
-        seated = Counter(player for match in self._unstarted for player in set(match.players))
-        self._matches_left = seated.copy()
+        self._matches_left = Counter(player for match in self._unstarted for player in set(match.players))
+        seated = dict.fromkeys(player for match in matches for player in match.players)
         self._agents = {player: player.new_agent() for player in seated}
         self._pool = GamePool(matches, self._agents, self.brake)
         self._most_in_flight = min(max(_LEAST_IN_FLIGHT, _IN_FLIGHT_A_BOT * len(seated)), _MOST_IN_FLIGHT)
         self._serving: dict[Player, asyncio.Task[None]] = {}
         self._ready: set[Player] = set()
         self.begun: set[Match] = set()
+        """The matches in play that have started a game here."""
 
     @property
     def in_play(self) -> bool:

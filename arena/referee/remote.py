@@ -170,8 +170,11 @@ class RemoteBot:
         used, saw_turns = 0.0, False
         while True:
             stream = await self._connected(saw_turns)
+            # Hanging up on the ping counts as hanging up on the turns, or a bot could hold its table for ever.
+            started, saw_turns = self._clock.now(), True
             delay = await self._delay_of(stream)
-            started, saw_turns = self._clock.now(), saw_turns or not stream.ended.done()
+            if not stream.ended.done():
+                started = self._clock.now()
             answers = stream.ask(message_id, message)
             await self._clock.wait([answers, stream.ended], limit + delay - used)
             in_time = answers.done()

@@ -10,9 +10,11 @@ from arena.league.bots.entries import current_entries
 from arena.league.bots.versions import find_bot, foremost, shown_version
 from arena.league.callers import Caller
 from arena.league.ladders.catalogue import find_ladder
+from arena.league.tournaments.absences import waiting_notes
 from arena.protocol.plain import timestamp
 from arena.protocol.v1 import league_pb2 as pb
 from arena.reports.ladders import ladder_record
+from arena.settings import Settings
 from arena.store.models import UNDONE, Bot, BotLog, Ladder, Rating, Status, Submission, Version
 
 
@@ -88,11 +90,13 @@ def rated_specs(session: Session, version: Version) -> list[str]:
     return list(session.scalars(rated.order_by(Ladder.id)))
 
 
-def get_bot(session: Session, reader: Caller, request: pb.GetBotRequest) -> pb.BotProfile:
+def get_bot(session: Session, reader: Caller, request: pb.GetBotRequest, settings: Settings) -> pb.BotProfile:
     bot = find_bot(session, reader.contest_id, request.bot)
     version = shown_version(session, bot, request.version)
     rated = select(Ladder, Rating).join(Rating).where(Rating.version_id == version.id).order_by(Ladder.id)
     if request.variant:
         rated = rated.where(Ladder.id == find_ladder(session, reader.contest_id, request.variant).id)
     records = [ladder_record(session, reader, version, *row) for row in session.execute(rated).all()]
-    return pb.BotProfile(bot=bot_messages(session, reader, [bot])[0], version=version.number, records=records)
+    (message,) = bot_messages(session, reader, [bot])
+    message.notes.extend(waiting_notes(session, reader, bot, settings))
+    return pb.BotProfile(bot=message, version=version.number, records=records)

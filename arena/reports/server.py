@@ -12,6 +12,7 @@ from arena.hosting.sandbox.detection import detect_sandbox
 from arena.league.callers import Caller
 from arena.league.jobs.priorities import Task
 from arena.league.ladders.catalogue import ladder_ids
+from arena.league.leases import is_not_waiting
 from arena.league.tournaments.lifecycle import hidden_from
 from arena.league.workers import can_host_strangers, live_workers
 from arena.protocol import PROTOCOL_VERSION
@@ -65,7 +66,7 @@ def get_queue(session: Session, reader: Caller) -> pb.Queue:
     own = Tournament.ladder_id.in_(ladder_ids(reader.contest_id)), Tournament.id.not_in(hidden_from(reader))
     running = select(Tournament.id).where(Tournament.status == Status.RUNNING, *own)
     undone = select(Match.status, func.count()).where(Match.tournament_id.in_(running), Match.status.in_(UNDONE))
-    matches = dict(session.execute(undone.group_by(Match.status)).all())
+    matches = dict(session.execute(undone.where(is_not_waiting()).group_by(Match.status)).all())
     uploads = select(func.count(Submission.id)).join(Version).join(Bot).where(Bot.contest_id == reader.contest_id)
     return pb.Queue(
         validations_waiting=session.scalar(uploads.where(Submission.status.in_(UNDONE))) or 0,

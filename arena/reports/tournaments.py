@@ -12,6 +12,7 @@ from arena.league.callers import Caller
 from arena.league.contests.team_history import TeamHistory
 from arena.league.jobs.priorities import Job, Task
 from arena.league.ladders.catalogue import find_ladder, ladder_ids
+from arena.league.leases import has_hosted_matches
 from arena.league.results.standings import limit_of, placings
 from arena.league.tournaments.absences import awaited_bots
 from arena.league.tournaments.deadlines import entrants_owners, start_of
@@ -114,16 +115,20 @@ def _summary(session: Session, tournament: Tournament) -> pb.Tournament:
         notes.append(f"Waiting, since {tournament.ladder.trouble}. Mend that and restart the arena, or cancel it.")
     if tournament.status == Status.RUNNING and tournament.needs_sandbox and not can_host_strangers(session):
         notes.append("Paused: no worker has a sandbox. Mend that (see `arena doctor`), or cancel the tournament.")
-    if tournament.status == Status.RUNNING and (absent := awaited_bots(session, tournament)):
-        notes.append(f"Waiting for {', '.join(sorted(each.version.bot.name for each in absent))} to connect again.")
+    absent = awaited_bots(session, tournament) if tournament.status == Status.RUNNING else []
+    if names := sorted(f"{each.version.bot.name} v{each.version.number}" for each in absent):
+        notes.append(f"Waiting for {', '.join(names)} to connect again.")
     selection, terms, settling = tournament.selection, tournament.terms, tournament.settling
     as_of = selection.as_of or (start_of(tournament) if selection.timezone else None)
     seconds_left = None
-    if tournament.status == Status.RUNNING and tournament.worker_seconds and progress and not paused:
+    if tournament.status == Status.RUNNING and tournament.worker_seconds and progress and not (paused or absent):
         # By the time that workers have spent on it, so that waiting in the queue counts for nothing.
         jobs = [worker.job for worker in live_workers(session)]
-        workers = jobs.count(str(Job(Task.PLAY, tournament.id))) or len(jobs) or 1
-        seconds_left = tournament.worker_seconds * (1 - progress) / progress / workers
+        workers = jobs.count(str(Job(Task.PLAY, tournament.id)))
+        is_hosted = select(Tournament.id).where(Tournament.id == tournament.id, has_hosted_matches())
+        if not workers and session.scalar(is_hosted):
+            workers = len(jobs)  # Remote tables go no faster for idle workers.
+        seconds_left = tournament.worker_seconds * (1 - progress) / progress / max(workers, 1)
     return pb.Tournament(
         id=tournament.id,
         name=tournament.name,

@@ -83,7 +83,7 @@ def list_submissions(call: Call, request: pb.VersionRequest) -> list[pb.Submissi
 
 @reads(VIEWER)
 def get_bot(call: Call, request: pb.GetBotRequest) -> pb.BotProfile:
-    return reports.get_bot(call.session, call.caller, request)
+    return reports.get_bot(call.session, call.caller, request, call.arena.settings)
 
 
 @reads(VIEWER)
@@ -92,7 +92,8 @@ def get_bot_on_ladder(call: Call, request: pb.ListMatchesRequest) -> BotOnLadder
     session, bot, version = call.session, request.bot, request.version
     specs = reports.rated_specs(session, shown_version(session, _bot(call, bot), version))
     spec = find_ladder(session, call.contest_id, request.variant).spec if request.variant else next(iter(specs), "")
-    profile = reports.get_bot(session, call.caller, pb.GetBotRequest(bot=bot, version=version, variant=spec))
+    wanted = pb.GetBotRequest(bot=bot, version=version, variant=spec)
+    profile = reports.get_bot(session, call.caller, wanted, call.arena.settings)
     wanted = pb.ListMatchesRequest(bot=bot, version=version, variant=spec, offset=request.offset, limit=request.limit)
     return BotOnLadder(specs, spec, profile, list_matches(session, call.caller, wanted))
 

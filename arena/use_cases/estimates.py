@@ -10,6 +10,7 @@ from arena.games.errors import ArenaError
 from arena.games.variants import installed_variant
 from arena.league.callers import Caller
 from arena.league.ladders.catalogue import ladder_of, playable_ladder, resolve_spec
+from arena.league.leases import has_hosted_matches, has_leased_matches
 from arena.league.tournaments.costs import Forecast
 from arena.league.tournaments.deadlines import Deadlines
 from arena.league.tournaments.eligibility import Eligibility, filler
@@ -98,7 +99,9 @@ def _fit(
 
 
 def _other_work(session: Session) -> Iterator[str]:
-    if running := session.scalar(select(func.count()).where(Tournament.status == Status.RUNNING, ~Tournament.paused)):
+    is_running = Tournament.status == Status.RUNNING, ~Tournament.paused
+    has_work = has_hosted_matches() | has_leased_matches(remote=True)
+    if running := session.scalar(select(func.count(Tournament.id)).where(*is_running, has_work)):
         yield f"Not counted: {counted(running, 'running tournament')}, with which it would share the workers."
     if uploads := session.scalar(select(func.count()).where(Submission.status.in_(UNDONE))):
         yield f"Not counted: {counted(uploads, 'upload')} awaiting validation."

@@ -57,6 +57,7 @@ def register(call: Call, hello: Hello) -> Registration:
     version = _version(call, hello, notes)
     wake_all(call.session, call.contest_id)
     call.session.flush()
+    notes += absences.waiting_notes(call.session, call.caller, version.bot, call.arena.settings)
     return Registration(version.id, version.bot.name, version.number, notes)
 
 

@@ -10,7 +10,9 @@ import psutil
 import pytest
 
 from arena.protocol.v1 import referee_pb2 as pb
-from tests.api.raw_bot import Stream, duel
+from arena.referee.fresh_tables import FREE_DEPARTURES
+from arena.referee.matches import STRIKES_TO_FORFEIT
+from tests.api.raw_bot import Stream, duel, part_of
 from tests.harness import Arena, eventually, stop, write_bot
 from tests.network import route_to
 
@@ -70,7 +72,7 @@ def test_a_bot_that_goes_away_comes_back_to_the_same_positions_and_the_same_resu
     first.hang_up()
     waiting = until_suspended(arena, started)
     assert waiting.status == "running" and 0 < waiting.progress < 1
-    assert "Waiting for rover to connect again." in waiting.notes
+    assert "Waiting for rover v1 to connect again." in waiting.notes
     second = connect(arena, "rover", max_turns=8)
     second.play_on()
     broken = verified_match(arena, started, tmp_path)
@@ -80,6 +82,19 @@ def test_a_bot_that_goes_away_comes_back_to_the_same_positions_and_the_same_resu
     assert [game["digest"] for game in broken["games"]] == [game["digest"] for game in steady["games"]]
     seen = Counter(turn.seed for turn in (*first.turns_heard(), *second.turns_heard()))
     assert seen == whole + Counter(turn.seed for turn in unanswered)
+
+
+def test_hanging_up_on_every_ping_does_not_hold_a_tournament_for_ever(arena):
+    stream = connect(arena, "dodger", pings=True)
+    started = duel(arena, "dodger", deals=1)
+    for _ in range(FREE_DEPARTURES + STRIKES_TO_FORFEIT):
+        while not next(stream.call).HasField("ping"):
+            pass
+        stream.hang_up()
+        eventually(lambda: arena.admin.matches(tournament=started)[0].status != "running")
+        stream = connect(arena, "dodger", pings=True)
+    assert part_of(arena, started, "dodger").forfeited
+    stream.hang_up()
 
 
 def test_a_killed_worker_keeps_the_saved_games_and_shows_no_other_deal_again(arena, tmp_path):

@@ -75,6 +75,12 @@ def test_a_match_that_is_suspended_at_any_message_ends_as_it_would_have():
         assert link.messages[0][0].events[0] == unbroken.messages[0][0].events[0], "it is told from its start"
 
 
+def test_a_match_whose_games_have_all_been_saved_asks_nobody():
+    whole, saved = play(Scripted())
+    resumed, _ = play(link := Scripted(), saved[:1])
+    assert resumed.finished and resumed.scores == whole.scores and not link.messages
+
+
 def test_going_away_again_and_again_with_turns_unanswered_buys_no_time_to_think():
     saved, faults = [], []
     for _ in range(FREE_DEPARTURES + 3):

@@ -90,6 +90,8 @@ def bot_show(name: BotName, version: VersionNumber = None, as_json: JsonFlag = F
         for each in profile.bot.versions
     ]
     print_table("", ("Version", "Kind", "Status", "Submitted", "Commit", "Note"), versions)
+    for line in profile.bot.notes:
+        say(line)
     for record in profile.records:
         _print_record(record)
 

@@ -61,7 +61,7 @@ class RemoteLoop:
     async def run(self) -> None:
         """Return when interrupted, or when no remote bot has been near for a while."""
         needed_at = time.monotonic()
-        while not self._ending and time.monotonic() - needed_at < _IDLE_SECONDS:
+        while not self._ending and (self._running or time.monotonic() - needed_at < _IDLE_SECONDS):
             with suppress(OperationalError, ReplacedError):  # The worker itself reports an outage.
                 if await self.take_due() or self._running:
                     needed_at = time.monotonic()

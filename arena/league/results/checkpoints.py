@@ -10,12 +10,13 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Collection
 
-from sqlalchemy import Select, delete, select
+from sqlalchemy import Select, delete, select, update
 from sqlalchemy.orm import Session
 
 from arena.games.actions import action
 from arena.protocol.faults import Fault, FaultKind
 from arena.referee.matches import Conduct, Match, Note, SavedGame
+from arena.store import models
 from arena.store.models import Checkpoint
 
 _FORMAT = 1
@@ -99,9 +100,13 @@ def saved_games(session: Session, match_ids: Collection[int]) -> dict[int, list[
 
 
 def drop_outdated_checkpoints(session: Session, match_ids: Collection[int], rules_version: int) -> None:
-    """Drop games that were played under other rules, since a match has one version of them."""
+    """Drop games that were played under other rules, since a match has one version of them.
+
+    Such a match stops counting as suspended, so that its remote bots get cards that they have not seen.
+    """
     outdated = Checkpoint.match_id.in_(match_ids), Checkpoint.rules_version != rules_version
-    session.execute(delete(Checkpoint).where(*outdated))
+    if dropped := set(session.scalars(delete(Checkpoint).where(*outdated).returning(Checkpoint.match_id))):
+        session.execute(update(models.Match).where(models.Match.id.in_(dropped)).values(suspended=False))
 
 
 def drop_checkpoints(session: Session, match_ids: Collection[int] | Select[int]) -> None:

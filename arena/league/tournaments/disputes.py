@@ -205,7 +205,9 @@ def replay(session: Session, scope: Scope) -> Correction:
         match.sequence = match.finished_at = match.lease_until = match.void_bot_id = match.rules_version = None
         if match.fresh:  # Its new cards must come from a key that is still secret.
             match.earlier_key, match.suspended = None, False
-    session.execute(update(Entrant).filter_by(tournament_id=tournament.id).values(seconds_away=0.0, given_up=False))
+    players = {player for match in matches for player in match.players}
+    seated = Entrant.tournament_id == tournament.id, Entrant.version_id.in_(players)
+    session.execute(update(Entrant).where(*seated).values(seconds_away=0.0, given_up=False))
     tournament.matches_done -= len(matches)
     tournament.status, tournament.finished_at = Status.RUNNING, None
     size = counted(len(matches), "void or failed match", "void or failed matches")

@@ -1426,7 +1426,7 @@ class Bot(_message.Message):
 
     @_builtins.property
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """In the reply to a change: what follows from it."""
+        """In the reply to a change: what follows from it. In a BotProfile, for its owner: the tournaments that wait for it."""
 
     def __init__(
         self,
