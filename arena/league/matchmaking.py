@@ -16,7 +16,13 @@ from sqlalchemy import ColumnElement, Select, exists, or_, select
 from sqlalchemy.orm import Session, aliased
 
 from arena.league.ladders.ranking import Ranking
-from arena.league.leases import has_claimable_matches, has_hosted_matches, has_its_game, has_leased_matches
+from arena.league.leases import (
+    has_claimable_matches,
+    has_hosted_matches,
+    has_its_game,
+    has_leased_matches,
+    has_playable_remote_matches,
+)
 from arena.league.tournaments.costs import cost_of
 from arena.league.tournaments.eligibility import enters_unasked
 from arena.league.tournaments.lifecycle import cancel
@@ -65,12 +71,12 @@ def _held_back() -> ColumnElement[bool]:
     """Return the condition, for a query of ladders, that a round robin is under way.
 
     One with hosted bots to play holds back every ladder, since they use every core. One that is paused, or has only
-    remote tables in play, holds back its own contest's: its organiser wants the machine free, or it needs the bots.
+    remote tables to play, holds back its own contest's: its organiser wants the machine free, or it needs the bots.
     """
     its_ladder = aliased(Ladder)
     in_contest = select(its_ladder.id).where(its_ladder.contest_id == Ladder.contest_id).correlate(Ladder)
     plays = Tournament.official & ~Tournament.paused & has_hosted_matches()
-    plays_remotely = Tournament.official & has_leased_matches(remote=True)
+    plays_remotely = Tournament.official & (has_leased_matches(remote=True) | has_playable_remote_matches())
     pauses = (Tournament.paused | plays_remotely) & Tournament.ladder_id.in_(in_contest)
     return exists().where(Tournament.status == Status.RUNNING, has_its_game(), plays | pauses).correlate(Ladder)
 

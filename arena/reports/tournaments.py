@@ -29,6 +29,8 @@ from arena.store.models import Bot, Entrant, Match, Schedule, Status, Submission
 from arena.tournament_kinds import KINDS, TournamentKind
 
 _CROSS_TABLE_BOTS = 50
+_TELLING_REMOTE_PROGRESS = 0.25
+"""Remote tables start many games at once, so the first to end say little about their speed."""
 
 
 def tournament_message(
@@ -107,6 +109,17 @@ def _summaries(session: Session, tournaments: Sequence[Tournament]) -> list[pb.T
     return list(messages.values())
 
 
+def _seconds_left(session: Session, tournament: Tournament, progress: float) -> float | None:
+    """Go by the time that workers have spent on it, so that waiting in the queue counts for nothing."""
+    if not (tournament.worker_seconds and progress):
+        return None
+    left = tournament.worker_seconds * (1 - progress) / progress
+    if not session.scalar(select(Tournament.id).where(Tournament.id == tournament.id, has_hosted_matches())):
+        return left if progress >= _TELLING_REMOTE_PROGRESS else None
+    jobs = [worker.job for worker in live_workers(session)]
+    return left / (jobs.count(str(Job(Task.PLAY, tournament.id))) or len(jobs) or 1)
+
+
 def _summary(session: Session, tournament: Tournament) -> pb.Tournament:
     done = tournament.matches_done + (0.0 if tournament.ended else max(tournament.matches_begun, 0.0))
     progress, paused = done / max(tournament.matches_total, 1), tournament.paused and not tournament.ended
@@ -120,15 +133,8 @@ def _summary(session: Session, tournament: Tournament) -> pb.Tournament:
         notes.append(f"Waiting for {', '.join(names)} to connect again.")
     selection, terms, settling = tournament.selection, tournament.terms, tournament.settling
     as_of = selection.as_of or (start_of(tournament) if selection.timezone else None)
-    seconds_left = None
-    if tournament.status == Status.RUNNING and tournament.worker_seconds and progress and not (paused or absent):
-        # By the time that workers have spent on it, so that waiting in the queue counts for nothing.
-        jobs = [worker.job for worker in live_workers(session)]
-        workers = jobs.count(str(Job(Task.PLAY, tournament.id)))
-        is_hosted = select(Tournament.id).where(Tournament.id == tournament.id, has_hosted_matches())
-        if not workers and session.scalar(is_hosted):
-            workers = len(jobs)  # Remote tables go no faster for idle workers.
-        seconds_left = tournament.worker_seconds * (1 - progress) / progress / max(workers, 1)
+    is_moving = tournament.status == Status.RUNNING and not (paused or absent)
+    seconds_left = _seconds_left(session, tournament, progress) if is_moving else None
     return pb.Tournament(
         id=tournament.id,
         name=tournament.name,

@@ -179,4 +179,4 @@ class Child:
         for pipe in (self.process.stdin, self.process.stdout):
             if pipe:
                 pipe.close()
-        self._reader.join(1)
+        self._reader.join(max(seconds, 1))  # A worker's side processes share its log, and end after it.

@@ -92,8 +92,8 @@ def get_bot_on_ladder(call: Call, request: pb.ListMatchesRequest) -> BotOnLadder
     session, bot, version = call.session, request.bot, request.version
     specs = reports.rated_specs(session, shown_version(session, _bot(call, bot), version))
     spec = find_ladder(session, call.contest_id, request.variant).spec if request.variant else next(iter(specs), "")
-    wanted = pb.GetBotRequest(bot=bot, version=version, variant=spec)
-    profile = reports.get_bot(session, call.caller, wanted, call.arena.settings)
+    named = pb.GetBotRequest(bot=bot, version=version, variant=spec)
+    profile = reports.get_bot(session, call.caller, named, call.arena.settings)
     wanted = pb.ListMatchesRequest(bot=bot, version=version, variant=spec, offset=request.offset, limit=request.limit)
     return BotOnLadder(specs, spec, profile, list_matches(session, call.caller, wanted))
 

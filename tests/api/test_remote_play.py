@@ -33,6 +33,11 @@ def until_suspended(arena, started):
     return arena.admin.tournament(started)
 
 
+def remote_tables(arena):
+    everything = psutil.Process(arena.process.pid).children(recursive=True)
+    return next(each for each in everything if "arena_workers.remote_tables" in each.cmdline())
+
+
 def verified_match(arena, started, folder):
     arena.admin.wait_for_tournament(started)
     arena.run("tournament", "export", started, "--format", "json", "--output", path := folder / f"{started}.json")
@@ -103,14 +108,29 @@ def test_a_killed_worker_keeps_the_saved_games_and_shows_no_other_deal_again(are
     stream.play(200)
     eventually(lambda: arena.admin.tournament(started).progress)
     stream.play(30)
-    everything = psutil.Process(arena.process.pid).children(recursive=True)
-    next(each for each in everything if "arena_workers.remote_tables" in each.cmdline()).kill()
+    remote_tables(arena).kill()
     stream.play_on()
     match = verified_match(arena, started, tmp_path)
     stream.hang_up()
     assert match["fresh_attempt"] == 2 and {attempt for *_, attempt in match["kept_games"]} == {1}
     assert max(Counter(turn.seed for turn in stream.turns_heard()).values()) == 1
     assert [player["faults"] for player in match["players"]] == [0, 0]
+
+
+def test_a_worker_that_is_stopped_saves_the_games_in_flight(arena, tmp_path):
+    stream = connect(arena, "patient", max_turns=2)
+    started = duel(arena, "patient", deals=4)
+    stream.play(10)
+    unanswered = stream.next_turns()
+    (playing := remote_tables(arena)).terminate()
+    eventually(lambda: not playing.is_running())
+    stream.answer(unanswered)
+    stream.play_on()
+    match = verified_match(arena, started, tmp_path)
+    stream.hang_up()
+    assert match["fresh_attempt"] == 1 and [player["faults"] for player in match["players"]] == [0, 0]
+    repeated = {seed for seed, times in Counter(turn.seed for turn in stream.turns_heard()).items() if times > 1}
+    assert repeated == {turn.seed for turn in unanswered.turns}
 
 
 def test_a_bot_that_leaves_finishes_its_games_and_is_given_no_others(arena):

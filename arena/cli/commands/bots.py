@@ -84,7 +84,7 @@ def bot_show(name: BotName, version: VersionNumber = None, as_json: JsonFlag = F
     say(f"{profile.bot.bot}{', by ' * bool(profile.bot.owner)}{profile.bot.owner}. {profile.bot.description}\n")
     versions = [
         (
-            *(each.version, each.kind, each.status + ", pruned" * each.pruned),
+            *(each.version, each.kind, each.status + ", pruned" * each.pruned + ", connected" * each.online),
             *(when(each.created_at), short_commit(each.commit), each.message),
         )
         for each in profile.bot.versions

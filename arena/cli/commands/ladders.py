@@ -38,6 +38,7 @@ def ladder(spec: Spec, as_json: JsonFlag = False) -> None:
     for tournament in recent:
         if tournament.status in ("running", "paused") and tournament.rated:
             note(f"{tournament.name or f'Tournament {tournament.id}'} is under way ({tournament.progress:.0%}).")
+            note(*tournament.notes)
     if as_json:
         print_reply(entries)
         return

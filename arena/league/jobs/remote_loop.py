@@ -53,10 +53,8 @@ class RemoteLoop:
         self._is_busy, self._load_since = False, (time.monotonic(), time.process_time())
 
     def interrupt(self) -> None:
-        """Take no more work, and store nothing of the work in hand: the same signal may have reached its bots."""
+        """Take no more work, and have every batch save its games as they stand."""
         self._ending = True
-        for running in list(self._running.values()):
-            running.batch.lease.lost = True
 
     async def run(self) -> None:
         """Return when interrupted, or when no remote bot has been near for a while."""
@@ -66,8 +64,6 @@ class RemoteLoop:
                 if await self.take_due() or self._running:
                     needed_at = time.monotonic()
             await asyncio.sleep(_LOOK_SECONDS)
-        for task in self._running:
-            task.cancel()
         await self.wait()
 
     async def wait(self) -> None:
@@ -130,15 +126,14 @@ class RemoteLoop:
     async def _hold(self, database: Database, running: _Running) -> None:
         """Play a batch, and hand back what is left. Bots' faults are results, so whatever is raised is the host's."""
         batch, setback = running.batch, None
-        batch.lease.lost |= self._ending
         try:
             async with PlayerFactory(database, self._sandbox, self._settings) as factory:
                 await factory.require_game(batch.variant, batch.versions.values())
                 players = await factory.players(batch.versions, batch.conditions)
-                running.in_play = RemoteBatchInPlay(database, batch, players, self._settings)
+                running.in_play = RemoteBatchInPlay(database, batch, players, self._settings, lambda: self._ending)
                 await running.in_play.play()
         except Exception as error:
-            if not (batch.lease.lost or isinstance(error, ReplacedError)):
+            if not (self._ending or isinstance(error, ReplacedError)):
                 setback = self._setbacks.of(error, f"play {batch.tournament_id}", for_owner=False)
         finally:
 

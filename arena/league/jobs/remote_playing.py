@@ -28,8 +28,15 @@ _GIVEN_UP = Offence(FaultKind.DISCONNECTED, "was away for too long, or an organi
 
 
 class RemoteBatchInPlay:
-    def __init__(self, database: Database, batch: Batch, players: Mapping[int, Player], settings: Settings) -> None:
-        self._database, self._batch, self._players = database, batch, players
+    def __init__(
+        self,
+        database: Database,
+        batch: Batch,
+        players: Mapping[int, Player],
+        settings: Settings,
+        is_interrupted: Callable[[], bool],
+    ) -> None:
+        self._database, self._batch, self._players, self._is_interrupted = database, batch, players, is_interrupted
         self._ids: dict[Player | None, int] = {player: id_ for id_, player in players.items()}
         self._renewal_seconds, self._renewed_at = settings.lease_seconds / 5, time.monotonic()
         with database.read() as session:
@@ -40,29 +47,31 @@ class RemoteBatchInPlay:
         self._lost_the_server = False
 
     async def play(self) -> None:
-        """If the server is lost, save every game as it stands and raise RelayLostError."""
+        """If interrupted, or if the server is lost, save every game as it stands. The latter raises RelayLostError."""
         playing, baselines = asyncio.create_task(self.tables.play()), asyncio.create_task(self._play_baselines())
         try:
             await self._watch(playing, baselines)
-            self._lost_the_server = isinstance(playing.exception(), RelayLostError)
-            if not self._lost_the_server:
-                playing.result()
+            failure = playing.exception() if playing.done() else None
+            self._lost_the_server = isinstance(failure, RelayLostError)
+            if failure and not self._lost_the_server:
+                raise failure
             self.tables.suspend(self._recorder.matches.values())
-            while self._lacks_baselines() and not baselines.done():
+            while self._lacks_baselines() and not (baselines.done() or self._is_interrupted()):
                 await asyncio.sleep(_LOOK_SECONDS)
                 await self._report_if_due()
             if baselines.done():
                 baselines.result()
-            while await self._report(is_last=True):
+            while await self._report(is_last=True) and not self._is_interrupted():
                 pass
-            playing.result()
+            if failure:
+                raise failure
         finally:
             for task in (playing, baselines):
                 task.cancel()
             await asyncio.wait([playing, baselines])
 
     async def _watch(self, playing: asyncio.Task[None], baselines: asyncio.Task[None]) -> None:
-        while not playing.done():
+        while not (playing.done() or self._is_interrupted()):
             await asyncio.wait([playing], timeout=_LOOK_SECONDS)
             if baselines.done():
                 baselines.result()
@@ -126,6 +135,10 @@ class RemoteBatchInPlay:
         return not is_last
 
     def _take_played(self) -> Played:
+        if self._is_interrupted():  # The same signal may have reached its hosted bots, so no new fault is believed.
+            for match_id, saved in list(self._recorder.unstored.items()):
+                if saved.has_new_faults:
+                    del self._recorder.unstored[match_id]
         news = self._recorder.take_played()
         for match_id, saved in list(self._recorder.unstored.items()):
             if saved.match in self.tables.suspended:

@@ -35,11 +35,16 @@ class SavedMatch:
 
     @property
     def number(self) -> int:
+        """Return the number of its next checkpoint, which grows with every game and every fault."""
         return self.match.games_played + sum(len(conduct.faults) for conduct in self.match.conduct)
 
     @property
     def has_news(self) -> bool:
         return self.number > self._saved_number
+
+    @property
+    def has_new_faults(self) -> bool:
+        return self.number - self.match.games_played > self._saved_number - sum(self._saved)
 
     def take_news(self) -> bytes:
         """Return a checkpoint's data, and count its games as saved."""

@@ -101,9 +101,10 @@ def test_a_strike_outlives_its_unfinished_game_and_counts_once():
 
     lost, resumed, strike = new_match(), new_match(), (0, Offence(FaultKind.ILLEGAL, "no"), Place(0, 1, 5), False)
     lost.match.charge(*strike)
-    assert lost.has_news
+    assert lost.has_news and lost.has_new_faults
     resumed.resume(lost.take_news())
     assert (resumed.match.conduct, resumed.has_news) == (lost.match.conduct, False)
+    assert not (lost.has_new_faults or resumed.has_new_faults)
     resumed.match.charge(*strike)
     assert len(resumed.match.conduct[0].faults) == 1
 

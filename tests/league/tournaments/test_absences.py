@@ -10,6 +10,7 @@ from sqlalchemy import select, update
 from arena.games.variants import parse_spec
 from arena.league.bots.versions import mark_online
 from arena.league.jobs.remote_batches import Spare, claim_remote_batch
+from arena.league.matchmaking import is_held_back
 from arena.league.results.checkpoints import SUSPENSION
 from arena.league.tournaments.absences import add_time_away, given_up_on
 from arena.league.tournaments.placements import placements
@@ -17,7 +18,7 @@ from arena.protocol.v1 import league_pb2 as pb
 from arena.protocol.v1.referee_pb2 import Hello
 from arena.reports.server import get_queue
 from arena.store.columns import now
-from arena.store.models import Checkpoint, Match, Status
+from arena.store.models import Checkpoint, Match, Status, Tournament
 from arena.use_cases import bots, matches, remote_bots
 
 MINUTE, DAY = 60, 24 * 3600
@@ -64,7 +65,7 @@ def test_a_placement_waits_for_a_week_and_then_only_what_was_begun_is_forfeited(
     with league.database.write() as session:
         placement = session.scalar(placements()).id
         for match in session.scalars(select(Match).where(Match.tournament_id == placement).limit(begun)):
-            session.add(Checkpoint(match_id=match.id, number=1, rules_version=1, data=NO_GAMES))
+            session.add(Checkpoint(match_id=match.id, number=0, rules_version=1, data=NO_GAMES))
     stay_away(league, 6 * DAY)
     assert [match.status for match in league.matches(placement)] == ["pending"] * 2
     stay_away(league, DAY)
@@ -133,3 +134,32 @@ def test_an_owner_is_told_what_waits_for_which_version_but_not_of_a_hidden_tourn
         assert get_queue(session, league.admin).matches_waiting == 0, "they do not wait for a worker"
     assert league.ask(remote_bots.register, Hello(bot="far", revision="2"), "ann").notes[-1:] == told
     assert league.ask(remote_bots.register, Hello(bot="far", resume_version=1), "ann").notes == []
+
+
+def test_no_time_left_is_given_from_a_remote_tables_first_games_or_while_its_bot_is_away(league):
+    far = league.connect("far")
+    started = league.start(bots=["far", "house:random"])
+
+    def seconds_left(progress):
+        with league.database.write() as session:
+            session.execute(update(Tournament).values(matches_begun=progress, worker_seconds=60))
+        shown = league.tournament(started)
+        return shown.seconds_left if shown.HasField("seconds_left") else None
+
+    assert (seconds_left(0.01), seconds_left(0.5)) == (None, 60)
+    set_online(league, far, False)
+    assert seconds_left(0.5) is None
+
+
+def test_matchmaking_leaves_remote_bots_to_a_round_robin_unless_that_waits(league):
+    far = league.connect("far")
+    league.start(bots=["far", "house:random"])
+
+    def held_back():
+        with league.database.read() as session:
+            return is_held_back(session, session.scalar(select(Tournament.ladder_id)))
+
+    assert held_back()
+    set_online(league, far, False)
+    league.play_remote_tables()
+    assert not held_back()
