@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -49,10 +50,12 @@ def review_message(session: Session, version: Version, ladder: Ladder) -> pb.Rev
 def with_records(session: Session, version: Version, review: pb.Review) -> pb.Review:
     """Add the listed games, if they can still be shown. They are not stored, since names change and are deleted."""
 
+    result_of = cache(lambda match_id: Result(session.get_one(Match, match_id)))
+
     def game_of(decision: pb.CostlyDecision) -> SeatedGame:
-        match = session.get_one(Match, decision.match)
-        bots = [session.get_one(Version, player).bot.name for player in match.players]
-        return replace(Result(match).seated(decision.deal, decision.rotation, version.id), bots=bots)
+        result = result_of(decision.match)
+        bots = [session.get_one(Version, player).bot.name for player in result.match.players]
+        return replace(result.seated(decision.deal, decision.rotation, version.id), bots=bots)
 
     with suppress(ArenaError):
         attach_records(review, game_of)
