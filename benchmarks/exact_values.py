@@ -106,13 +106,14 @@ def _report(label: str, played: Sequence[Sequence[tuple[pb.Standing, float]]]) -
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("specs", nargs="*", default=SPECS, help="small games with information states; four if none")
     parser.add_argument("--tournaments", type=int, default=120, help="of each game on shared deals")
-    parser.add_argument("--fresh", type=int, default=50, help="of each game on fresh deals")
+    parser.add_argument("--fresh", type=int, default=30, help="of each game on fresh deals")
     arguments = parser.parse_args()
     print("The last column is the root mean square of the errors, in stated standard errors. It should be 1.")
     for remote, count in ((False, arguments.tournaments), (True, arguments.fresh)):
         kind, everything = "fresh" if remote else "shared", []
-        for spec in SPECS if count else ():
+        for spec in arguments.specs if count else ():
             everything += (played := list(tournaments(spec, count, remote)))
             _report(f"{spec}, {kind}", played)
         if everything:
