@@ -28,7 +28,8 @@ from arena.use_cases import THE_SERVER, Arena, Caller, Credentials, OpenStreams,
 
 log = logging.getLogger(__name__)
 
-_PRACTICE_TABLES = 4  # They share the site's process. Others wait their turn.
+_PRACTICE_TABLES, _PRACTICE_TURN_SECONDS = 4, 10.0
+"""Practices share the site's process, so they take turns. One that lasts longer is mostly waiting for its bot."""
 
 
 class Lobby:
@@ -74,27 +75,30 @@ class Lobby:
 
     async def _practise(self, caller: Caller, stream: BotStream, hello: pb.Hello) -> None:
         specs = await asyncio.to_thread(remote_bots.plan_practice, self._arena, caller, hello)
-        async with self._practice_tables:
-            await self._site.ready()
-            number = LARGEST_ID + 1 + secrets.randbelow(LARGEST_ID)  # No version has it.
-            self._practising[number] = bot = self._new_bot()
-            stream.welcome(pb.Welcome())
-            bot.attach(stream)
-            stream.on_leave = bot.leave
-            request = PractiseRequest(bot=number, specs=specs, deals=hello.practice.deals, contest_id=caller.contest_id)
-            table = asyncio.create_task(self._play_practice(stream, request))
-            try:
-                await stream.run()
-            finally:
-                table.cancel()
-                del self._practising[number]
+        await self._site.ready()
+        number = LARGEST_ID + 1 + secrets.randbelow(LARGEST_ID)  # No version has it.
+        self._practising[number] = bot = self._new_bot()
+        stream.welcome(pb.Welcome())
+        bot.attach(stream)
+        stream.on_leave = bot.leave
+        request = PractiseRequest(bot=number, specs=specs, deals=hello.practice.deals, contest_id=caller.contest_id)
+        table = asyncio.create_task(self._play_practice(stream, request))
+        try:
+            await stream.run()
+        finally:
+            table.cancel()
+            del self._practising[number]
         stream.raise_any_fault()
 
     async def _play_practice(self, stream: BotStream, request: PractiseRequest) -> None:
-        try:
-            stream.finish((await self._site.stub.Practise(request)).summary)
-        except grpc.RpcError:
-            stream.finish("The server failed. Run the practice again.")
+        async def play() -> None:
+            try:
+                stream.finish((await self._site.stub.Practise(request)).summary)
+            except grpc.RpcError:
+                stream.finish("The server failed. Run the practice again.")
+
+        async with asyncio.TaskGroup() as group, self._practice_tables:
+            await asyncio.wait([group.create_task(play())], timeout=_PRACTICE_TURN_SECONDS)
 
     async def _wait_for_tables(
         self, caller: Caller, stream: BotStream, hello: pb.Hello, credentials: Credentials

@@ -148,6 +148,20 @@ def test_a_bot_that_leaves_finishes_its_games_and_is_given_no_others(arena):
     stream.hang_up()
 
 
+def test_slow_bots_that_practise_do_not_keep_another_from_it(arena):
+    practice = {"practice": pb.Practice(deals=1), "variants": ["shithead"]}
+    slow = [connect(arena, "", **practice) for _ in range(4)]
+    assert all(stream.next_turns() for stream in slow)
+    quick = connect(arena, "", **practice)
+    while turns := quick.next_turns():
+        quick.answer(turns)
+    assert "shithead: score" in quick.heard[-1].goodbye.reason
+    for stream in slow:
+        stream.play(1)
+        assert not any(message.HasField("strike") for message in stream.heard)
+        stream.hang_up()
+
+
 def test_ctrl_c_asks_to_leave(arena, tmp_path):
     source = write_bot(tmp_path, "homely", "time.sleep(0.02)\nreturn turn.legal[0]")
     source.write_text(source.read_text().replace("(Bot):", "(Bot):\n    max_turns = 1"))
