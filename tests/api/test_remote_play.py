@@ -151,14 +151,14 @@ def test_a_bot_that_leaves_finishes_its_games_and_is_given_no_others(arena):
 def test_slow_bots_that_practise_do_not_keep_another_from_it(arena):
     practice = {"practice": pb.Practice(deals=1), "variants": ["shithead"]}
     slow = [connect(arena, "", **practice) for _ in range(4)]
-    assert all(stream.next_turns() for stream in slow)
+    unanswered = [stream.next_turns() for stream in slow]
     quick = connect(arena, "", **practice)
     while turns := quick.next_turns():
         quick.answer(turns)
     assert "shithead: score" in quick.heard[-1].goodbye.reason
-    for stream in slow:
-        stream.play(1)
-        assert not any(message.HasField("strike") for message in stream.heard)
+    for stream, turns in zip(slow, unanswered, strict=True):
+        stream.answer(turns)
+        assert stream.next_turns() and not any(message.HasField("strike") for message in stream.heard)
         stream.hang_up()
 
 
