@@ -68,7 +68,10 @@ def create_contest(session: Session, caller: Caller, name: str, variants: Sequen
     if earlier:
         _copy_organisers(session, caller, earlier, contest)
         _copy_ladders(
-            session, earlier, contest, [catalogue.resolve_spec(session, earlier.id, each) for each in variants]
+            session,
+            earlier,
+            contest,
+            [catalogue.resolve_spec(session, earlier.id, each, may_open=True) for each in variants],
         )
     else:
         for variant in variants or default_specs():

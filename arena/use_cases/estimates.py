@@ -29,7 +29,7 @@ _COSTLIEST = 5
 def estimate(session: Session, caller: Caller, request: pb.EstimateRequest, settings: Settings) -> pb.Estimate:
     """Return the estimate for the bots that would enter now. Nothing is changed."""
     plan, notes, contest_id = request.plan, list[str](), caller.contest_id
-    variant = installed_variant(resolve_spec(session, contest_id, plan.variant))
+    variant = installed_variant(resolve_spec(session, contest_id, plan.variant, caller.organiser))
     if ladder_of(session, contest_id, variant.spec):
         playable_ladder(session, contest_id, variant.spec, False, notes)
     rounds, deals = checked_size(variant, plan)

@@ -53,7 +53,7 @@ def get_open_ladder_names(call: Call, _request: None) -> dict[str, str]:
 @reads(VIEWER)
 def resolve_spec(call: Call, request: pb.LadderRequest) -> str:
     """Return the canonical spec that a spec or a ladder's name stands for. It need not have a ladder."""
-    return catalogue.resolve_spec(call.session, call.contest_id, request.variant)
+    return catalogue.resolve_spec(call.session, call.contest_id, request.variant, call.caller.organiser)
 
 
 @reads(VIEWER)

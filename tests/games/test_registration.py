@@ -20,6 +20,7 @@ MAY_NAME = {
     "sdk/python/arena_sdk/__init__.py": r"\w+View",  # The documented names of their typed messages.
     "sdk/javascript/index.d.ts": r"(Sheepshead|Shithead)[A-Z]|^  \"sheepshead\",$",
     "arena/store/models/bots.py": "server_default=",  # What versions had before there was this column.
+    "scripts/train_expert.py": ".",  # It trains the house bots of our own two families.
 }
 
 

@@ -65,3 +65,15 @@ def test_a_whole_round_counts_no_difference_between_opponents_as_luck(league):
         intervals = sorted(ScoreTally(*each.tally).interval_within_matches().within(2) for each in entrants)
     assert sorted((row.score, row.low, row.high) for row in played.standings) == intervals
     assert league.audit(played.id).problems == []
+
+
+def test_only_an_organiser_can_have_the_arena_try_a_games_options(league):
+    def resolved(variant, by):
+        return league.ask(ladders.resolve_spec, pb.LadderRequest(variant=variant), by)
+
+    crashes = "openspiel-leduc_poker:players=99"
+    assert resolved("OpenSpiel-Kuhn_Poker: Players = 3", by="ann") == KUHN
+    with pytest.raises(ArenaError, match="There is no ladder"):
+        resolved(crashes, by="ann")
+    with pytest.raises(VariantError, match="cannot be played with these options"):
+        resolved(crashes, by=None)

@@ -1,5 +1,6 @@
 """A contest's ladders: finding them by spec or by name, and opening them."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -33,13 +34,15 @@ def open_ladders(session: Session, contest_id: int, since: datetime | None = Non
     return [each for each in ladders if each.open or (since and each.closed_at and each.closed_at >= since)]
 
 
-def resolve_spec(session: Session, contest_id: int, variant: str) -> str:
-    """Return the canonical spec that a spec or a ladder's name stands for."""
+def resolve_spec(session: Session, contest_id: int, variant: str, may_open: bool = False) -> str:
+    """Return the canonical spec that a spec or a ladder's name stands for. `may_open` is for organisers."""
     own = Ladder.contest_id == contest_id
     if spec := session.scalar(select(Ladder.spec).where(own, Ladder.folded_name == fold(variant))):
         return spec
     if ladder_of(session, contest_id, variant):  # Its game need not be installed.
         return variant
+    if not may_open and ":" in variant and _is_open_ended(variant.partition(":")[0]):
+        return _ladder_spelt_like(session, contest_id, variant)
     try:
         return parse_spec(variant).spec
     except VariantError:
@@ -47,6 +50,18 @@ def resolve_spec(session: Session, contest_id: int, variant: str) -> str:
         if not named or ":" in variant or _is_open_ended(variant):
             raise
         raise VariantError(unknown("variant", variant, [*presets(), *named])) from None
+
+
+def _ladder_spelt_like(session: Session, contest_id: int, variant: str) -> str:
+    """Find a ladder without building its game, since another library's options can make that very costly."""
+
+    def parts(spec: str) -> set[str]:
+        return set(re.split("[:,]", "".join(spec.lower().split())))
+
+    for ladder in ladders_of(session, contest_id):
+        if parts(ladder.spec) == parts(variant):
+            return ladder.spec
+    raise NotFoundError(f"There is no ladder for {variant:.200}. `arena ladders` shows how each is spelt.")
 
 
 def _is_open_ended(name: str) -> bool:
@@ -68,7 +83,7 @@ def find_ladder(session: Session, contest_id: int, variant: str) -> Ladder:
 
 
 def open_ladder(session: Session, contest_id: int, variant: str, name: str = "") -> Ladder:
-    spec = resolve_spec(session, contest_id, variant)
+    spec = resolve_spec(session, contest_id, variant, may_open=True)
     ladder = ladder_of(session, contest_id, spec) or Ladder(contest_id=contest_id, spec=spec)
     if name:
         named = Ladder.contest_id == contest_id, Ladder.folded_name == fold(name), Ladder.spec != spec
@@ -94,7 +109,7 @@ def playable_ladder(
 
     An organiser who names a variant that has none opens it, and is told so.
     """
-    spec = resolve_spec(session, contest_id, variant)
+    spec = resolve_spec(session, contest_id, variant, may_open)
     if may_open and ladder_of(session, contest_id, spec) is None:
         notes.append(f"Opened a ladder for {spec}.")
         return open_ladder(session, contest_id, spec)
