@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from random import Random
 from statistics import fmean
 
+from arena.bots.guessing import likely_states
 from arena.bots.house import Policy, expert, heuristic, house_bot, random_action, search
 from arena.bots.judging import action_values
 from arena.games.actions import Action
@@ -25,8 +26,8 @@ from arena.ratings.intervals import Interval, mean_interval
 
 TURN_LIMIT_TARGET = 0.01
 MILLISECONDS_TARGET = 20
-TURN_MILLISECONDS = 1000 * Conditions().turn_seconds
 JUDGED_DECISIONS = 200
+GUESSES = 16
 POINTS_A_HAND_TARGET = {"sheepshead": 0.15}
 
 
@@ -115,9 +116,10 @@ def report_expert(variant: Variant, keys: Sequence[bytes], field: Policy) -> Non
     interval = gain(variant, keys, timed, search, field)
     report_gain("expert over search", interval, len(keys))
     report_points_a_hand(variant, interval)
-    longest = 1000 * timed.longest
-    figure = f"{timed.milliseconds:.1f} ms a decision, {longest:.0f} at most, over {timed.decisions:,}"
-    report("expert thinks", figure, f"at most {TURN_MILLISECONDS:.0f}", longest <= TURN_MILLISECONDS)
+    clock = Conditions()
+    figure = f"{timed.milliseconds:.1f} ms a decision, {1000 * timed.longest:.0f} at most, over {timed.decisions:,}"
+    in_time = timed.milliseconds <= 1000 * clock.turn_seconds and timed.longest <= clock.bank_seconds
+    report("expert thinks", figure, "within the default clock", in_time)
 
 
 def report_judge(variant: Variant, keys: Sequence[bytes]) -> None:
@@ -133,22 +135,50 @@ def report_judge(variant: Variant, keys: Sequence[bytes]) -> None:
     report("valuing every action", figure, f"at most {MILLISECONDS_TARGET}", timed.milliseconds <= MILLISECONDS_TARGET)
 
 
+def report_guesses(variant: Variant, keys: Sequence[bytes]) -> None:
+    """Set guesses at the picker's cards beside the truth, at the first card that another seat chooses in a game."""
+    rng, real = Random(0), []
+    for key in keys:
+        state = variant.start(KeyedDeal(key), logged=False)
+        while (view := state.view(state.to_move)).phase != "play" or view.picker == view.seat:
+            state.apply(heuristic(view, state.legal(), rng))
+        real.append(state)
+    guessers = {
+        "real hands": lambda state, view: [state],
+        "sample_state": lambda state, view: [view.sample_state(rng) for _ in range(GUESSES)],
+        "likely_states": lambda state, view: likely_states(view, GUESSES, rng),
+        "with model=heuristic": lambda state, view: likely_states(view, GUESSES, rng, heuristic),
+    }
+    for label, guess in guessers.items():
+        start = time.process_time()
+        states = [each for state in real for each in guess(state, state.view(state.to_move))]
+        milliseconds = 1000 * (time.process_time() - start) / len(real)
+        pickers = [state.view(state.view(0).picker) for state in states]
+        trumps = fmean(sum(map(view.is_trump, view.hand + led_by(view))) for view in pickers)
+        buried = fmean(any(map(view.is_trump, view.buried)) for view in pickers)
+        print(f"  {label:<26}the picker has {trumps:.2f} trumps, and buried one in {buried:.1%}; {milliseconds:.1f} ms")
+
+
+def led_by(view) -> tuple[str, ...]:
+    return view.trick if view.leader == view.seat else ()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("variants", nargs="*", default=default_specs(), help="specs or files; all five if none")
     parser.add_argument("--deals", type=int, default=1000, help="for the heuristic's figures; 0 skips them")
     parser.add_argument("--search-deals", type=int, default=400, help="for the search's; 0 skips them")
     parser.add_argument("--expert-deals", type=int, default=400, help="for the expert's; 0 skips them")
+    parser.add_argument("--guess-deals", type=int, default=200, help="for guesses in `sheepshead`; 0 skips them")
     parser.add_argument("--field", type=house_bot, default=heuristic, help="the others at the expert's table")
     parser.add_argument("--seed", default="house-bots")
     options = parser.parse_args()
     print(f"Game scores with 95% intervals; the engine is {'plain Python' if why_plain() else 'compiled'}")
+    most = max(options.deals, options.search_deals, options.expert_deals, options.guess_deals)
     for spec in options.variants:
         variant = load_variant(spec).variant
         key = new_key(f"{options.seed}/{variant.spec}")
-        keys = [
-            derive(key, str(number)) for number in range(max(options.deals, options.search_deals, options.expert_deals))
-        ]
+        keys = [derive(key, str(number)) for number in range(most)]
         print(variant.spec)
         if options.deals > 0:
             some = keys[: options.deals]
@@ -161,6 +191,8 @@ def main() -> None:
         if options.expert_deals > 0:
             report_expert(variant, keys[: options.expert_deals], options.field)
             report_judge(variant, keys)
+        if options.guess_deals > 0 and variant.spec == "sheepshead":
+            report_guesses(variant, keys[: options.guess_deals])
 
 
 if __name__ == "__main__":

@@ -30,6 +30,11 @@ def comparable(question, old, new):
         _correct_records(question, old, new)
     if isinstance(old, dict) and "cross_table" in old and old["status"] != "finished":
         _watched(old["cross_table"] + old.get("gaps", []), new["cross_table"] + new["gaps"])
+    if question.endswith("/api/v1/bots"):
+        # Every contest that is not archived has gained a house bot.
+        added = [bot for bot in new["bots"] if bot["bot"] == "house:expert"]
+        assert len(added) == (not question.startswith("/c/past/"))
+        new["bots"] = [bot for bot in new["bots"] if bot not in added]
     if question == "user list --all":
         old = [{key: value for key, value in user.items() if key != "contests"} for user in old]  # It was left empty.
     if question.endswith("ladder.csv"):

@@ -1,4 +1,4 @@
-"""Looks ahead with the forward model: deal the hidden cards, try each action, and play on at random.
+"""Looks ahead with the forward model: guess the hidden cards, try each action, and play on at random.
 
 Random play is a poor guide to a long future, so this searches only the last cards of a hand, and leaves
 the rest to the house heuristic.
@@ -20,9 +20,8 @@ class Sampler(Bot):
             return usual
         totals = dict.fromkeys(turn.legal, 0.0)
         totals[usual] = CLEAR_GAIN * SAMPLES
-        for _ in range(SAMPLES):
+        for deal in turn.likely_states(SAMPLES):
             # Every action is tried on the same deals, which cancels much of the luck.
-            deal = turn.sample_state()
             for action in turn.legal:
                 state = deal.copy()
                 state.apply(action)
