@@ -45,7 +45,7 @@ LOWEST_TESTS := tests/web/test_every_form.py tests/web/test_forms.py tests/web/t
 test-lowest: $(VENV)/.installed-dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
 	$(BIN)/python scripts/lowest_versions.py > $(LOWEST)/floors.txt
-	ARENA_COMPILE=0 $(BIN)/uv pip install --quiet --python $(LOWEST) --constraint $(LOWEST)/floors.txt --editable '.[rl]' \
+	ARENA_COMPILE=0 $(BIN)/uv pip install --quiet --python $(LOWEST) --constraint $(LOWEST)/floors.txt --editable '.[openspiel,rl]' \
 		'psycopg[binary]' redis httpx hypothesis playwright pytest pytest-timeout pytest-xdist
 	PYTHONDONTWRITEBYTECODE= $(LOWEST)/bin/pytest --quiet --numprocesses 2 --dist loadgroup $(LOWEST_TESTS) $(ARGS)
 

@@ -24,9 +24,9 @@ import importlib, pkgutil, sys
 for package in map(importlib.import_module, ("arena", "arena_sdk", "arena_workers")):
     assert package.__file__.startswith(sys.prefix), package.__file__
     for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
-        # Only Alembic can load migrations, and the environments need the rl extra.
-        environments = (".all_seats", ".one_seat", ".onlooker", ".vector")
-        if ".migrations." not in module.name and not module.name.endswith(environments):
+        # Only Alembic can load migrations. The environments and OpenSpiel's games need their extras.
+        is_environment = module.name.endswith((".all_seats", ".one_seat", ".onlooker", ".vector"))
+        if not (is_environment or ".migrations." in module.name or ".openspiel." in module.name):
             importlib.import_module(module.name)
 """
 

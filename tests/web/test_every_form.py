@@ -44,7 +44,10 @@ class Scene:
         self.ask(matches.disqualify_bot, pb.DisqualifyBotRequest(tournament=self.ids["hidden"], bot="house:random"))
         for version in range(2):
             league.host("ace", owner="ann", prelude=f"VERSION = {version}")
+        league.configure(placement_matches=1)  # So that there is something to review.
         league.host("deuce", owner="ann")
+        league.work()
+        league.configure(placement_matches=0)
         self.ask(bots.enter_bot, pb.EnterBotRequest(bot="ace"), "ann")
         self.ids |= {"running": league.start(bots=HOUSE), "paused": league.start(bots=HOUSE)}
         self.ask(tournaments.pause_tournament, pb.TournamentRequest(id=self.ids["paused"]))
@@ -169,6 +172,8 @@ USES = [
     Use("ann", ACE, "Retire", lambda s: s.bots()["ace"].status == "inactive", asks=True),
     Use("ann", ACE, "Rename", lambda s: "king" in s.bots(), {"name": "king"}),
     Use("ann", ACE, "Challenge", lambda s: s.planned("challenge"), {"variant": SPEC}),
+    Use("ann", "/me/bots/deuce/review", "Review its latest matches",
+        lambda s: "review" in [job.task for job in s.league.jobs()]),
     Use("ann", "/me/bots/dud", "Delete this bot", lambda s: "dud" not in s.bots(), asks=True),
 
     Use("host", "/organise", "Save", lambda s: s.contests()["club"].private, {"private": "on"}),
