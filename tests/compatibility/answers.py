@@ -11,7 +11,7 @@ import math
 import shlex
 from urllib.request import ProxyHandler, Request, build_opener
 
-from tests.compatibility.corrections import comparable, reworded
+from tests.compatibility.corrections import comparable, is_still_asked, reworded
 
 _DIRECT = build_opener(ProxyHandler({}))
 
@@ -42,7 +42,9 @@ def changed_answers(expected, cli, arena=None):
     """Ask every question again, and return a line for each difference."""
     assert expected, "there is nothing to ask"
     answers = {
-        question: comparable(question, old, ask(reworded(question), cli, arena)) for question, old in expected.items()
+        question: comparable(question, old, ask(reworded(question), cli, arena))
+        for question, old in expected.items()
+        if is_still_asked(question)
     }
     return [line for question, pair in answers.items() for line in differences(*pair, question)]
 

@@ -8,6 +8,11 @@ _FROM_THE_MODEL = {"rank", "rating", "mu", "sigma", "score", "low", "high", "bes
 _FROM_THE_MODEL |= {"provisional", "too_close_to_next", "difference", "verdict"}
 
 
+def is_still_asked(question):
+    """`bot review` listed losses, which were never stored. It has a worker judge decisions instead."""
+    return not question.startswith("bot review")
+
+
 def reworded(question):
     """Return a release's question as it is asked today. A list of kinds has replaced `with_placements`."""
     return question.replace("with_placements=true", "kind=round-robin,placement")
