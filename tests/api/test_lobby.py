@@ -79,10 +79,9 @@ def test_a_late_remote_answer_is_one_strike(arena):
     stream = Stream(arena, arena.add_user("dan"), "slow")
     started = duel(arena, "slow")
     missed = stream.next_turns()
-    time.sleep(4)
-    stream.answer(missed)
     following = stream.next_turns()
     assert stream.heard[-2].strike.id == missed.id and "late" in stream.heard[-2].strike.cause
+    stream.answer(missed)
     stream.answer(following)
     stream.play_on()
     part = part_of(arena, started, "slow")

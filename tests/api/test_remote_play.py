@@ -180,11 +180,12 @@ def test_ctrl_c_asks_to_leave(arena, tmp_path):
 
 
 def test_only_the_networks_measured_delay_is_off_the_clock(arena):
-    arena.run("ladders", "open", "dogfight", "--turn-seconds", 0.01, "--bank-seconds", 0.2)
+    arena.run("ladders", "open", "dogfight", "--turn-seconds", 0.01, "--bank-seconds", 0.3)
+    arena.run("ladders", "open", "sheepshead", "--turn-seconds", 0.01, "--bank-seconds", 0)
 
-    def strikes_in_first_message(name, address, thinking_seconds):
+    def strikes_in_first_message(name, address, variant, thinking_seconds):
         stream = connect(arena, name, address=address, pings=True)
-        started = duel(arena, name, "dogfight", deals=1)
+        started = duel(arena, name, variant, deals=1)
         turns = stream.next_turns()
         time.sleep(thinking_seconds)
         stream.answer(turns)
@@ -194,8 +195,8 @@ def test_only_the_networks_measured_delay_is_off_the_clock(arena):
         return sum(message.HasField("strike") for message in stream.heard)
 
     with route_to(arena.local, 0.45) as far:
-        assert strikes_in_first_message("distant", far.address, 0) == 0
-    assert strikes_in_first_message("dawdler", arena.local, 0.6) == 1
+        assert strikes_in_first_message("distant", far.address, "dogfight", 0) == 0
+    assert strikes_in_first_message("dawdler", arena.local, "sheepshead", 0.45) == 1
 
 
 def test_matchmaking_plays_a_connected_bot_until_it_is_settled(tmp_path):

@@ -40,6 +40,7 @@ def comparable(question, old, new):
         added = [bot for bot in new["bots"] if bot["bot"] == "house:expert"]
         assert len(added) == (not question.startswith("/c/past/"))
         new["bots"] = [bot for bot in new["bots"] if bot not in added]
+        new["total"] -= len(added)
     if question == "user list --all":
         old = [{key: value for key, value in user.items() if key != "contests"} for user in old]  # It was left empty.
     if question.endswith("ladder.csv"):
