@@ -94,8 +94,8 @@ class Course(Arena):
             self._bots.append(verdict.bot)
         return self._bots[:count]
 
-    def play_round(self, bots: list[str], most_seconds: float = inf, most_share: float = inf) -> Round:
-        """Play a round, or stop it at either limit and scale its time.
+    def play_round(self, bots: list[str], most_share: float = inf) -> Round:
+        """Play a round, or stop it at a share and scale its time.
 
         Games in flight do not count as progress, and thousands end together. So a round that is stopped at a share is
         scaled from the moment at which it looked quickest.
@@ -103,7 +103,8 @@ class Course(Arena):
         expected, quickest = self.admin.estimate_tournament(SPEC, bots=bots).seconds, inf
         started = time.perf_counter()
         tournament, peak, sample_at = self.admin.start_tournament(SPEC, bots=bots), 0.0, 2.0
-        while (seconds := time.perf_counter() - started) < most_seconds and tournament.status != "finished":
+        while tournament.status != "finished":
+            seconds = time.perf_counter() - started
             if tournament.progress > most_share / 2:
                 quickest = min(quickest, seconds / tournament.progress)
             if tournament.progress >= most_share:
@@ -112,6 +113,7 @@ class Course(Arena):
                 peak, sample_at = max(peak, tree_mb(self)), seconds + min(seconds, MEMORY_SAMPLE_SECONDS)
             time.sleep(min(0.1 + seconds / 200, 2))
             tournament = self.admin.tournaments(limit=1)[0]
+        seconds = time.perf_counter() - started
         if tournament.status != "finished":
             self.admin.cancel_tournament(tournament.id)
         if tournament.matches_failed or any(row.faults for row in self.admin.tournament(tournament.id).standings):
