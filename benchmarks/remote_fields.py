@@ -66,7 +66,7 @@ def remote_round(arena: Course, address: str, prefix: str, size: int) -> Round:
     with remote_bots(arena, address, [f"{prefix}{number}" for number in range(size)]) as bots:
         for first in range(0, size, 5):  # As placement would, so that their pace is known.
             arena.admin.start_tournament(SPEC, bots=bots[first : first + 5])
-        eventually(lambda: all(each.status == "finished" for each in arena.admin.tournaments(limit=size)), 600, every=1)
+        eventually(lambda: all(each.status != "running" for each in arena.admin.tournaments(limit=size)), 600, every=1)
         return arena.play_round(bots)
 
 
