@@ -13,7 +13,7 @@ from arena.games.game import Option, OptionValue, Preset, Variant
 
 MAX_SPEC_LENGTH: Final = 1000
 
-_TRUTH: Final = {"true": True, "false": False, "yes": True, "no": False, "on": True, "off": False}
+TRUTH: Final = {"true": True, "false": False, "yes": True, "no": False, "on": True, "off": False}
 _MATCH_DECISIONS: Final = 6000
 _MOST_MATCH_DEALS: Final = 500
 _ACTIONS_MEASURED: Final = 500
@@ -130,9 +130,9 @@ def _value(option: Option, text: str) -> OptionValue:
         example = "true" if isinstance(option.default, bool) else option.default
         raise VariantError(f"the option {option.name} needs a value, as in {option.name}={example}")
     if isinstance(option.default, bool):
-        if text not in _TRUTH:
+        if text not in TRUTH:
             raise VariantError(unknown(f"{option.name} value", text, ("true", "false")))
-        return _TRUTH[text]
+        return TRUTH[text]
     if isinstance(option.default, int):
         if not (text.isdecimal() and len(text) < 20 and option.least <= int(text) <= option.most):
             raise VariantError(

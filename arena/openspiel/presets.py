@@ -9,6 +9,7 @@ import pyspiel
 
 from arena.games.errors import unknown
 from arena.games.game import Options
+from arena.games.variants import TRUTH
 from arena.kit import Preset, VariantError
 from arena.openspiel.rules import SpielVariant
 from arena.openspiel.trial import try_apart
@@ -16,7 +17,6 @@ from arena.protocol.wire import VARIANTS_VARIABLE
 
 _PREFIX: Final = "openspiel-"
 _LARGEST_NUMBER: Final = 10_000
-_TRUTH: Final = {"true": True, "false": False, "yes": True, "no": False, "on": True, "off": False}
 _CONTESTS: Final = ("hearts",)
 """Declared as general-sum, though only the differences count. Hearts' sum changes when a player shoots the moon."""
 _CLOSED_OPTIONS: Final = ("fen", "boardCards", "handReaches", "calcOddsNumSims")
@@ -86,8 +86,8 @@ def _value(name: str, default: object, text: str) -> object:
     if text == _as_text(default):
         return default
     if isinstance(default, bool):
-        if text.lower() in _TRUTH:
-            return _TRUTH[text.lower()]
+        if text.lower() in TRUTH:
+            return TRUTH[text.lower()]
         wanted = "true or false"
     elif isinstance(default, int):
         if re.fullmatch(r"[0-9]{1,9}", text) and int(text) <= _LARGEST_NUMBER:
